@@ -1,0 +1,1 @@
+"""Label files: one module a format, and `loading` and `saving`, which drive them."""
