@@ -1,0 +1,1 @@
+"""Shapes alone: alignment, the point distribution model, and its cross-validated error."""

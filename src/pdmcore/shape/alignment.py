@@ -1,0 +1,175 @@
+"""Generalised Procrustes alignment with projection onto the tangent space at the mean.
+
+A shape is `pose.apply(mean + offset)`, where the mean is centred and of unit centroid size and the
+offset is orthogonal to every similarity of the mean (Dryden and Mardia's tangent coordinates).
+"""
+
+import numpy as np
+
+from pdmcore.arrays import Array
+from pdmcore.errors import InputError
+from pdmcore.shape.pose import Pose
+
+# Tangent projection divides by the cosine to the mean; this keeps a scrambled shape finite.
+LEAST_COSINE = 0.2
+# The mean has unit size, and converges by about two digits a round.
+TOLERANCE, MOST_ROUNDS = 1e-10, 50
+# Shapes bent either way by a Gaussian or uniform amount give a thickness of 1.3 or 1.7 standard
+# deviations; two hands give 8 and more. Between them, with room for chance in small sets.
+LEAST_SEPARATION = 3.5
+# Under this thickness (about an aspect ratio) a few shapes may fall into two clusters by chance,
+# so more separation is asked of a small set; under the second, handedness is only label noise.
+THICK, FLAT = 0.25, 0.02
+
+
+def centroid_sizes(shapes: Array) -> Array:
+    """The root of the summed squared distances from the centroid, for (..., points, dims)."""
+    centred = shapes - np.nanmean(shapes, axis=-2, keepdims=True)
+    return np.asarray(np.sqrt(np.nansum(centred**2, axis=(-2, -1))))
+
+
+def nearest_rotation(cross: Array, mirrored: Array | bool = False) -> tuple[Array, Array]:
+    """The orthogonal R of given handedness that maximises sum(R * cross), and that maximum."""
+    flip = np.where(mirrored, -1.0, 1.0)
+    if cross.shape[-1] == 2:
+        angle = np.arctan2(
+            flip * cross[..., 1, 0] - cross[..., 0, 1], flip * cross[..., 0, 0] + cross[..., 1, 1]
+        )
+        cos, sin = np.cos(angle), np.sin(angle)
+        rotation = np.stack([flip * cos, -sin, flip * sin, cos], axis=-1).reshape(cross.shape)
+    else:
+        left, _, right = np.linalg.svd(cross)
+        left[..., -1] *= (flip * np.sign(np.linalg.det(left @ right)))[..., None]
+        rotation = left @ right
+    return rotation, np.einsum("...ij,...ij->...", rotation, cross)
+
+
+def fit_pose(shapes: Array, mean: Array, mirrored: Array | bool | None = False) -> Pose:
+    """The poses that put each of (n, points, dims) in the tangent space at `mean`.
+
+    Missing points are left out. `mirrored=None` takes whichever handedness fits better.
+    """
+    planar, centres, present = _centred(shapes)
+    cross = (planar.reshape(-1, len(mean)) @ mean).reshape(len(planar), mean.shape[1], -1)
+    mean_centres = present @ mean / present.sum(axis=1, keepdims=True)
+    energy = present @ (mean**2).sum(axis=1) - present.sum(axis=1) * (mean_centres**2).sum(axis=1)
+    energy = np.maximum(energy, np.finfo(float).eps)
+    rotation, match = nearest_rotation(
+        cross, np.linalg.det(cross) < 0 if mirrored is None else mirrored
+    )
+    sizes = np.sqrt(np.einsum("ndp,ndp->n", planar, planar))
+    scale = np.maximum(match, LEAST_COSINE * sizes * np.sqrt(energy)) / energy
+    shift = scale[:, None] * np.einsum("nij,nj->ni", rotation, mean_centres)
+    return Pose(scale, rotation, centres - shift)
+
+
+def procrustes_mean(shapes: Array, mirrored: Array | bool = False) -> Array:
+    """The mean (points, dims) of complete shapes, turned to their average orientation.
+
+    `mirrored` (n,) marks the shapes that are of the other handedness.
+    """
+    mirrored = np.broadcast_to(mirrored, len(shapes))
+    planar = _unit_size(shapes)
+    rows, dims = planar.reshape(-1, planar.shape[2]), planar.shape[1]
+    mean = planar[mirrored.argmin()].T
+    for round_ in range(MOST_ROUNDS):
+        rotation, cosine = nearest_rotation((rows @ mean).reshape(-1, dims, dims), mirrored)
+        # The first rounds weigh a shape by its likeness, which leaves a bad first guess safely.
+        weights = cosine if round_ < 2 else 1 / np.maximum(cosine, LEAST_COSINE)
+        previous, mean = mean, rows.T @ (rotation * weights[:, None, None]).reshape(-1, dims)
+        mean /= np.linalg.norm(mean)
+        if round_ >= 2 and np.linalg.norm(mean - previous) < TOLERANCE:
+            break
+    average, _ = nearest_rotation(rotation[~mirrored].sum(axis=0))
+    return np.asarray(mean @ average.T)
+
+
+def fill_from_mean(shapes: Array, mirrored: Array | bool | None = False) -> Array:
+    """A first guess at missing points: those of the mean shape, posed onto each shape's others."""
+    missing = np.isnan(shapes[..., 0])
+    if not missing.any():
+        return shapes
+    if missing.all(axis=0).any():
+        raise InputError(f"point {missing.all(axis=0).argmax()} is missing from every shape")
+    if isinstance(mirrored, np.ndarray):
+        fullest = np.where(mirrored, np.inf, missing.sum(axis=1)).argmin()
+    else:
+        fullest = missing.sum(axis=1).argmin()
+    mean = shapes[fullest]
+    for _ in range(3):
+        known = ~np.isnan(mean[:, 0])
+        usable = (~missing[:, known]).sum(axis=1) >= 2
+        hands = mirrored[usable] if isinstance(mirrored, np.ndarray) else mirrored
+        aligned = fit_pose(shapes[usable][:, known], _unit_size(mean[None, known])[0].T, hands)
+        counts = (~missing[usable]).sum(axis=0)[:, None]
+        mean = np.nansum(aligned.invert(shapes[usable]), axis=0) / np.where(counts, counts, np.nan)
+        if known.all():
+            break
+    if np.isnan(mean).any():
+        raise InputError("the shapes have too few points in common to be aligned")
+    guess = fit_pose(shapes, mean, mirrored).apply(mean)
+    return np.where(missing[..., None], guess, shapes)
+
+
+def find_mirrored(shapes: Array, reflect: bool | None = None) -> Array:
+    """Marks, (n,), the shapes whose handedness is not that of the majority.
+
+    With `reflect=None` none is marked unless the set falls into two clearly separate clusters that
+    are mirror images: a nearly flat shape that bends to either side is deforming, not mirrored.
+    """
+    none = np.zeros(len(shapes), dtype=bool)
+    if reflect is False:
+        return none
+    planar = _unit_size(fill_from_mean(shapes, None))
+    rows, dims = planar.reshape(-1, planar.shape[2]), planar.shape[1]
+    mean = planar[0].T
+    for _ in range(4):
+        cross = (rows @ mean).reshape(-1, dims, dims)
+        mirrored = np.linalg.det(cross) < 0
+        rotation, cosine = nearest_rotation(cross, mirrored)
+        mean = rows.T @ (rotation * cosine[:, None, None]).reshape(-1, dims)
+        mean /= np.linalg.norm(mean)
+    _, other_cosine = nearest_rotation(cross, ~mirrored)
+    if reflect is None:
+        # Half the gap between the two cosines is the shape's extent along the mean's thinnest axis.
+        extent = cosine - other_cosine
+        separation = extent.mean() / max(extent.std(), 1e-12)
+        thickness = np.linalg.svd(mean, compute_uv=False)[-1]
+        needed = LEAST_SEPARATION + (0 if thickness > THICK else 60 / len(shapes))
+        if thickness < FLAT or separation < needed:
+            return none
+    if 2 * mirrored.sum() + mirrored[0] > len(shapes):
+        mirrored = ~mirrored
+    # A scrambled shape fits neither way, and is no evidence of a second handedness.
+    decisive = 1 - cosine**2 < 0.5 * (1 - other_cosine**2)
+    return mirrored if reflect or (mirrored & decisive).any() else none
+
+
+def similarity_basis(mean: Array) -> Array:
+    """Orthonormal rows, (4 or 7, points * dims), that shift, scale and turn `mean` slightly."""
+    dims = mean.shape[1]
+    moves = [mean] + [np.broadcast_to(axis, mean.shape) for axis in np.eye(dims)]
+    for i, j in zip(*np.triu_indices(dims, 1), strict=True):
+        turn = np.zeros_like(mean)
+        turn[:, i], turn[:, j] = -mean[:, j], mean[:, i]
+        moves.append(turn)
+    _, strengths, basis = np.linalg.svd(np.reshape(moves, (len(moves), -1)), full_matrices=False)
+    return np.asarray(basis[strengths > 1e-9])
+
+
+def _centred(shapes: Array) -> tuple[Array, Array, Array]:
+    """Centred shapes as (n, dims, points), 0 where missing; the centres; 1 for a present point."""
+    planar = np.array(shapes.transpose(0, 2, 1), dtype=float, order="C")
+    missing = np.isnan(planar[:, :1])
+    np.copyto(planar, 0.0, where=missing)
+    present = 1.0 - missing[:, 0]
+    centres = planar.sum(axis=2) / present.sum(axis=1, keepdims=True)
+    planar -= centres[..., None]
+    np.copyto(planar, 0.0, where=missing)
+    return planar, centres, present
+
+
+def _unit_size(shapes: Array) -> Array:
+    planar = _centred(shapes)[0]
+    planar /= np.sqrt(np.einsum("ndp,ndp->n", planar, planar))[:, None, None]
+    return planar
