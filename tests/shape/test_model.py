@@ -29,11 +29,12 @@ def test_mean_and_variances_agree_with_ktch(dims):
     shapes = posed(linear_shapes(40, dims=dims, noise=0.3)[0])
     theirs = GeneralizedProcrustesAnalysis(n_dim=dims).fit_transform(shapes.reshape(40, -1))
     theirs = np.asarray(theirs)
-    model = ShapeModel.train(shapes, n_modes=10)
+    # ktch may mirror its result, and leaves the shapes on the sphere.
+    model = ShapeModel.train(shapes, n_modes=10, reflect=True)
     mean = theirs.mean(axis=0).reshape(-1, dims)
     assert_allclose(model.decompose(mean)[1].invert(mean), model.mean, atol=1e-4)
-    variances = np.linalg.eigvalsh(np.cov(theirs.T / np.linalg.norm(mean)))[::-1]
-    assert_allclose(model.variances, variances[:10], rtol=0.02)
+    tangent = theirs.T / (theirs @ mean.ravel() / np.linalg.norm(mean))
+    assert_allclose(model.variances, np.linalg.eigvalsh(np.cov(tangent))[::-1][:10], rtol=1e-3)
 
 
 def test_the_mean_keeps_the_labels_orientation():

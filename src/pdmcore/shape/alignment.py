@@ -20,6 +20,8 @@ LEAST_SEPARATION = 3.5
 # Under this thickness (about an aspect ratio) a few shapes may fall into two clusters by chance,
 # so more separation is asked of a small set; under the second, handedness is only label noise.
 THICK, FLAT = 0.25, 0.02
+# This many shapes give a mean within a tenth of their spread.
+ROUGH_MEAN_SHAPES = 100
 
 
 def centroid_sizes(shapes: Array) -> Array:
@@ -71,7 +73,8 @@ def procrustes_mean(shapes: Array, mirrored: Array | bool = False) -> Array:
     mirrored = np.broadcast_to(mirrored, len(shapes))
     planar = _unit_size(shapes)
     rows, dims = planar.reshape(-1, planar.shape[2]), planar.shape[1]
-    mean = planar[mirrored.argmin()].T
+    mean = planar[0].T.copy()
+    mean[:, 0] *= -1 if mirrored[0] else 1
     for round_ in range(MOST_ROUNDS):
         rotation, cosine = nearest_rotation((rows @ mean).reshape(-1, dims, dims), mirrored)
         # The first rounds weigh a shape by its likeness, which leaves a bad first guess safely.
@@ -91,24 +94,34 @@ def fill_from_mean(shapes: Array, mirrored: Array | bool | None = False) -> Arra
         return shapes
     if missing.all(axis=0).any():
         raise InputError(f"point {missing.all(axis=0).argmax()} is missing from every shape")
-    if isinstance(mirrored, np.ndarray):
-        fullest = np.where(mirrored, np.inf, missing.sum(axis=1)).argmin()
-    else:
-        fullest = missing.sum(axis=1).argmin()
-    mean = shapes[fullest]
-    for _ in range(3):
+    counts = missing.sum(axis=1)
+    # A few of the fullest shapes give a mean good enough for a guess, if they hold every point.
+    chosen = np.union1d(
+        np.argsort(counts, kind="stable")[:ROUGH_MEAN_SHAPES], missing.argmin(axis=0)
+    )
+    mean = shapes[counts.argmin()].copy()
+    if isinstance(mirrored, np.ndarray) and mirrored[counts.argmin()]:
+        mean[:, 0] *= -1
+    for _ in range(4):
         known = ~np.isnan(mean[:, 0])
-        usable = (~missing[:, known]).sum(axis=1) >= 2
-        hands = mirrored[usable] if isinstance(mirrored, np.ndarray) else mirrored
-        aligned = fit_pose(shapes[usable][:, known], _unit_size(mean[None, known])[0].T, hands)
-        counts = (~missing[usable]).sum(axis=0)[:, None]
-        mean = np.nansum(aligned.invert(shapes[usable]), axis=0) / np.where(counts, counts, np.nan)
+        usable = chosen[(~missing[chosen][:, known]).sum(axis=1) >= 2]
+        target = _unit_size(mean[None, known])[0].T
+        pose = fit_pose(shapes[usable][:, known], target, handedness_of(mirrored, usable))
+        seen = (~missing[usable]).sum(axis=0)[:, None]
+        mean = np.nansum(pose.invert(shapes[usable]), axis=0) / np.where(seen, seen, np.nan)
         if known.all():
             break
     if np.isnan(mean).any():
         raise InputError("the shapes have too few points in common to be aligned")
-    guess = fit_pose(shapes, mean, mirrored).apply(mean)
-    return np.where(missing[..., None], guess, shapes)
+    filled, partial = shapes.copy(), np.flatnonzero(counts)
+    guesses = fit_pose(shapes[partial], mean, handedness_of(mirrored, partial)).apply(mean)
+    filled[missing] = guesses[missing[partial]]
+    return filled
+
+
+def handedness_of(mirrored: Array | bool | None, indices: Array) -> Array | bool | None:
+    """The `mirrored` argument for some of the shapes."""
+    return mirrored[indices] if isinstance(mirrored, np.ndarray) else mirrored
 
 
 def find_mirrored(shapes: Array, reflect: bool | None = None) -> Array:
@@ -160,12 +173,13 @@ def similarity_basis(mean: Array) -> Array:
 def _centred(shapes: Array) -> tuple[Array, Array, Array]:
     """Centred shapes as (n, dims, points), 0 where missing; the centres; 1 for a present point."""
     planar = np.array(shapes.transpose(0, 2, 1), dtype=float, order="C")
-    missing = np.isnan(planar[:, :1])
-    np.copyto(planar, 0.0, where=missing)
-    present = 1.0 - missing[:, 0]
+    missing = np.isnan(planar[:, 0])
+    rows, columns = np.nonzero(missing)
+    planar[rows, :, columns] = 0.0
+    present = 1.0 - missing
     centres = planar.sum(axis=2) / present.sum(axis=1, keepdims=True)
     planar -= centres[..., None]
-    np.copyto(planar, 0.0, where=missing)
+    planar[rows, :, columns] = 0.0
     return planar, centres, present
 
 

@@ -5,7 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from pdmcore.arrays import Array
-from pdmcore.shape.alignment import fill_from_mean, fit_pose, procrustes_mean, similarity_basis
+from pdmcore.shape.alignment import (
+    fill_from_mean,
+    fit_pose,
+    handedness_of,
+    procrustes_mean,
+    similarity_basis,
+)
 
 # A variance under this share of the largest is rounding in the eigensolver; under the second, for
 # shapes of unit size, it is rounding in the labels.
@@ -14,6 +20,8 @@ RELATIVE_ZERO, ABSOLUTE_ZERO = 1e-12, 1e-20
 # With all of them, a guess would explain itself and never move.
 FILLING_VARIANCE = 0.98
 FILLING_ROUNDS = 6
+# The first round predicts from a model of at most this many shapes, enough for the strong modes.
+FIRST_GUESS_SHAPES = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +40,12 @@ class Components:
     def noise_beyond(self, count: int) -> float:
         """The variance, per coordinate, that the first `count` modes leave out."""
         return max(float(self.variances[count:].sum()) / self.mean.size, ABSOLUTE_ZERO)
+
+    def standard_scores(self, shapes: Array, mirrored: Array) -> Array:
+        """The parameters (n, k) of (n, points, dims), in standard deviations."""
+        filled = self.fill(shapes, mirrored)
+        offsets = fit_pose(filled, self.mean, mirrored).invert(filled) - self.mean
+        return np.asarray(offsets.reshape(len(shapes), -1) @ self.modes.T / np.sqrt(self.variances))
 
     def fill(self, shapes: Array, mirrored: Array | bool | None, *, rounds: int = 2) -> Array:
         """`shapes` (n, points, dims), with missing points predicted from the strong modes."""
@@ -59,8 +73,11 @@ def principal_components(offsets: Array) -> tuple[Array, Array]:
 
 def analyse(shapes: Array, mirrored: Array, *, rounds: int = FILLING_ROUNDS) -> Components:
     """Aligns (n, points, dims) and decomposes them, re-estimating missing points `rounds` times."""
-    components = _analyse_complete(fill_from_mean(shapes, mirrored), mirrored)
-    for _ in range(rounds if np.isnan(shapes).any() else 0):
+    if not np.isnan(shapes).any():
+        return _analyse_complete(shapes, mirrored)
+    some = slice(None, None, -(-len(shapes) // FIRST_GUESS_SHAPES))
+    components = _analyse_complete(fill_from_mean(shapes, mirrored)[some], mirrored[some])
+    for _ in range(rounds):
         components = _analyse_complete(components.fill(shapes, mirrored), mirrored)
     return components
 
@@ -93,9 +110,7 @@ def fill_missing(
     given, counts = shapes[partial], counts[partial]
     missing = np.isnan(given)
     basis = shrunk_basis(components, noise)
-    pose = fit_pose(
-        given, mean, mirrored[partial] if isinstance(mirrored, np.ndarray) else mirrored
-    )
+    pose = fit_pose(given, mean, handedness_of(mirrored, partial))
     handedness = pose.mirrored
     for round_ in range(rounds):
         offsets = np.where(missing, 0.0, pose.invert(given) - mean).reshape(len(given), -1)

@@ -1,7 +1,8 @@
 """The point distribution model: a shape is `pose.apply(mean + parameters @ modes)`."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ from pdmcore.arrays import Array
 from pdmcore.errors import FormatError, InputError
 from pdmcore.shape.alignment import find_mirrored, fit_pose
 from pdmcore.shape.components import Components, analyse, fill_missing
+from pdmcore.shape.distribution import Distribution
 from pdmcore.shape.pose import Pose
+from pdmcore.shape.posterior import Posterior, condition
 from pdmcore.shape.samples import Samples, as_points, check_alignable
 
 RESTRICTIONS = ("sigma", "observed", "soft")
@@ -34,6 +37,7 @@ class ShapeModel:
         restriction: "sigma" or "observed" clip at the limits; "soft" yields beyond them.
         reflect: whether poses may be mirrored.
         noise_variance: what the modes leave out, per coordinate of the mean.
+        distribution: each parameter's histogram, in standard deviations.
     """
 
     mean: Array
@@ -43,6 +47,7 @@ class ShapeModel:
     restriction: str
     reflect: bool
     noise_variance: float
+    distribution: Distribution
 
     def __post_init__(self) -> None:
         for name in ("mean", "modes", "variances", "limits"):
@@ -61,24 +66,54 @@ class ShapeModel:
         restriction: str = "sigma",
         sigmas: float = 3.0,
         reflect: bool | None = None,
+        held_out: bool = False,
+        groups: Sequence[Any] | None = None,
+        seed: int = 0,
     ) -> "ShapeModel":
-        """Builds the model of a Dataset or an array (n, points, dims); NaN is a missing point."""
-        samples = Samples.of(data)
+        """Builds the model of a Dataset or an array (n, points, dims); NaN is a missing point.
+
+        Args:
+            variance: keep the modes that hold this share of the variance (0.95 by default); or
+            n_modes: keep this many; or
+            max_error: keep the fewest whose cross-validated maximal error, in the labels' units,
+                is within this. See `estimate_model_error`.
+            restriction: "sigma" limits each parameter to `sigmas` standard deviations, "soft"
+                yields beyond those, and "observed" takes the range seen in held-out shapes.
+            reflect: whether poses may be mirrored. By default, if the shapes mix handedness.
+            held_out: take `distribution` from held-out shapes, not from the training shapes.
+                `max_error` and "observed" imply it.
+            groups, seed: for the splits that hold shapes out.
+        """
+        _check_options(variance, n_modes, max_error, restriction, sigmas)
+        samples = Samples.of(data, groups)
         mirrored = find_mirrored(samples.shapes, reflect)
         components = analyse(samples.shapes, mirrored)
-        available = len(components.variances)
+        if held_out or max_error is not None or restriction == "observed":
+            from pdmcore.shape.model_error import estimate_model_error
+
+            study = estimate_model_error(samples, train_sizes=1, reflect=reflect, seed=seed)
+            distribution = study.distribution
+            if max_error is not None:
+                n_modes = study.modes_for(max_error=max_error)
+        else:
+            scores = components.standard_scores(samples.shapes, mirrored)
+            distribution = Distribution.of(list(scores.T), len(scores))
         count = components.count_for(variance or DEFAULT_VARIANCE) if n_modes is None else n_modes
-        if count > available:
-            raise InputError(f"{count} modes were asked for, but these shapes have {available}")
-        variances = components.variances[:count]
+        if count > len(components.variances):
+            raise InputError(
+                f"{count} modes were asked for, but these shapes have {len(components.variances)}"
+            )
+        distribution, variances = distribution.first(count), components.variances[:count]
+        limits = distribution.limits() if restriction == "observed" else [-sigmas, sigmas]
         return cls(
             components.mean,
             components.modes[:count].reshape(count, *components.mean.shape),
             variances,
-            np.sqrt(variances)[:, None] * [-sigmas, sigmas],
+            np.sqrt(variances)[:, None] * limits,
             restriction,
-            bool(mirrored.mean() >= LEAST_MIRRORED_SHARE) if reflect is None else reflect,
+            bool(mirrored.mean() >= LEAST_MIRRORED_SHARE if reflect is None else reflect),
             components.noise_beyond(count),
+            distribution,
         )
 
     @property
@@ -122,6 +157,49 @@ class ShapeModel:
         shapes, single = self._batch(points)
         return self._filled(shapes)[0] if single else self._filled(shapes)
 
+    def posterior(
+        self, points: ArrayLike, *, noise: float = 0.0, pose: Pose | None = None
+    ) -> Posterior:
+        """What is known of every point, given those of (points, dims) that are not NaN.
+
+        `noise` is the standard deviation of each given coordinate, in its own units. Without a
+        `pose` that is unknown too, and two points or more are needed.
+        """
+        given = as_points(points)
+        if given.shape != self.mean.shape:
+            raise InputError(f"this model's shapes are {self.mean.shape}, not {given.shape}")
+        frame = self.decompose(given)[1] if pose is None else pose
+        return condition(self._components, self.noise_variance, given, noise, frame, pose is None)
+
+    def log_probability(self, parameters: ArrayLike) -> Any:
+        """The log density of parameters (k,), measured in standard deviations; always finite.
+
+        It is the sum over the modes' smoothed histograms (Thimm and Luettin, equation 6).
+        """
+        return self.distribution.log_density(self._parameters(parameters) / np.sqrt(self.variances))
+
+    def sample(self, n: int = 1, *, seed: int = 0) -> Array:
+        """`n` shapes (n, points, dims) in the mean's frame, drawn from `distribution`.
+
+        Their parameters lie within the limits.
+        """
+        deviations = np.sqrt(self.variances)
+        scores = self.distribution.sample(n, seed=seed, limits=self.limits / deviations[:, None])
+        return self.instance(scores * deviations)
+
+    def truncate(self, n_modes: int) -> "ShapeModel":
+        """The model of the first `n_modes` modes alone."""
+        if not 0 <= n_modes <= self.n_modes:
+            raise InputError(f"{n_modes} modes were asked for, but the model has {self.n_modes}")
+        return replace(
+            self,
+            modes=self.modes[:n_modes],
+            variances=self.variances[:n_modes],
+            limits=self.limits[:n_modes],
+            noise_variance=self.noise_variance + self.variances[n_modes:].sum() / self.mean.size,
+            distribution=self.distribution.first(n_modes),
+        )
+
     def to_arrays(self) -> dict[str, Array]:
         """The model as named numeric arrays, for a model file."""
         return {
@@ -132,6 +210,9 @@ class ShapeModel:
             "restriction": np.array([RESTRICTIONS.index(self.restriction)], dtype=np.int32),
             "reflect": np.array([self.reflect], dtype=np.int32),
             "noise_variance": np.array([self.noise_variance]),
+            "histograms": self.distribution.histograms,
+            "ranges": self.distribution.ranges,
+            "n_shapes": np.array([self.distribution.n_shapes], dtype=np.int32),
         }
 
     @classmethod
@@ -147,6 +228,11 @@ class ShapeModel:
                 RESTRICTIONS[int(arrays["restriction"].item())],
                 bool(arrays["reflect"].item()),
                 float(arrays["noise_variance"].item()),
+                Distribution(
+                    arrays["histograms"].reshape(count, arrays["histograms"].shape[1]),
+                    arrays["ranges"].reshape(count, 2),
+                    int(arrays["n_shapes"].item()),
+                ),
             )
         except (LookupError, ValueError, TypeError) as error:
             raise FormatError(f"the shape model's arrays are damaged: {error!r}") from error
@@ -177,3 +263,22 @@ class ShapeModel:
         if spare < 0:
             raise InputError(f"{given.shape[-1]} parameters were given for {self.n_modes} modes")
         return np.pad(given, [(0, 0)] * (given.ndim - 1) + [(0, spare)]) if spare else given
+
+
+def _check_options(
+    variance: float | None,
+    n_modes: int | None,
+    max_error: float | None,
+    restriction: str,
+    sigmas: float,
+) -> None:
+    if sum(choice is not None for choice in (variance, n_modes, max_error)) > 1:
+        raise InputError("choose the modes by only one of variance, n_modes and max_error")
+    if variance is not None and not 0 < variance <= 1:
+        raise InputError(f"variance is a share above 0 and at most 1, such as 0.95, not {variance}")
+    if n_modes is not None and (not isinstance(n_modes, Integral) or n_modes < 0):
+        raise InputError(f"n_modes must be a whole number, 0 or more, not {n_modes}")
+    if restriction not in RESTRICTIONS:
+        raise InputError(f"restriction is one of {', '.join(RESTRICTIONS)}, not {restriction!r}")
+    if not 0 < sigmas < np.inf:
+        raise InputError(f"sigmas must be positive, not {sigmas}")

@@ -54,16 +54,20 @@ class Pose:
     def apply(self, points: ArrayLike) -> Array:
         """Takes (..., points, dims) from the model's frame to the image."""
         linear = np.swapaxes(self.rotation, -1, -2) * self.scale[..., None, None]
-        return np.asarray(np.asarray(points) @ linear + self._offset)
+        return _shifted(np.asarray(points) @ linear, self.translation)
 
     def invert(self, points: ArrayLike) -> Array:
         """Takes (..., points, dims) from the image back to the model's frame."""
         linear = self.rotation / self.scale[..., None, None]
-        return np.asarray((np.asarray(points) - self._offset) @ linear)
-
-    @property
-    def _offset(self) -> Array:
-        return self.translation if self.translation.ndim == 1 else self.translation[..., None, :]
+        shift = (self.translation[..., None, :] @ linear)[..., 0, :]
+        return _shifted(np.asarray(points) @ linear, -shift)
 
     def __getitem__(self, index: Any) -> "Pose":
         return Pose(self.scale[index], self.rotation[index], self.translation[index])
+
+
+def _shifted(points: Array, shift: Array) -> Array:
+    """Adds in place, an axis at a time: NumPy broadcasts slowly over a last axis this short."""
+    for axis in range(points.shape[-1]):
+        points[..., axis] += shift[axis] if shift.ndim == 1 else shift[:, axis, None]
+    return points

@@ -29,7 +29,7 @@ class Samples:
         shapes = as_points(getattr(data, "shapes", data))
         if shapes.ndim != 3 or shapes.shape[2] not in (2, 3) or shapes.shape[1] < 2:
             raise InputError(
-                f"shapes must be (samples, points, 2 or 3) with 2 points or more, not {shapes.shape}"
+                f"shapes must be (samples, 2 or more points, 2 or 3), not {shapes.shape}"
             )
         if len(shapes) == 0:
             raise InputError("there are no shapes")

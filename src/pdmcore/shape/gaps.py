@@ -1,0 +1,128 @@
+"""What to label next: shapes that the set lacks (Thimm and Luettin, section 7)."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pdmcore.arrays import Array
+from pdmcore.errors import InputError
+from pdmcore.progress import progress_bar
+from pdmcore.shape.distribution import BIN_WIDTH
+from pdmcore.shape.model import ShapeModel
+
+# A bin is nearly empty under this share of the lower of the peaks on its two sides.
+NEARLY_EMPTY = 0.1
+# In standard deviations. Narrower gaps open by chance even in the middle of a set of forty.
+LEAST_WIDTH = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Gap:
+    """A stretch of one mode's parameter that hardly any shape has, with shapes on both sides.
+
+    Attributes:
+        mode: counted from 0; `low` and `high` are in its standard deviations.
+        beyond: the share of the shapes that lie on the gap's emptier side.
+        shape: (points, dims), the mean shape moved to the gap's middle.
+    """
+
+    mode: int
+    low: float
+    high: float
+    beyond: float
+    shape: Array = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """An unlabelled image worth labelling.
+
+    Attributes:
+        index: its place among the images or frames, and `name` its file's name or its number.
+        gap: the gap that it lies nearest; `distance` is from that gap's middle, in half widths,
+            so that under 1 is inside.
+        points: (points, 2), what the fitter found.
+    """
+
+    index: int
+    name: str
+    gap: Gap
+    distance: float
+    points: Array = field(repr=False)
+
+
+def find_gaps(model: ShapeModel, *, least_width: float = LEAST_WIDTH) -> list[Gap]:
+    """The gaps in `model.distribution`; first those that cut off most shapes, most widely."""
+    gaps, centres = [], model.distribution.centres
+    for mode, histogram in enumerate(model.distribution.histograms):
+        left, right = np.maximum.accumulate(histogram), np.maximum.accumulate(histogram[::-1])[::-1]
+        sparse = histogram < NEARLY_EMPTY * np.minimum(left, right)
+        for start, stop in np.flatnonzero(np.diff(sparse)).reshape(-1, 2) + 1:
+            if (stop - start + 0.5) * BIN_WIDTH < least_width:
+                continue
+            low, high = (centres[[start, stop]] - BIN_WIDTH / 2).tolist()
+            beyond = float(min(histogram[:start].sum(), histogram[stop:].sum()))
+            parameters = np.append(np.zeros(mode), (low + high) / 2 * model.variances[mode] ** 0.5)
+            gaps.append(Gap(mode, low, high, beyond, model.instance(parameters)))
+    return sorted(gaps, key=lambda gap: (gap.low - gap.high) * gap.beyond)
+
+
+def rank_unlabelled(
+    model: ShapeModel,
+    fitter: Any,
+    images: Any,
+    *,
+    gaps: Sequence[Gap] | None = None,
+    progress: bool = False,
+) -> list[Candidate]:
+    """Orders images by how near the shape found in each lies to one of `model`'s gaps.
+
+    Args:
+        fitter: a trained model, or any callable from an image to points or None.
+        images: a folder, a video file, or any number of arrays and paths. Those in which nothing
+            is found are left out.
+        gaps: in place of `find_gaps(model)`.
+    """
+    gaps = find_gaps(model) if gaps is None else gaps
+    if not gaps:
+        return []
+    if getattr(fitter, "n_points", len(model.mean)) != len(model.mean):
+        raise InputError(f"the fitter finds {fitter.n_points} points, not {len(model.mean)}")
+    modes = [gap.mode for gap in gaps]
+    lows, highs = np.array([(gap.low, gap.high) for gap in gaps]).T
+    candidates = []
+    for index, (name, image) in enumerate(progress_bar(_named(images), "images", progress)):
+        if hasattr(fitter, "find"):
+            points = next((fit.points for fit in fitter.find(image)), None)
+        else:
+            points = fitter(image)
+        if points is None:
+            continue
+        scores = (model.decompose(points)[0] / np.sqrt(model.variances))[modes]
+        distances = abs(2 * scores - lows - highs) / (highs - lows)
+        nearest = distances.argmin()
+        candidates.append(
+            Candidate(index, name, gaps[nearest], float(distances[nearest]), np.asarray(points))
+        )
+    return sorted(candidates, key=lambda candidate: candidate.distance)
+
+
+def _named(images: Any) -> Iterator[tuple[str, Any]]:
+    from pdmcore.images import list_images, read_image
+    from pdmcore.video import read_frames
+
+    if isinstance(images, str | os.PathLike):
+        if not Path(images).is_dir():
+            with read_frames(images) as frames:
+                yield from ((f"frame {frame.index}", frame.image) for frame in frames)
+            return
+        images = list_images(images)
+    for index, image in enumerate(images):
+        if isinstance(image, str | os.PathLike):
+            yield Path(image).name, read_image(image)
+        else:
+            yield f"image {index}", image

@@ -1,0 +1,217 @@
+"""The result of `estimate_model_error`, and the decisions that follow from it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+from pdmcore.arrays import Array
+from pdmcore.errors import InputError
+from pdmcore.shape.distribution import Distribution
+
+MEASURES = ("mean", "max")
+# The excess error of a PCA falls as n^-1 with many shapes, and about as n^-0.5 with few.
+FAST_DECAY, MIDDLE_DECAY, SLOW_DECAY = 1.0, 0.75, 0.5
+# The curves have met when twice the labels would take less than this share off the error.
+NEGLIGIBLE_GAIN = 0.05
+# A count is high above a third of the coordinates, kept within these bounds. A rule of thumb: a
+# linear object seldom has more than a dozen real degrees of freedom.
+HIGH_COUNT = (5, 12)
+
+
+def half_width(values: Array, confidence: float) -> Array:
+    """Half the Student-t interval of the mean over the first axis."""
+    n = len(values)
+    return np.asarray(stdtrit(n - 1, (1 + confidence) / 2) * values.std(axis=0, ddof=1) / n**0.5)
+
+
+@dataclass(frozen=True)
+class Gain:
+    """How far `more` labels should lower the error: an estimate between `low` and `high`."""
+
+    more: int
+    estimate: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Advice:
+    """The answer to "I can accept this error". `str()` gives it in sentences.
+
+    Attributes:
+        measure: "mean" or "max"; `limit` is the acceptable error.
+        n_modes: the fewest modes that are enough, or None if no number is.
+        error: the error with that many; without, the lowest that any number reaches.
+        gain: what more labels would bring; None from a study of one training size.
+        verdict: "label more", "enough", "non-linear", or "unknown" without a gain.
+    """
+
+    measure: str
+    limit: float
+    n_modes: int | None
+    error: float
+    gain: Gain | None
+    verdict: str
+
+    def __str__(self) -> str:
+        name = "maximal" if self.measure == "max" else "mean"
+        goal = f"the {name} model error within {self.limit:g}"
+        if self.n_modes is None:
+            text = f"No number of modes keeps {goal}: the lowest reachable is {self.error:.3g}."
+        else:
+            modes = "1 mode keeps" if self.n_modes == 1 else f"{self.n_modes} modes keep"
+            text = f"{modes} {goal} (estimated: {self.error:.3g})."
+        if self.gain is None:
+            return text
+        gain = self.gain
+        text += (
+            f" {gain.more} more labels should lower it by about {gain.estimate:.2g}"
+            f" ({gain.low:.2g} to {gain.high:.2g})."
+        )
+        if self.verdict == "non-linear":
+            return text + (
+                " The curves have met and the count is still high: the deformation is probably"
+                " non-linear, or the limit is below the labels' own noise, and more labels will"
+                " not help."
+            )
+        if self.verdict == "enough":
+            return text + " The curves have met: there are enough labels."
+        return text + " The curves have not met: more labels would help."
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ModelErrorStudy:
+    """Model error by training size and number of modes, in the labels' units.
+
+    Curves are indexed [size, k], where k = 0 is the mean shape. A training set with fewer than k
+    modes uses all that it has. A `measure` is "mean" or "max": each test shape's mean or largest
+    point distance, averaged over the test shapes.
+
+    Attributes:
+        train_sizes: (sizes,), rising.
+        split_errors: (splits, measure, size, k), each split's result.
+        paired_errors: the same, on only the shapes that the split holds out at every size.
+        max_error_95: [size, k], the largest point distance that 95% of test shapes stay within.
+        clipped_errors: (measure, k), at the largest size, with parameters held to ±3σ.
+        distribution: of the held-out parameters at the largest size, with the modes numbered and
+            signed as in the model of all the shapes.
+    """
+
+    train_sizes: Array
+    split_errors: Array
+    paired_errors: Array
+    max_error_95: Array
+    clipped_errors: Array
+    distribution: Distribution
+    confidence: float
+    n_coordinates: int
+
+    @property
+    def splits(self) -> int:
+        """How many splits were made at each size."""
+        return len(self.split_errors)
+
+    @property
+    def mean_error(self) -> Array:
+        """The estimated mean model error, [size, k]."""
+        return self.error("mean")
+
+    @property
+    def max_error(self) -> Array:
+        """The estimated maximal model error, [size, k]. An average: see `max_error_95`."""
+        return self.error("max")
+
+    def error(self, measure: str = "max") -> Array:
+        """`mean_error` or `max_error`, by name."""
+        return np.asarray(self.split_errors[:, _axis(measure)].mean(axis=0))
+
+    def variance(self, measure: str = "max") -> Array:
+        """The error's variance between splits, [size, k]."""
+        return np.asarray(self.split_errors[:, _axis(measure)].var(axis=0, ddof=1))
+
+    def interval(self, measure: str = "max") -> Array:
+        """Half the width of the error's Student-t confidence interval, [size, k]."""
+        return half_width(self.split_errors[:, _axis(measure)], self.confidence)
+
+    def differences(self, measure: str = "max") -> Array:
+        """Each size's error less the largest size's, [size, k], on the same test shapes."""
+        curves = self.paired_errors[:, _axis(measure)].mean(axis=0)
+        return np.asarray(curves - curves[-1])
+
+    def limit_cost(self, measure: str = "max") -> Array:
+        """What ±3σ limits add to the error, (k,), against observed ones, which clip nothing."""
+        return np.asarray(self.clipped_errors[_axis(measure)] - self.error(measure)[-1])
+
+    def modes_for(self, *, max_error: float | None = None, mean_error: float | None = None) -> int:
+        """The fewest modes whose error at the largest training size is within the one limit given.
+
+        If no number is enough, the InputError says what can be reached.
+        """
+        advice = self.advise(max_error=max_error, mean_error=mean_error)
+        if advice.n_modes is None:
+            raise InputError(str(advice))
+        return advice.n_modes
+
+    def gain(self, n_modes: int | None, *, more: int | None = None, measure: str = "max") -> Gain:
+        """What `more` labels (half as many again, by default) should take off the error.
+
+        The step between the two largest sizes is carried on as a power of the size. The bounds
+        cover both the scatter between splits and the unknown power. `n_modes=None` lets each model
+        use all the modes it has.
+        """
+        if len(self.train_sizes) < 2:
+            raise InputError("estimating a gain takes a study of two training sizes or more")
+        before, last = self.train_sizes[-2:].astype(float)
+        have = self.distribution.n_shapes
+        more = (have + 1) // 2 if more is None else more
+        if more < 1 or (n_modes is not None and n_modes < 0):
+            raise InputError("more must be positive, and n_modes 0 or more")
+        curves = self.paired_errors[:, _axis(measure), -2:]
+        # Beyond the smaller size's modes, the step would be one of modes and not of labels.
+        k = -1 if n_modes is None else min(n_modes, int(before) - 1, curves.shape[-1] - 1)
+        steps = curves[:, 0, k] - curves[:, 1, k]
+        step, doubt = steps.mean(), half_width(steps, self.confidence)
+        reach = [
+            (have**-power - (have + more) ** -power) / (before**-power - last**-power)
+            for power in (MIDDLE_DECAY, FAST_DECAY, SLOW_DECAY)
+        ]
+        gains = np.multiply([step, step - doubt, step + doubt], reach)
+        return Gain(more, *np.clip(gains, 0, self.error(measure)[-1, k]).tolist())
+
+    def advise(
+        self,
+        *,
+        max_error: float | None = None,
+        mean_error: float | None = None,
+        more: int | None = None,
+    ) -> Advice:
+        """The modes that the one limit given takes, and whether `more` labels would help."""
+        limit = mean_error if max_error is None else max_error
+        if limit is None or (max_error is not None and mean_error is not None):
+            raise InputError("give either max_error or mean_error")
+        if not 0 < limit < np.inf:
+            raise InputError(f"the acceptable error must be positive, not {limit}")
+        measure = "mean" if max_error is None else "max"
+        curve = self.error(measure)[-1]
+        count = int((curve <= limit).argmax()) if curve.min() <= limit else None
+        error = float(curve.min() if count is None else curve[count])
+        if len(self.train_sizes) < 2:
+            return Advice(measure, limit, count, error, None, "unknown")
+        doubled = self.gain(count, more=self.distribution.n_shapes, measure=measure)
+        if count is None or doubled.estimate > NEGLIGIBLE_GAIN * limit:
+            verdict = "label more"
+        else:
+            high = count > np.clip(self.n_coordinates / 3, *HIGH_COUNT)
+            verdict = "non-linear" if high else "enough"
+        gain = self.gain(count, more=more, measure=measure)
+        return Advice(measure, limit, count, error, gain, verdict)
+
+    def __repr__(self) -> str:
+        return f"<ModelErrorStudy: {self.splits} splits at sizes {self.train_sizes.tolist()}>"
+
+
+def _axis(measure: str) -> int:
+    if measure not in MEASURES:
+        raise InputError(f'measure is "mean" or "max", not {measure!r}')
+    return MEASURES.index(measure)
