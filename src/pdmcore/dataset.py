@@ -82,6 +82,7 @@ class Dataset:
         format: str | None = None,
         images: PathLike | None = None,
         curves: bool = False,
+        category: str | None = None,
         y_up: bool | None = None,
     ) -> "Dataset":
         """Reads a label file, or a folder of them, and finds the images.
@@ -93,6 +94,7 @@ class Dataset:
             format: the format's name, where the suffix or the folder leaves it open.
             images: the folder of the images, if they are not where the labels say or beside them.
             curves: append the points of TPS curves to the landmarks, each curve as a contour.
+            category: the COCO category or Menpo group to read, where a file has several.
             y_up: whether the file measures y from the bottom, in place of the format's rule.
         """
         from pdmcore.io.loading import load
@@ -104,7 +106,15 @@ class Dataset:
             None if contours is None else list(contours), None if mirror is None else tuple(mirror)
         )
         folder = None if images is None else Path(images)
-        data = load(Path(path), given, format=format, images=folder, curves=curves, y_up=y_up)
+        data = load(
+            Path(path),
+            given,
+            format=format,
+            images=folder,
+            curves=curves,
+            category=category,
+            y_up=y_up,
+        )
         if isinstance(groups, str):
             data.groups = [_subject(groups, name) for name in data.names]
         elif callable(groups):

@@ -1,6 +1,5 @@
 """From a folder or a label file to a Dataset: which files, which images, and which axes."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,10 +14,11 @@ from pdmcore.images import image_size, list_files, list_images
 from pdmcore.io import scheme_file
 from pdmcore.io.formats import FORMATS, SUFFIXES, Format, format_named, format_of
 from pdmcore.io.image_search import ImageSearch
-from pdmcore.io.limits import check_size, existing, read_bytes
+from pdmcore.io.limits import check_size, existing
 from pdmcore.io.records import Axes, LabelFile, Sample, Scheme
-from pdmcore.io.schemes import known_scheme
+from pdmcore.io.schemes import known_scheme, mirror_of
 from pdmcore.io.text import flip_y, warn
+from pdmcore.label_evidence import measured_upwards
 
 _LABEL_FOLDERS = ("labels", "annotations", "landmarks", "labeled-data/*")
 
@@ -30,11 +30,14 @@ def load(
     format: str | None,
     images: Path | None,
     curves: bool,
+    category: str | None,
     y_up: bool | None,
 ) -> Dataset:
     """Does the work of `Dataset.load`."""
     kind, paths = label_files(existing(path), format_named(format) if format else None)
-    files = [kind.read(one) for one in paths]
+    if category is not None and not kind.has_categories:
+        raise InputError(f"the {kind.name} format has no categories to choose from")
+    files = [kind.read(one) if category is None else kind.read(one, category) for one in paths]
     samples = [sample for file in files for sample in file.samples]
     if not samples:
         raise FormatError(f"{path} holds no landmarks")
@@ -53,6 +56,8 @@ def load(
     still_up = _to_pixels(files, found, y_up)
     shapes = np.stack([sample.points for sample in samples])
     scheme = given.otherwise(scheme).otherwise(known_scheme(shapes))
+    if scheme.mirror is None and scheme.point_names:
+        scheme.mirror = mirror_of(scheme.point_names)
     groups = [sample.group for sample in samples]
     try:
         data = Dataset(
@@ -88,7 +93,8 @@ def label_files(path: Path, kind: Format | None = None) -> tuple[Format, list[Pa
         by_format: dict[str, list[Path]] = {}
         for file in (file for folder in folders for file in list_files(folder, SUFFIXES)):
             its = format_of(file)
-            if its and kind in (None, its) and _holds_labels(file, its):
+            wanted = its and its.read is (kind or its).read
+            if its and wanted and (its.recognises is None or its.recognises(file)):
                 by_format.setdefault(its.name, []).append(file)
         # Beside one file an image, a table is an export or a report.
         names = [name for name in by_format if FORMATS[name].one_shape] or list(by_format)
@@ -107,10 +113,6 @@ def label_files(path: Path, kind: Format | None = None) -> tuple[Format, list[Pa
 def some_of(names: Sequence[object]) -> str:
     """The first few names of a list, for a message."""
     return ", ".join(map(str, names[:5])) + (f" and {len(names) - 5} more" * (len(names) > 5))
-
-
-def _holds_labels(file: Path, kind: Format) -> bool:
-    return not kind.marker or re.search(kind.marker, read_bytes(file)) is not None
 
 
 def _scheme(files: list[LabelFile]) -> Scheme:
@@ -204,10 +206,23 @@ def _to_pixels(files: list[LabelFile], found: list[Path | None], y_up: bool | No
         return "y_up" in axes
     if set(axes) == {"pixels"}:
         return False
-    sizes = {image: image_size(image) for image in dict.fromkeys(found) if image}
+    sizes, broken = {}, []
+    for path in dict.fromkeys(filter(None, found)):
+        try:
+            sizes[path] = image_size(path)
+        except FormatError as error:
+            broken.append(error)
+    if not sizes:
+        raise broken[0]
+    if broken:
+        warn(some_of(broken))
+    if "unknown_y" in axes:
+        pairs = [(s.points, image) for s, image in zip(samples, found, strict=True) if image]
+        if measured_upwards(pairs):
+            axes = ["y_up" if its_axes == "unknown_y" else its_axes for its_axes in axes]
     for sample, image, its_axes in zip(samples, found, axes, strict=True):
         # A sample that has lost its image borrows a size, to stay in the same axes as the rest.
-        size = sizes[image] if image else next(iter(sizes.values()))
+        size = sizes[image] if image in sizes else next(iter(sizes.values()))
         if its_axes == "fractions":
             sample.points = sample.points * size
         elif its_axes == "y_up":

@@ -43,7 +43,7 @@ def save(
     assert kind.write
     _check_fit(data, kind, target)
     if kind.one_shape and format_of(target) is not kind:
-        stems = _unique(_image_stems(data))
+        stems = unique_stems(_image_stems(data))
         paths = [target / f"{stem}{kind.suffixes[0]}" for stem in stems]
     elif target.is_dir() or str(path).endswith(("/", os.sep)):
         paths = [target / f"labels{kind.suffixes[0]}"]
@@ -104,6 +104,8 @@ def _check_fit(data: Dataset, kind: Format, target: Path) -> None:
         )
     if data.scales is not None and not kind.holds_scales:
         warn(f"the {kind.name} format cannot hold scales, so they are left out: tps and csv can")
+    if data.groups is not None and not kind.holds_groups:
+        warn(f"the {kind.name} format cannot hold groups: give them again when it is loaded")
     if any(data.curves) and kind.name != "tps":
         warn(f"the {kind.name} format cannot hold curves: to keep them, load with curves=True")
 
@@ -132,7 +134,7 @@ def _image_stems(data: Dataset) -> list[str]:
     return stems
 
 
-def _unique(stems: list[str]) -> list[str]:
+def unique_stems(stems: list[str]) -> list[str]:
     """Numbers the stems that repeat: photo_1 and photo_2, as 300-W does for faces in one photo."""
     uses = Counter(stem.casefold() for stem in stems)
     taken, last = set(uses), Counter[str]()
@@ -150,7 +152,7 @@ def _unique(stems: list[str]) -> list[str]:
 def _image_places(data: Dataset, kind: Format, paths: list[Path]) -> list[Path | None]:
     """Where each image must be for the saved labels to find it."""
     home, bare = paths[0].parent, _image_stems(data)
-    stems = [path.stem for path in paths] if kind.one_shape else _unique(bare)
+    stems = [path.stem for path in paths] if kind.one_shape else unique_stems(bare)
     owners: dict[str, set[object]] = {}
     for index, stem in enumerate(bare):
         owners.setdefault(stem.casefold(), set()).add(data.image_paths[index] or index)

@@ -20,9 +20,11 @@ _FACE_MIRROR = (
     *(45, 44, 43, 42, 47, 46, 39, 38, 37, 36, 41, 40),
     *(*range(54, 47, -1), *range(59, 54, -1), *range(64, 59, -1), 67, 66, 65),
 )
-# The correlation of a face with its mirror image in this order. The median is 0.98 in LFPW,
-# and far lower for other schemes of 68 points, such as MUCT's.
-_FACE_SYMMETRY = 0.8
+# The points on the image's left. In this scheme the line from each to its twin crosses the face.
+_FACE_LEFT = [*range(8), *range(17, 22), 31, 32, *range(36, 42), 48, 49, 50, 58, 59, 60, 61, 67]
+# The share of such lines that must run within 45° of the jaw's. All do in LFPW; other schemes of
+# 68 points, such as MUCT's, have little more than half.
+_FACE_CROSSING = 0.9
 
 
 def known_scheme(shapes: Array) -> Scheme:
@@ -30,12 +32,10 @@ def known_scheme(shapes: Array) -> Scheme:
     if shapes.shape[1:] != (68, 2):
         return Scheme()
     faces = shapes[:200, :, 0] + 1j * shapes[:200, :, 1]
-    seen = ~np.isnan(faces + faces[:, _FACE_MIRROR])
-    faces = np.where(seen, faces, 0)
-    faces = seen * (faces - faces.sum(1, keepdims=True) / np.maximum(seen.sum(1)[:, None], 1))
     with np.errstate(all="ignore"):
-        symmetry = abs((faces * faces[:, _FACE_MIRROR]).sum(1)) / (abs(faces) ** 2).sum(1)
-    if np.mean(symmetry > _FACE_SYMMETRY) < 0.5:
+        lines = (faces[:, _FACE_MIRROR] - faces)[:, _FACE_LEFT]
+        turns = abs(np.angle(lines / lines[:, :1]))
+    if (turns < np.pi / 4).sum() <= _FACE_CROSSING * np.isfinite(turns).sum():
         return Scheme()
     contours = [Contour(range(*ends), ends in _FACE_LOOPS) for ends in _FACE_CURVES + _FACE_LOOPS]
     return Scheme(contours, _FACE_MIRROR)

@@ -15,6 +15,9 @@ from pdmcore.io.limits import check_size, read_bytes
 
 # What R, pandas, MATLAB and spreadsheets write for a value that is not there.
 _MISSING = frozenset(("", "na", "nan", "n/a", "#n/a", "null", "none", "?", "-", "."))
+_GROUPED = re.compile(  # 1,234.5 or 1.234,5 or 1 234
+    r"-?\d{1,3}(?:(?:(,)\d{3})+\.\d+|(?:(\.)\d{3})+,\d+|(?:([ '\xa0\u202f])\d{3})+(?:[.,]\d+)?)"
+)
 # Enough digits to add a whole number to any float with no rounding.
 _EXACT = decimal.Context(prec=400)
 
@@ -56,9 +59,15 @@ def quoted(text: object) -> str:
     return repr(text if len(str(text)) <= 40 else str(text)[:40] + "...")
 
 
+def ungrouped(text: str) -> str:
+    """A number without its thousands separators, where they can be nothing else."""
+    match = _GROUPED.fullmatch(text)
+    return text.replace(match[1] or match[2] or match[3], "") if match else text
+
+
 def number(text: str, where: str, *, plus: int = 0) -> float:
     """Reads a number with a decimal point or comma, and adds `plus` exactly. NaN if missing."""
-    plain = text.strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
+    plain = ungrouped(text.strip()).replace(",", ".").replace("\N{MINUS SIGN}", "-")
     if plain.lower() in _MISSING:
         return math.nan
     try:
@@ -78,6 +87,14 @@ def count(text: str, where: str) -> int:
         raise FormatError(f"{where}: {quoted(text)} is not a count")
     check_size(where, int(text))
     return int(text)
+
+
+def scale(text: str, where: str) -> float | None:
+    """Reads a scale. An empty one, or 0, is unknown."""
+    value = number(text, where)
+    if value < 0:
+        raise FormatError(f"{where}: a scale cannot be negative: {quoted(text)}")
+    return value if value > 0 else None
 
 
 def fields(text: str) -> list[str]:

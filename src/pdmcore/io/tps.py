@@ -3,7 +3,6 @@
 Coordinates stay in the file's units. `SCALE=` is kept beside them and never applied.
 """
 
-import math
 import re
 from collections import deque
 from pathlib import Path, PureWindowsPath
@@ -92,10 +91,7 @@ def _describe(sample: Sample, key: str, value: str, line: text.Line) -> None:
     elif key == "IMAGE":
         sample.image = value.strip('"') or None
     else:
-        scale = text.number(value, line.where)
-        if scale < 0:
-            raise line.error(f"a scale cannot be negative: {text.quoted(value)}")
-        sample.scale = None if math.isnan(scale) or scale == 0 else scale
+        sample.scale = text.scale(value, line.where)
 
 
 def write(labels: LabelFile) -> str:

@@ -18,6 +18,7 @@ from pdmcore.opencv import cv2
 from pdmcore.video.backend import quiet_backend
 
 DEFAULT_FPS = 30.0
+_STOP_POLL = 0.1  # seconds between looks at the stop event, while a live source is silent
 _URL = re.compile(r"([a-z][a-z0-9+.-]+://)(?:[^/?#]*@)?([^?#]*)", re.IGNORECASE)
 # Containers that state their frame count. For others OpenCV guesses it from the duration.
 _COUNTED = (".mp4", ".m4v", ".mov", ".avi")
@@ -64,6 +65,7 @@ class FrameSource:
         fps: float | None = None,
         live: bool | None = None,
         timeout: float = 10.0,
+        stop: threading.Event | None = None,
     ) -> None:
         for name, value in (("fps", fps), ("timeout", timeout)):
             if value is not None and not 0 < value < math.inf:
@@ -73,6 +75,7 @@ class FrameSource:
         self.fps = fps or DEFAULT_FPS
         self.count: int | None = None
         self.dropped = 0
+        self._stop = stop or threading.Event()
         self._timeout, self._fixed_rate = timeout, fps is not None
         self._camera = is_live(source) and not _URL.match(str(source))
         self._frames: Generator[Frame, None, None]
@@ -96,6 +99,8 @@ class FrameSource:
         return self
 
     def __next__(self) -> Frame:
+        if self._stop.is_set():
+            self.close()
         return next(self._frames)
 
     def __enter__(self) -> Self:
@@ -198,9 +203,13 @@ class FrameSource:
         reader.start()
         try:
             while True:
+                deadline = time.monotonic() + self._timeout
                 with changed:
-                    if not changed.wait_for(lambda: waiting or failure, self._timeout):
-                        raise FileError(f"{self.name} has sent nothing for {self._timeout:g} s")
+                    while not changed.wait_for(lambda: waiting or failure, _STOP_POLL):
+                        if self._stop.is_set():
+                            return
+                        if time.monotonic() > deadline:
+                            raise FileError(f"{self.name} has sent nothing for {self._timeout:g} s")
                     if not waiting:
                         raise failure[0]
                     frame = waiting.pop()
@@ -216,6 +225,7 @@ def read_frames(
     fps: float | None = None,
     live: bool | None = None,
     timeout: float = 10.0,
+    stop: threading.Event | None = None,
 ) -> FrameSource:
     """Opens a video file, a folder of frames (in natural order), a camera's index or a URL.
 
@@ -223,5 +233,6 @@ def read_frames(
     or is silent for `timeout` seconds, that is a `FileError`. A file that is cut off gives its
     frames and then a `FormatError`. `fps` replaces the source's own times; a folder has 30 by
     default. `live` overrides the guess that cameras, and streams of unknown length, are live.
+    Setting `stop`, from any thread or a signal handler, ends the frames with no error.
     """
-    return FrameSource(source, fps=fps, live=live, timeout=timeout)
+    return FrameSource(source, fps=fps, live=live, timeout=timeout, stop=stop)

@@ -1,0 +1,71 @@
+"""What a run of tracking came to: frames, holds and latency."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Any
+
+_BINS_PER_E = 200  # so that a percentile is right to a quarter of a percent
+
+
+class Latencies:
+    """Percentiles of durations, in memory that does not grow with their number."""
+
+    def __init__(self) -> None:
+        self._bins = Counter[int]()
+
+    def add(self, seconds: float) -> None:
+        """Counts one duration."""
+        self._bins[round(_BINS_PER_E * math.log(max(seconds, 1e-9)))] += 1
+
+    def milliseconds(self, percent: float) -> float:
+        """The duration that this share of them did not exceed; 0 if there were none."""
+        bins = sorted(self._bins)
+        rank = percent / 100 * self._bins.total()
+        for one, reached in zip(bins, accumulate(self._bins[one] for one in bins), strict=True):
+            if reached >= rank:
+                return round(1000 * math.exp(one / _BINS_PER_E), 4)
+        return 0.0
+
+
+@dataclass
+class Summary:
+    """The figures of one source. `error` says why it ended early, if it did."""
+
+    source: str
+    frames: int = 0
+    held: int = 0  # frames with an object
+    dropped: int = 0
+    ids: set[int] = field(default_factory=set)
+    seconds: float = 0.0  # of the whole run: decoding, tracking, drawing and writing
+    tracking: Latencies = field(default_factory=Latencies)
+    decoding: Latencies = field(default_factory=Latencies)
+    error: str | None = None
+
+    def figures(self) -> dict[str, Any]:
+        """The figures, for JSON."""
+        return {
+            "source": self.source,
+            "frames": self.frames,
+            "held": self.held,
+            "dropped": self.dropped,
+            "ids": len(self.ids),
+            "fps": round(self.frames / self.seconds, 1) if self.seconds else 0.0,
+            "tracking_ms": {f"p{p}": self.tracking.milliseconds(p) for p in (50, 99)},
+            "decoding_ms": {f"p{p}": self.decoding.milliseconds(p) for p in (50, 99)},
+            "error": self.error,
+        }
+
+    def __str__(self) -> str:
+        return (
+            "{source}: {frames} frames at {fps:g} frames a second; "
+            "held in {held} ({share:.1%}), {ids} {noun}{passed}\n"
+            "  tracking  p50 {tracking_ms[p50]:.3f} ms, p99 {tracking_ms[p99]:.3f} ms\n"
+            "  decoding  p50 {decoding_ms[p50]:.3f} ms, p99 {decoding_ms[p99]:.3f} ms"
+        ).format(
+            **self.figures(),
+            share=self.held / max(1, self.frames),
+            noun="id" if len(self.ids) == 1 else "ids",
+            passed=f"; {self.dropped} frames dropped" if self.dropped else "",
+        )
