@@ -26,3 +26,16 @@ def posed(shapes, *, seed=0, scales=(0.5, 2.0)):
     n, _, dims = shapes.shape
     turns = special_ortho_group.rvs(dims, size=n, random_state=rng).reshape(n, dims, dims)
     return shapes @ turns * rng.uniform(*scales, (n, 1, 1)) + rng.uniform(0, 500, (n, 1, dims))
+
+
+def with_moving_point(path):
+    """A fixed ring of 40 points, and one more at each (x, y) of `path`."""
+    angles = np.linspace(0, 2 * np.pi, 40, endpoint=False)
+    ring = 100 * np.column_stack([np.cos(angles), np.sin(angles)])
+    return np.array([np.vstack([ring, point]) for point in path])
+
+
+def along_first_mode(values, *, seed=0):
+    """Shapes whose strongest mode takes `values`, beside two weak Gaussian ones; and that mode."""
+    shapes, modes = linear_shapes(len(values), deviations=(0, 2, 1), seed=seed)
+    return shapes + np.outer(values, modes[0]).reshape(shapes.shape), modes[0]

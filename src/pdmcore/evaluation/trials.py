@@ -234,6 +234,6 @@ def _percent(data: Dataset, tested: Array, pair: Sequence[int | str]) -> Array:
     lengths = np.linalg.norm(data.shapes[:, int(ends[0])] - data.shapes[:, int(ends[1])], axis=1)
     if len(bad := tested[~(lengths[tested] > 0)]):
         raise InputError(
-            f"points {pair[0]} and {pair[1]} of {data.describe(int(bad[0]))} coincide or are missing"
+            f"points {tuple(pair)} of {data.describe(int(bad[0]))} coincide or are missing"
         )
     return np.asarray(100 / np.where(lengths > 0, lengths, np.nan))

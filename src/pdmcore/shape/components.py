@@ -73,10 +73,16 @@ def principal_components(offsets: Array) -> tuple[Array, Array]:
 
 def analyse(shapes: Array, mirrored: Array, *, rounds: int = FILLING_ROUNDS) -> Components:
     """Aligns (n, points, dims) and decomposes them, re-estimating missing points `rounds` times."""
-    if not np.isnan(shapes).any():
+    complete = ~np.isnan(shapes[..., 0]).any(axis=1)
+    if complete.all():
         return _analyse_complete(shapes, mirrored)
-    some = slice(None, None, -(-len(shapes) // FIRST_GUESS_SHAPES))
-    components = _analyse_complete(fill_from_mean(shapes, mirrored)[some], mirrored[some])
+    # Where they are the majority, start from the complete shapes: a poor guess becomes a mode.
+    if 2 * complete.sum() > len(shapes):
+        start, hands = shapes[complete], mirrored[complete]
+    else:
+        start, hands = fill_from_mean(shapes, mirrored), mirrored
+    step = -(-len(start) // FIRST_GUESS_SHAPES)
+    components = _analyse_complete(start[::step], hands[::step])
     for _ in range(rounds):
         components = _analyse_complete(components.fill(shapes, mirrored), mirrored)
     return components

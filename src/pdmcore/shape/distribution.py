@@ -85,7 +85,7 @@ class Distribution:
     def log_density(self, scores: Array) -> Any:
         """The log of the product of the smoothed densities at `scores` (..., k)."""
         centres, densities = self._smoothed
-        # As if one more shape had been seen, anywhere: a Cauchy tail, so that nothing is impossible.
+        # As if one more shape had been seen, anywhere: a Cauchy tail, so nothing is impossible.
         unseen = 1 / (self.n_shapes + 1)
         total = np.zeros(scores.shape[:-1])
         for mode, density in enumerate(densities):

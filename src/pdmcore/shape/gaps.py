@@ -56,7 +56,7 @@ class Candidate:
 
 
 def find_gaps(model: ShapeModel, *, least_width: float = LEAST_WIDTH) -> list[Gap]:
-    """The gaps in `model.distribution`; first those that cut off most shapes, most widely."""
+    """The gaps in `model.distribution`; first those that cut off most shapes by the most."""
     gaps, centres = [], model.distribution.centres
     for mode, histogram in enumerate(model.distribution.histograms):
         left, right = np.maximum.accumulate(histogram), np.maximum.accumulate(histogram[::-1])[::-1]
@@ -68,7 +68,8 @@ def find_gaps(model: ShapeModel, *, least_width: float = LEAST_WIDTH) -> list[Ga
             beyond = float(min(histogram[:start].sum(), histogram[stop:].sum()))
             parameters = np.append(np.zeros(mode), (low + high) / 2 * model.variances[mode] ** 0.5)
             gaps.append(Gap(mode, low, high, beyond, model.instance(parameters)))
-    return sorted(gaps, key=lambda gap: (gap.low - gap.high) * gap.beyond)
+    deviations = np.sqrt(model.variances)
+    return sorted(gaps, key=lambda gap: (gap.low - gap.high) * deviations[gap.mode] * gap.beyond)
 
 
 def rank_unlabelled(

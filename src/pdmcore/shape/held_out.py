@@ -93,7 +93,10 @@ def measure_split(
     counts = np.arange(min(len(final.variances), sizes[-1] - 1) + 1)
     errors, paired, maxima = [], [], []
     for train, test in pairs:
-        model = aligner.model_of(train, rounds=FILLING_ROUNDS)
+        try:
+            model = aligner.model_of(train, rounds=FILLING_ROUNDS)
+        except InputError as error:
+            raise InputError(f"a training size of {len(train)} is too small: {error}") from error
         offsets, scales = aligner.offsets(test, model)
         scores = offsets.reshape(len(test), -1) @ model.modes.T
         weights = scales[:, None] * ~np.isnan(aligner.shapes[test, :, 0])

@@ -121,6 +121,12 @@ class ShapeModel:
         """The number of modes."""
         return len(self.variances)
 
+    @property
+    def compactness(self) -> Array:
+        """(k + 1,): the share of the training shapes' variance in the first 0..k modes."""
+        held = np.append(0.0, self.variances.cumsum())
+        return np.asarray(held / (held[-1] + self.noise_variance * self.mean.size))
+
     def decompose(self, points: ArrayLike) -> tuple[Array, Pose]:
         """The parameters (k,), not restricted, and the pose that come nearest to (points, dims)."""
         shapes, single = self._batch(points)

@@ -17,8 +17,7 @@ from pdmcore.shape.samples import Samples
 
 def compactness(data: Any) -> Array:
     """The share of the variance that the first k modes hold."""
-    held = np.append(0.0, ShapeModel.train(data, variance=1.0).variances.cumsum())
-    return held / held[-1] if held[-1] else np.ones(1)
+    return ShapeModel.train(data, variance=1.0).compactness
 
 
 def generalisation(data: Any, *, splits: int = 30, seed: int = 0) -> Array:

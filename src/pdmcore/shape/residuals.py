@@ -16,7 +16,7 @@ def errors_by_count(
 ) -> tuple[Array, Array]:
     """The mean and the largest point distance, each (k + 1, n), left by the first 0..k modes.
 
-    `offsets` (n, points, dims) are from the mean, `scores` is (n, k) and `modes` (k, points * dims).
+    `offsets` (n, points, dims) are from the mean, `scores` is (n, k), `modes` (k, points * dims).
     `weights` (n, points) turn a distance into the labels' units, and are 0 for a missing point.
     """
     sums, largest = np.zeros((2, len(modes) + 1, len(offsets)), dtype=np.float32)
@@ -40,7 +40,8 @@ def _peel(
     weight = np.zeros((points, BLOCK), dtype=np.float32)
     score = np.zeros(BLOCK, dtype=np.float32)
     total = np.zeros(BLOCK, dtype=np.float32)
-    worst = np.zeros(BLOCK, dtype=np.float32)
+    # A maximum taken in place compiles to a masked store, which is slow on AMD processors.
+    worst, worse = total.copy(), total.copy()
     for first in range(0, n, BLOCK):
         lanes = min(BLOCK, n - first)
         for i in range(lanes):
@@ -61,6 +62,7 @@ def _peel(
                     xs[p, i], ys[p, i], zs[p, i] = x, y, z
                     distance = np.sqrt(x * x + y * y + z * z) * weight[p, i]
                     total[i] += distance
-                    worst[i] = distance if distance > worst[i] else worst[i]
+                    worse[i] = max(worst[i], distance)
+                worst, worse = worse, worst
             for i in range(lanes):
                 sums[k, first + i], largest[k, first + i] = total[i], worst[i]

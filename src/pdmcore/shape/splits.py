@@ -63,7 +63,7 @@ def nested_splits(groups: Array, sizes: Array, seed: int, split: int) -> list[tu
 
 
 def deal_folds(groups: Array, folds: int, seed: int) -> list[Array]:
-    """The test indices of `folds` folds of near-equal size, or of one a group if those are fewer."""
+    """The test indices of `folds` folds of near-equal size, and at most one a group."""
     members = np.bincount(groups)
     if folds < 2 or len(members) < 2:
         raise InputError(

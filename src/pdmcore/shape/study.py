@@ -12,8 +12,9 @@ from pdmcore.shape.distribution import Distribution
 MEASURES = ("mean", "max")
 # The excess error of a PCA falls as n^-1 with many shapes, and about as n^-0.5 with few.
 FAST_DECAY, MIDDLE_DECAY, SLOW_DECAY = 1.0, 0.75, 0.5
-# The curves have met when twice the labels would take less than this share off the error.
-NEGLIGIBLE_GAIN = 0.05
+# The curves have met when twice the labels would take less than this share of the limit off
+# the error. Above it, the ape skulls still need fewer modes at each larger size.
+NEGLIGIBLE_GAIN = 0.03
 # A count is high above a third of the coordinates, kept within these bounds. A rule of thumb: a
 # linear object seldom has more than a dozen real degrees of freedom.
 HIGH_COUNT = (5, 12)
@@ -44,7 +45,7 @@ class Advice:
         n_modes: the fewest modes that are enough, or None if no number is.
         error: the error with that many; without, the lowest that any number reaches.
         gain: what more labels would bring; None from a study of one training size.
-        verdict: "label more", "enough", "non-linear", or "unknown" without a gain.
+        verdict: "label more", "enough", "non-linear", or "unknown" when the study cannot tell.
     """
 
     measure: str
@@ -77,6 +78,8 @@ class Advice:
             )
         if self.verdict == "enough":
             return text + " The curves have met: there are enough labels."
+        if self.verdict == "unknown":
+            return text + " Whether more labels would help is not clear: try more splits."
         return text + " The curves have not met: more labels would help."
 
 
@@ -156,18 +159,23 @@ class ModelErrorStudy:
     def gain(self, n_modes: int | None, *, more: int | None = None, measure: str = "max") -> Gain:
         """What `more` labels (half as many again, by default) should take off the error.
 
-        The step between the two largest sizes is carried on as a power of the size. The bounds
-        cover both the scatter between splits and the unknown power. `n_modes=None` lets each model
-        use all the modes it has.
+        The step from about half the largest size to the largest is carried on as a power of the
+        size. The bounds cover both the scatter between splits and the unknown power. `n_modes=None`
+        lets each model use all the modes it has.
         """
         if len(self.train_sizes) < 2:
             raise InputError("estimating a gain takes a study of two training sizes or more")
-        before, last = self.train_sizes[-2:].astype(float)
+        # A long step stands out from the scatter, but its start must have the modes in question.
+        usable = (2 * self.train_sizes >= self.train_sizes[-1]) & (
+            self.train_sizes > (n_modes or 0)
+        )
+        start = min([*np.flatnonzero(usable), len(usable) - 2])
+        before, last = self.train_sizes[[start, -1]].astype(float)
         have = self.distribution.n_shapes
         more = (have + 1) // 2 if more is None else more
         if more < 1 or (n_modes is not None and n_modes < 0):
             raise InputError("more must be positive, and n_modes 0 or more")
-        curves = self.paired_errors[:, _axis(measure), -2:]
+        curves = self.paired_errors[:, _axis(measure)][:, [start, -1]]
         # Beyond the smaller size's modes, the step would be one of modes and not of labels.
         k = -1 if n_modes is None else min(n_modes, int(before) - 1, curves.shape[-1] - 1)
         steps = curves[:, 0, k] - curves[:, 1, k]
@@ -201,6 +209,8 @@ class ModelErrorStudy:
         doubled = self.gain(count, more=self.distribution.n_shapes, measure=measure)
         if count is None or doubled.estimate > NEGLIGIBLE_GAIN * limit:
             verdict = "label more"
+        elif doubled.high > 2 * NEGLIGIBLE_GAIN * limit:
+            verdict = "unknown"
         else:
             high = count > np.clip(self.n_coordinates / 3, *HIGH_COUNT)
             verdict = "non-linear" if high else "enough"

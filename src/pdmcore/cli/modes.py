@@ -1,0 +1,81 @@
+"""`pdmcore modes`: choose a shape model's size from its cross-validated error."""
+
+import argparse
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pdmcore
+from pdmcore.dataset import Dataset
+from pdmcore.errors import InputError
+from pdmcore.files import refuse_overwrite
+from pdmcore.reports.review import SHOWN, Review
+from pdmcore.shape.gaps import rank_unlabelled
+from pdmcore.shape.held_out import ALIGNMENTS
+from pdmcore.shape.scores import write_scores
+
+EXAMPLE = """pdmcore modes labelled/ --max-error 3 -o report.html
+  pdmcore modes labelled/ --max-error 3 --model hand.pdm --unlabelled clip.mp4"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the command's arguments."""
+    add = parser.add_argument
+    add("labels", type=Path, help="a label file, or a folder of them; images are not needed")
+    limit = parser.add_mutually_exclusive_group().add_argument
+    limit("--max-error", type=float, help="acceptable error of a shape's worst point")
+    limit("--mean-error", type=float, help="acceptable mean error of a shape's points")
+    add("--scaled", action="store_true", help="measure in the units of the file's scales")
+    add("--groups", metavar="REGEX", help="the part of a sample's name that is its subject")
+    add("--sizes", type=int, nargs="+", metavar="N", help="training sizes (default: six)")
+    add("--splits", type=int, default=30, help="random splits at each size (default: 30)")
+    add("--precision", type=float, help="add splits until the intervals are within ± this")
+    add("--alignment", choices=ALIGNMENTS, default="procrustes", help="(default: procrustes)")
+    add("--anchor", type=int, default=0, metavar="POINT", help="for the anchor alignment")
+    add("--seed", type=int, default=0, help="for the splits")
+    add("--unlabelled", type=Path, metavar="PATH", help="a folder or video to pick new labels from")
+    add("--model", type=Path, help="the model that finds the shapes in --unlabelled")
+    add("--scores", type=Path, metavar="CSV", help="write sizes, scores and aligned coordinates")
+    add("-o", "--output", type=Path, metavar="HTML", help="write a page of plots")
+    add("--json", action="store_true", help="print the figures as JSON")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Runs the study, and prints its answer."""
+    if (arguments.model is None) != (arguments.unlabelled is None):
+        raise InputError("--unlabelled and --model go together")
+    labels = data = Dataset.load(arguments.labels, groups=arguments.groups)
+    inputs = [*data.sources, *data.image_paths, arguments.model, arguments.unlabelled]
+    for output in filter(None, [arguments.output, arguments.scores]):
+        refuse_overwrite(output, filter(None, inputs))
+    if arguments.output and arguments.output == arguments.scores:
+        raise InputError("-o and --scores need a file each")
+    fitter = pdmcore.load(arguments.model) if arguments.model else None
+    if arguments.scaled:
+        data = labels.subset(slice(None))
+        data.shapes, data.scales = labels.scaled_shapes(), None
+    review = Review.of(
+        data,
+        max_error=arguments.max_error,
+        mean_error=arguments.mean_error,
+        train_sizes=arguments.sizes or 6,
+        splits=arguments.splits,
+        precision=arguments.precision,
+        alignment=arguments.alignment,
+        anchor=arguments.anchor,
+        seed=arguments.seed,
+        progress=True,
+    )
+    if fitter is not None:
+        ranked = rank_unlabelled(review.model, fitter, arguments.unlabelled, progress=True)
+        review = replace(review, candidates=tuple(ranked[:SHOWN]))
+    if arguments.scores:
+        write_scores(arguments.scores, review.model, labels)
+    if arguments.output:
+        from pdmcore.reports.pages import write_modes_page
+
+        write_modes_page(arguments.output, review, title=f"Shape model of {arguments.labels.name}")
+    print(json.dumps(review.to_dict()) if arguments.json else review)
+    if fitter is not None and not review.candidates and not arguments.json:
+        print("Nothing to label next:", "no object was found." if review.gaps else "no gaps.")
+    return 0

@@ -1,0 +1,1 @@
+"""Plots, and self-contained HTML pages, of shape models, studies and evaluations."""

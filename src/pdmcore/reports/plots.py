@@ -1,0 +1,150 @@
+"""Matplotlib charts. Each draws on `ax`, by default pyplot's current axes, and returns it."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from pdmcore.arrays import Array
+from pdmcore.errors import InputError
+from pdmcore.evaluation.report import Report
+from pdmcore.shape.distribution import BIN_WIDTH, Distribution
+from pdmcore.shape.study import ModelErrorStudy
+
+# From Okabe and Ito's palette, which colour-blind readers can tell apart.
+BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#777777"
+_NAMES = {"mean": "mean model error", "max": "maximal model error"}
+
+
+def axes_or_current(ax: Axes | None) -> Axes:
+    """`ax`, or pyplot's current axes."""
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot
+
+    return pyplot.gca()
+
+
+def plot_error_curves(
+    study: ModelErrorStudy,
+    *,
+    measure: str = "max",
+    limit: float | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """The error against the number of modes, with its confidence band, for each training size."""
+    ax = _chart(ax, "modes", _NAMES.get(measure, ""))
+    for size, curve, half, colour in zip(
+        study.train_sizes,
+        study.error(measure),
+        study.interval(measure),
+        _shades(study),
+        strict=True,
+    ):
+        counts = np.arange(min(size, len(curve)))
+        ax.plot(counts, curve[counts], color=colour, label=str(size))
+        band = (curve - half)[counts], (curve + half)[counts]
+        ax.fill_between(counts, *band, color=colour, alpha=0.15, linewidth=0)
+    if limit is not None:
+        ax.axhline(limit, color=ORANGE, linestyle="--", linewidth=1)
+    ax.set_ylim(bottom=0)
+    ax.legend(title="training shapes", frameon=False, ncols=2)
+    return ax
+
+
+def plot_differences(
+    study: ModelErrorStudy, *, measure: str = "max", ax: Axes | None = None
+) -> Axes:
+    """Each training size's error less that of the largest."""
+    ax = _chart(ax, "modes", f"error above that of {study.train_sizes[-1]} shapes")
+    for size, curve, colour in zip(
+        study.train_sizes, study.differences(measure), _shades(study), strict=True
+    ):
+        ax.plot(curve[:size], color=colour, label=str(size))
+    ax.margins(y=0.1)
+    ax.legend(title="training shapes", fontsize="small", ncols=2)
+    return ax
+
+
+def plot_limit_cost(study: ModelErrorStudy, *, ax: Axes | None = None) -> Axes:
+    """What ±3σ limits add to the error, against the observed limits."""
+    ax = _chart(ax, "modes", "error added by ±3σ limits")
+    for measure, colour in (("max", BLUE), ("mean", GREEN)):
+        ax.plot(study.limit_cost(measure), color=colour, label=_NAMES[measure])
+    ax.legend(frameon=False)
+    return ax
+
+
+def plot_histogram(distribution: Distribution, mode: int, *, ax: Axes | None = None) -> Axes:
+    """One parameter's histogram (modes count from 0), its Gaussian, and both kinds of limit."""
+    if not 0 <= mode < len(distribution.histograms):
+        raise InputError(f"there is no mode {mode} among {len(distribution.histograms)}")
+    ax = _chart(ax, f"mode {mode + 1} (standard deviations)", "share of shapes")
+    centres = distribution.centres
+    edges = np.append(centres, centres[-1] + BIN_WIDTH) - BIN_WIDTH / 2
+    ax.stairs(distribution.histograms[mode], edges, fill=True, color=BLUE, alpha=0.6)
+    low, high = distribution.limits()[mode]
+    positions = np.linspace(min(low, -3) - 0.3, max(high, 3) + 0.3, 300)
+    height, width = distribution.gaussians[mode]
+    ax.plot(positions, height * np.exp(-0.5 * (positions / width) ** 2), "k:", label="Gaussian")
+    top = 1.05 * distribution.histograms[mode].max()
+    ax.vlines([-3, 3], 0, top, GREY, "dashed", label="±3σ", linewidth=1)
+    ax.vlines([low, high], 0, top, ORANGE, label="observed limits")
+    ax.set(xlim=positions[[0, -1]], ylim=(0, 1.22 * top))
+    ax.legend(loc="upper center", ncols=3, frameon=False, fontsize="small", columnspacing=1)
+    return ax
+
+
+def plot_ranges(distribution: Distribution, *, ax: Axes | None = None) -> Axes:
+    """The lowest and highest value seen of each parameter, beside ±3σ."""
+    ax = _chart(ax, "mode", "observed range (standard deviations)")
+    ax.use_sticky_edges = False
+    low, high = distribution.ranges.T
+    ax.bar(np.arange(len(low)) + 1, high - low, bottom=low, width=0.6, color=BLUE)
+    for limit in (-3, 3):
+        ax.axhline(limit, color=GREY, linestyle="--", linewidth=1)
+    return ax
+
+
+def plot_by_modes(curve: Array, label: str, *, ax: Axes | None = None) -> Axes:
+    """Any curve over 0, 1, 2... modes, such as compactness or specificity."""
+    ax = _chart(ax, "modes", label)
+    ax.plot(curve, color=BLUE)
+    ax.set_ylim(0, 1.05 * curve.max() or 1)
+    return ax
+
+
+def plot_cumulative_error(report: Report, *, label: str = "", ax: Axes | None = None) -> Axes:
+    """The share of fits within each error, up to the one that fails. Call again to compare."""
+    ax = _chart(ax, f"error of a fit ({report.unit})", "share of fits")
+    errors, shares = (np.append(0.0, values) for values in report.cumulative_curve())
+    end = max(errors[-1], report.fails_above)
+    ax.step(np.append(errors, end), np.append(shares, shares[-1]), where="post", label=label)
+    ax.set(xlim=(0, report.fails_above), ylim=(0, 1.02))
+    ax.xaxis.set_major_locator(MaxNLocator())
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    if label:
+        ax.legend(frameon=False)
+    return ax
+
+
+def plot_point_errors(report: Report, *, ax: Axes | None = None) -> Axes:
+    """The mean error at each point."""
+    ax = _chart(ax, "point", f"mean error ({report.unit})")
+    ax.bar(np.arange(len(report.point_errors)), report.point_errors, color=BLUE)
+    return ax
+
+
+def _chart(ax: Axes | None, across: str, up: str) -> Axes:
+    ax = axes_or_current(ax)
+    ax.set(xlabel=across, ylabel=up)
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    return ax
+
+
+def _shades(study: ModelErrorStudy) -> Any:
+    """From light for the smallest training size to dark for the largest."""
+    return colormaps["viridis"](np.linspace(0, 0.85, len(study.train_sizes)))[::-1]
