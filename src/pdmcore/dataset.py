@@ -31,8 +31,8 @@ class Dataset:
         curves: for each sample, a list of (points, dims) arrays that are no part of its shape.
         y_up: the shapes came from a file with y up and no images, and are as written there.
 
-    Each argument but `images` is kept as an attribute. `image_names` holds each image's name,
-    even if it was not found, and `sources` the label files that were read.
+    Each argument but `images` is kept as an attribute. `image_paths` holds each image's file (or
+    None), `image_names` its name even if it was not found, and `sources` the label files read.
     """
 
     def __init__(
@@ -55,6 +55,7 @@ class Dataset:
             Path(image).absolute() if isinstance(image, str | os.PathLike) else image
             for image in _one_each("images", images, n) or [None] * n
         ]
+        self.image_paths = [image if isinstance(image, Path) else None for image in self._images]
         self.image_names = [path.name if path else None for path in self.image_paths]
         stems = [path.stem if path else at for at, path in enumerate(self.image_paths)]
         self.names = [str(name) for name in _one_each("names", names, n) or stems]
@@ -155,11 +156,6 @@ class Dataset:
         """Whether every sample has an image."""
         return all(image is not None for image in self._images)
 
-    @property
-    def image_paths(self) -> list[Path | None]:
-        """Each sample's image file; None if its image is in memory, or it has none."""
-        return [image if isinstance(image, Path) else None for image in self._images]
-
     def has_image(self, index: int) -> bool:
         """Whether this sample has an image."""
         return self._images[index] is not None
@@ -203,7 +199,7 @@ class Dataset:
         part = copy.copy(self)
         part.shapes = self.shapes[chosen]
         part.scales = None if self.scales is None else self.scales[chosen]
-        for field in ("_images", "image_names", "names", "groups", "curves"):
+        for field in ("_images", "image_paths", "image_names", "names", "groups", "curves"):
             values = getattr(self, field)
             setattr(part, field, None if values is None else [values[at] for at in chosen])
         return part

@@ -110,10 +110,21 @@ def test_tps_is_written_back_as_it_was(tmp_path, photo, load):
         photo("a.png")
 
 
+def test_labels_with_y_up_are_turned_over_once_their_images_are_there(tmp_path, photo, load):
+    data = load("a.tps", "LM=1\n1 2\nIMAGE=a.png\n")
+    with pytest.raises(pdmcore.Error, match=r"y up.*a\.png"):
+        data.save(tmp_path / "a.xml")
+    data.save(tmp_path / "a.csv")
+    photo("a.png")
+    assert Dataset.load(tmp_path / "a.csv").shapes.tolist() == [[[1, 78]]]
+
+
 def test_inputs_and_other_images_are_never_overwritten(tmp_path, photo):
     data = again(example(), tmp_path, "pts")
     with pytest.raises(pdmcore.Error, match="is an input"):
         data.save(tmp_path / "out")
+    with pytest.raises(pdmcore.Error, match="is an input"):
+        Dataset(data.image_paths, SHAPES + 1).save(tmp_path / "out")
     photo("other/2.png", 99)
     with pytest.raises(pdmcore.Error, match=r"2\.png is another image"):
         data.save(tmp_path / "other")

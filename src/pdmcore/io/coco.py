@@ -1,8 +1,7 @@
 """COCO keypoints: one JSON file of images, annotations and categories."""
 
 import json
-from collections import Counter
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from pdmcore.errors import FormatError, InputError
 from pdmcore.io.json_file import document
 from pdmcore.io.limits import check_size, read_bytes
-from pdmcore.io.records import LabelFile, Sample, Scheme
+from pdmcore.io.records import LabelFile, Sample, Scheme, name_after_images
 from pdmcore.io.schemes import contours_of, edges_of
 
 _UNLABELLED, _VISIBLE = 0, 2  # a point with 1 is covered, but was placed
@@ -46,11 +45,7 @@ def read(path: Path, category: str | None = None) -> LabelFile:
             )
         samples = [_sample(path, one, files) for one, _ in objects]
         samples = [sample for sample in samples if not np.isnan(sample.points).all()]
-        in_image, seen = Counter(sample.image for sample in samples), Counter[str | None]()
-        for sample in samples:
-            seen[sample.image] += 1
-            number = f"_{seen[sample.image]}" * (in_image[sample.image] > 1)
-            sample.name = sample.name or PureWindowsPath(sample.image or "").stem + number
+        name_after_images(samples)
         return LabelFile(path, samples, _scheme(objects[0][1]) if objects else Scheme())
 
 

@@ -5,9 +5,8 @@ over, `exact`. It is believed only while it rounds to the part's x and y.
 """
 
 import re
-from collections import Counter
 from contextlib import suppress
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from xml.etree import ElementTree
 from xml.sax import SAXParseException
 from xml.sax.handler import ContentHandler
@@ -19,7 +18,7 @@ from defusedxml import DefusedXmlException, sax
 from pdmcore.errors import Error, FormatError
 from pdmcore.io import text
 from pdmcore.io.limits import MAX_NESTING, check_size, read_bytes
-from pdmcore.io.records import LabelFile, Sample, Scheme
+from pdmcore.io.records import LabelFile, Sample, Scheme, name_after_images
 
 _NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
@@ -100,14 +99,11 @@ def read(path: Path) -> LabelFile:
     numbered = all(map(_is_number, found))
     names = sorted(found, key=int) if numbered else sorted(found)
     check_size(str(path), len(names), len(boxes))
-    in_image, seen = Counter(sample.image for sample, _ in boxes), Counter[str | None]()
     for sample, parts in boxes:
         sample.points = np.array([parts.get(name, (np.nan, np.nan)) for name in names])
-        seen[sample.image] += 1
-        number = f"_{seen[sample.image]}" * (in_image[sample.image] > 1)
-        sample.name = sample.name or PureWindowsPath(sample.image or "").stem + number
-    scheme = Scheme(point_names=None if numbered else names)
-    return LabelFile(path, [sample for sample, _ in boxes], scheme)
+    samples = [sample for sample, _ in boxes]
+    name_after_images(samples)
+    return LabelFile(path, samples, Scheme(point_names=None if numbered else names))
 
 
 def _is_number(name: str) -> bool:

@@ -1,7 +1,8 @@
 """What a format's reader gives and its writer takes."""
 
+from collections import Counter
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Literal, TypeAlias
 
 from pdmcore.arrays import Array
@@ -23,6 +24,15 @@ class Sample:
     scale: float | None = None
     group: str | None = None
     curves: list[Array] = field(default_factory=list)
+
+
+def name_after_images(samples: list[Sample]) -> None:
+    """Names each nameless sample after its image: photo, or photo_1 and photo_2 if it has two."""
+    in_image, seen = Counter(sample.image for sample in samples), Counter[str | None]()
+    for sample in samples:
+        seen[sample.image] += 1
+        number = f"_{seen[sample.image]}" * (in_image[sample.image] > 1)
+        sample.name = sample.name or PureWindowsPath(sample.image or "").stem + number
 
 
 @dataclass

@@ -65,7 +65,10 @@ def save(
     if not shared and (not plain or sidecar.exists()):
         texts[sidecar] = scheme_file.write(scheme)
 
-    _refuse_inputs(texts, [*data.sources, *protect])
+    # Labels that already lie beside the set's own images are somebody's work.
+    homes = {image.parent for image in data.image_paths if image}
+    at_home = kind.one_shape and paths[0].parent.resolve() in {home.resolve() for home in homes}
+    _refuse_inputs(texts, [*data.sources, *protect, *(paths if at_home else ())])
     copies = {
         place: index
         for index, place in enumerate(places)
@@ -97,10 +100,11 @@ def _check_fit(data: Dataset, kind: Format, target: Path) -> None:
     if kind.axes == "fractions" and not data.has_images and (abs(data.shapes) > 2).any():
         raise InputError(f"the {kind.name} format needs every image, to divide points by its size")
     named = next((name for name in data.image_names if name), None)
-    if data.y_up and named and kind.name in ("dlib", "coco"):
+    if data.y_up and named and data.shapes.shape[2] == 2 and kind.name not in ("tps", "csv"):
         raise InputError(
-            f"these labels have y up, and {kind.name} needs the images' heights to turn them over: "
-            f"put {named} and the others beside the labels, or name their folder"
+            f"these labels have y up, and turning them over for {kind.name} needs their images: "
+            f"put {named} and the others beside the labels, name their folder (--images), "
+            f"or keep the points as they are with y_up=False (--no-y-up)"
         )
     if data.scales is not None and not kind.holds_scales:
         warn(f"the {kind.name} format cannot hold scales, so they are left out: tps and csv can")

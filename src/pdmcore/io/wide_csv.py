@@ -10,7 +10,7 @@ from pdmcore.errors import FormatError
 from pdmcore.images import IMAGE_SUFFIXES
 from pdmcore.io import deeplabcut, table, text
 from pdmcore.io.limits import read_bytes
-from pdmcore.io.records import LabelFile, Sample, Scheme
+from pdmcore.io.records import Axes, LabelFile, Sample, Scheme
 from pdmcore.io.spreadsheet import as_text, from_text
 
 # The headings of coordinates, in order of preference: X1, then 1x or lm1_x, nose_x and x_nose.
@@ -74,9 +74,10 @@ def read(path: Path) -> LabelFile:
         sample.scale, sample.group = text.scale(said["scale"], row.where), said["group"] or None
         samples.append(sample)
     # ml-morph takes tables with y up, and writes its own, which have boxes, with y down.
-    axes_known = own or "tag" in keys or "boxtop" in keys
-    scheme = Scheme(point_names=point_names)
-    return LabelFile(path, samples, scheme, "pixels" if axes_known else "unknown_y")
+    axes: Axes = "pixels" if own or "tag" in keys or "boxtop" in keys else "unknown_y"
+    if "yaxis" in keys and all(row.cells[keys.index("yaxis")].lower() == "up" for row in rows):
+        axes = "y_up"
+    return LabelFile(path, samples, Scheme(point_names=point_names), axes)
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -143,9 +144,11 @@ def write(labels: LabelFile) -> str:
     if len(set(read_back)) != n_points or read_back != names or "".join(names).isdecimal():
         headings = [f"{axis}{point}" for point in range(n_points) for axis in "xyz"[:dims]]
     columns = {
-        "id" if labels.axes == "y_up" else "name": [as_text(sample.name) for sample in samples],
+        "name": [as_text(sample.name) for sample in samples],
         "image": [as_text(sample.image or "") for sample in samples],
     }
+    if labels.axes == "y_up":
+        columns["y_axis"] = ["up"] * len(samples)
     if any(sample.scale for sample in samples):
         columns["scale"] = [table.cell(sample.scale) for sample in samples]
     if any(sample.group for sample in samples):
