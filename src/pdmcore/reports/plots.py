@@ -63,8 +63,8 @@ def plot_differences(
         study.train_sizes, study.differences(measure), _shades(study), strict=True
     ):
         ax.plot(curve[:size], color=colour, label=str(size))
-    ax.margins(y=0.1)
-    ax.legend(title="training shapes", fontsize="small", ncols=2)
+    ax.set_ylim(top=1.3 * ax.get_ylim()[1])  # room for the legend
+    ax.legend(title="training shapes", frameon=False, fontsize="small", ncols=3, loc="upper right")
     return ax
 
 
@@ -99,7 +99,7 @@ def plot_histogram(distribution: Distribution, mode: int, *, ax: Axes | None = N
 
 def plot_ranges(distribution: Distribution, *, ax: Axes | None = None) -> Axes:
     """The lowest and highest value seen of each parameter, beside ±3σ."""
-    ax = _chart(ax, "mode", "observed range (standard deviations)")
+    ax = _chart(ax, "mode", "observed range (σ)")
     ax.use_sticky_edges = False
     low, high = distribution.ranges.T
     ax.bar(np.arange(len(low)) + 1, high - low, bottom=low, width=0.6, color=BLUE)
