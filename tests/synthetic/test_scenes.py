@@ -17,10 +17,15 @@ def test_a_seed_always_gives_the_same_picture_and_another_seed_does_not():
 def test_landmarks_lie_on_the_painted_outline(left):
     # Red is zero on the background, so its being non-zero marks the hand.
     scene = synthetic.hand(1, background=BLUE, noise=0, tone=1, spread=1, left=left)
-    painted = (scene.image[..., 2] > 40).astype(float)
-    share = map_coordinates(painted, scene.points.T[::-1], order=1)
+    outward = np.gradient(scene.points, axis=0)[:, ::-1] * (1, -1) * (-1 if left else 1)
+    outward /= np.linalg.norm(outward, axis=1, keepdims=True)
+    inside, on, outside = (
+        map_coordinates(scene.image[..., 2] / 1, (scene.points + step * outward).T[::-1], order=1)
+        for step in (-1.2, 0, 1.2)
+    )
     assert scene.points.shape == (synthetic.N_POINTS, 2)
-    assert 0.5 < share.mean() < 0.8
+    assert np.median(outside) < 2
+    assert 0.4 < np.median(on / inside) < 0.65
 
 
 def test_default_hands_stay_inside_the_picture():

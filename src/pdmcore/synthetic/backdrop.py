@@ -49,7 +49,7 @@ def add_noise(image: Array, rng: np.random.Generator, deviation: float) -> Array
     """`image` with Gaussian noise, drawn through a table because that is several times faster."""
     table = np.rint(deviation * _NORMAL_QUANTILES).astype(np.int16)
     draws = np.frombuffer(rng.bytes(image.size), np.uint8).reshape(image.shape)
-    return cv2.add(image, cv2.LUT(draws, table), dtype=cv2.CV_8U)
+    return np.asarray(cv2.add(image, cv2.LUT(draws, table), dtype=cv2.CV_8U))
 
 
 def _colours(rng: np.random.Generator, count: int, *, saturation: int) -> Array:

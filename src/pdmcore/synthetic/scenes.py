@@ -59,7 +59,7 @@ def hand(
         scale: the hand's length as a share of the picture's shorter side; 0.56 to 0.7 if not given.
         position: the hand's centre (x, y) in pixels; near the middle if not given.
         tone: from 0, very dark skin, to 1, very light.
-        spread: from 0, fingers just apart, to 1, wide apart. Below about -0.5 they overlap.
+        spread: from 0, fingers just apart, to 1, wide apart. At about -2 they overlap.
         sleeve: a sleeve in place of a bare forearm.
         left: a left hand, the mirror image of the default right one.
         noise: the sensor noise's standard deviation in grey levels.

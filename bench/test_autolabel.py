@@ -1,0 +1,48 @@
+"""The time to label a photo, and each Numba kernel beside its NumPy twin."""
+
+import numpy as np
+import pytest
+from bench.trials import DATA
+
+from pdmcore import autolabel, synthetic
+from pdmcore.autolabel import kernels
+from pdmcore.autolabel.curves import resample
+from pdmcore.images import read_image
+from tests.reference import autolabel as reference
+
+SCENE = synthetic.hand(size=(800, 600))
+SKIN = autolabel.HAND_SKIN
+ARGUMENTS = {
+    "chrominance": (SCENE.image.ravel(), False),
+    "skin_probability": (
+        SCENE.image.ravel(),
+        False,
+        np.array(SKIN.mean, float),
+        np.linalg.inv(SKIN.covariance),
+    ),
+    "k_curvature": (resample(SCENE.points, 1500), 31),
+}
+
+
+@pytest.mark.parametrize("module", [kernels, reference], ids=["numba", "numpy"])
+@pytest.mark.parametrize("name", ARGUMENTS)
+def test_kernel(benchmark, name, module):
+    benchmark.group = name
+    expected = getattr(kernels, name)(*ARGUMENTS[name])
+    assert np.allclose(benchmark(getattr(module, name), *ARGUMENTS[name]), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("labeller", "photo", "count"),
+    [
+        (autolabel.hand, None, 79),
+        (autolabel.hand, "hands/0000.jpg", 79),
+        (autolabel.face_contour, "imm_faces/01-1m.jpg", 44),
+    ],
+)
+def test_label(benchmark, labeller, photo, count):
+    if photo and not DATA.is_dir():
+        pytest.skip(f"no real data at {DATA}")
+    image = read_image(DATA / photo) if photo else SCENE.image
+    labeller(image)
+    assert len(benchmark(labeller, image).points) == count

@@ -1,0 +1,1 @@
+"""Labelling a face from its skin, eyes and mouth."""

@@ -1,0 +1,57 @@
+"""Tracing the lower edge of the face, from ear to ear.
+
+Skin colour alone cannot part the chin from the neck, so the edge is the expected value over all
+smooth curves near the usual jaw, each weighted by the colour edges that it follows.
+"""
+
+import numpy as np
+
+from pdmcore.arrays import Array
+from pdmcore.autolabel.curves import resample
+from pdmcore.autolabel.faces.features import USUAL_MOUTH, Feature
+from pdmcore.autolabel.faces.patch import FacePatch, blur, lightness
+from pdmcore.opencv import cv2
+
+# Half of a usual jaw, from the level of the eyes to the chin, for a mouth at `USUAL_MOUTH`.
+_HALF = np.array([[1.13, 0.0], [1.11, 0.6], [0.93, 1.2], [0.55, 1.66], [0.28, 1.83], [0.0, 1.87]])
+_TURN = 0.9  # as a head turns, its outline moves this many times as far as its mouth, the other way
+_RAYS = 41
+_OFFSETS = np.linspace(-0.4, 0.4, 33)
+_STRAY = 0.32  # the deviation of the jaw from the usual one
+_WOBBLE = 0.025  # the deviation of that offset from one ray to the next
+_EDGE_WEIGHT = 2.0  # the log likelihood that the strongest edge on a ray adds
+_CLEAR = 0.08  # log luma a step: beyond it, a bright wall behind an ear makes no better an edge
+_BEHIND = 0.025  # an edge counts for less behind another: it is then of an ear, hair or a collar
+
+
+def trace_jaw(patch: FacePatch, mouth: Feature) -> Array:
+    """Points (41, 2) in face coordinates, evenly spaced from the image's left to its right."""
+    usual = resample(np.vstack([_HALF * (-1, 1), _HALF[-2::-1]]), _RAYS)
+    depth = usual[:, 1] / _HALF[-1, 1]
+    usual[:, 1] += depth * (0.9 * (mouth.y - USUAL_MOUTH) + 0.5 * (mouth.half_height - 0.14))
+    usual[:, 0] += mouth.x * (depth**2 * (_TURN + 0.7) - _TURN)
+    normals = np.gradient(usual, axis=0)[:, ::-1] * (-1, 1)
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+
+    rays = usual[:, None] + _OFFSETS[:, None] * normals[:, None]
+    chroma = cv2.cvtColor(patch.view.pixels, cv2.COLOR_BGR2YCrCb)[..., 1:] / np.float32(40)
+    profiles = patch.read(np.dstack([lightness(patch.view.pixels), chroma]), rays)
+    edges = np.linalg.norm(np.gradient(blur(profiles, 0.8, 0.8), axis=1), axis=2)
+    edges = _CLEAR * np.tanh(edges / _CLEAR)
+    edges /= edges.max(axis=1, keepdims=True) + 0.02
+    evidence = _EDGE_WEIGHT * (edges - _BEHIND * np.cumsum(edges**2, axis=1))
+    offsets = _expected_path(np.exp(evidence - 0.5 * (_OFFSETS / _STRAY) ** 2))
+    return resample(usual + offsets[:, None] * normals, _RAYS)
+
+
+def _expected_path(likelihoods: Array) -> Array:
+    """The mean offset on each ray of a Markov chain, by the forward-backward algorithm."""
+    step = np.exp(-0.5 * ((_OFFSETS - _OFFSETS[:, None]) / _WOBBLE) ** 2)
+    belief = likelihoods.copy()
+    for order in (range(_RAYS), range(_RAYS - 1, -1, -1)):
+        message = np.ones(len(_OFFSETS))
+        for ray in order:
+            belief[ray] *= message
+            message = step @ (message * likelihoods[ray])
+            message /= message.sum()
+    return np.asarray(belief @ _OFFSETS / belief.sum(axis=1))

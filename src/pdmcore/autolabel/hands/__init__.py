@@ -1,0 +1,1 @@
+"""Labelling an open hand from its outline."""

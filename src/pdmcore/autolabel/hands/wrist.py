@@ -1,0 +1,74 @@
+"""Finding where the hand ends, on a bare arm, at a sleeve or at the edge of the photo."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from pdmcore.arrays import Array
+from pdmcore.autolabel.curves import at, distances
+from pdmcore.autolabel.hands.digits import Digits
+from pdmcore.autolabel.kernels import k_curvature
+from pdmcore.errors import LabelError
+from pdmcore.opencv import cv2
+
+# The palm's length, from the root of the middle finger to the wrist, is about this many radii of
+# its inscribed circle, and this many lengths of that finger. The mean of the two is used.
+_PALM_RADII = 2.38
+_PALM_FINGERS = 1.35
+_PLAY = 0.08  # palm lengths: how far the bend of the wrist is expected from there
+_NEAREST = 0.01  # palm lengths: points within this of the nearest share in the choice
+_LEAST_SHOWN = 0.75  # of the palm's length, when a sleeve or the frame cuts it
+_CORNER = 0.55  # the k-curvature where the outline turns along a cuff or the frame: 67°
+_WIDTH = (0.35, 0.95)  # of the wrist, in palm lengths
+
+
+def find_wrist(digits: Digits, solid: Array) -> tuple[float, float]:
+    """The fractional indices on the outline of the thumb's side of the wrist, and the other."""
+    valleys = digits.valleys
+    root = valleys[1:3].mean(axis=0)
+    finger = float(np.linalg.norm(digits.tips[2] - root))
+    palm = (_PALM_RADII * _palm_radius(digits, solid) + _PALM_FINGERS * finger) / 2
+    reach = distances(digits.outline, root) / palm
+    outward = np.sign(cv2.contourArea(digits.outline.astype(np.float32), oriented=True))
+    corners = outward * k_curvature(digits.outline, max(2, round(0.13 * palm)))
+
+    def side(tip: float, valley: float, step: int) -> Array:
+        """The indices from an outer digit down the arm, up to any corner."""
+        first = int(tip + step * abs(valley - tip) / 2)
+        run = np.arange(first, len(reach) if step > 0 else -1, step)
+        risen = reach[run] > np.minimum.accumulate(reach[run]) + 0.05
+        turning_back = risen & (gaussian_filter1d(reach[run], 0.04 * palm, order=1) < 0)
+        ended = (turning_back | (corners[run] > _CORNER)) & (reach[run] > 0.7)
+        ended |= risen & (reach[run] > 1.3)
+        run = run[: ended.argmax() + 1] if ended.any() else run
+        run = run[reach[run].argmin() :]
+        if reach[run].max() < _LEAST_SHOWN:
+            raise LabelError("the wrist is hidden or out of the photo")
+        return run
+
+    thumb_side = side(digits.zones[0], digits.zones[1], -1)
+    far_side = side(digits.zones[8], digits.zones[7], 1)
+    bend = -outward * k_curvature(digits.outline, max(2, round(0.25 * palm)))[thumb_side]
+    weights = (np.maximum(bend, 0) + 0.1) * np.exp(-0.5 * ((reach[thumb_side] - 1) / _PLAY) ** 2)
+    level = float(reach[thumb_side] @ weights / weights.sum())
+    # The less arm shows, the less its bend can be judged.
+    level = 1 + (level - 1) * float(np.clip((reach[thumb_side].max() - 1) / (3 * _PLAY), 0, 1))
+    first, last = (
+        float(np.interp(level, np.maximum.accumulate(reach[run]), run))
+        for run in (thumb_side, far_side)
+    )
+    # The opposite point is halfway between the one as far from the fingers and the nearest one.
+    across = distances(digits.outline[far_side], at(digits.outline, np.array([first]))[0]) / palm
+    weights = np.exp((across.min() - across) / _NEAREST)
+    last = (last + float(far_side @ weights / weights.sum())) / 2
+    width = np.linalg.norm(np.diff(at(digits.outline, np.array([first, last])), axis=0)) / palm
+    if not _WIDTH[0] <= width <= _WIDTH[1]:
+        raise LabelError("the wrist cannot be told from what is behind it")
+    return first, last
+
+
+def _palm_radius(digits: Digits, solid: Array) -> float:
+    """The radius of the largest circle in the palm; a forearm may hold a larger one."""
+    near = np.zeros_like(solid)
+    x, y = np.rint(digits.valleys[2]).astype(int).tolist()
+    cv2.circle(near, (x, y), round(1.6 * digits.span), (1,), -1)
+    return float(cv2.minMaxLoc(cv2.distanceTransform(solid, cv2.DIST_L2, 5), near)[1])

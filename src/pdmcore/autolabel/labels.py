@@ -1,0 +1,51 @@
+"""What a labeller returns, and what it can show of its work."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral
+
+from pdmcore.arrays import Array
+from pdmcore.contour import Contour
+from pdmcore.errors import InputError
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The automatic landmarks of one image, in pixels.
+
+    Attributes:
+        points: (n, 2) landmarks.
+        contours: the curves that they form.
+        keypoints: named places, such as "thumb_tip" or "mouth", each (x, y).
+        outline: (m, 2), the densely traced edge of the hand, or of the jaw.
+        mirror: the order of the points after a left-right flip; None for a hand.
+    """
+
+    points: Array
+    contours: tuple[Contour, ...]
+    keypoints: dict[str, tuple[float, float]]
+    outline: Array
+    mirror: tuple[int, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One step of a labeller: a `picture` (BGR, or a map of any range), with `curves`, each
+    (m, 2), and `dots` (n, 2) to draw over it."""
+
+    title: str
+    picture: Array
+    curves: Sequence[Array] = ()
+    dots: Array | None = None
+
+
+def named(names: Sequence[str], points: Array) -> dict[str, tuple[float, float]]:
+    """Pairs each name with a row of `points` (n, 2)."""
+    return {name: (x, y) for name, (x, y) in zip(names, points.tolist(), strict=True)}
+
+
+def check_counts(least: int, **counts: object) -> None:
+    """Raises unless each of `counts` is a whole number of at least `least`."""
+    for name, count in counts.items():
+        if not isinstance(count, Integral) or int(count) < least:
+            raise InputError(f"{name} must be a whole number of at least {least}, not {count!r}")
