@@ -1,0 +1,18 @@
+// Which build of the kernels runs. By default it is the best that the processor has, or the one
+// that the environment variable PDMCORE_ISA names.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "pdmcore/export.h"
+
+namespace pdmcore {
+
+/// Those of "scalar", "portable", "avx2" and "avx512" that this processor runs, slowest first.
+PDMCORE_API std::vector<std::string_view> instruction_sets();
+PDMCORE_API std::string_view instruction_set();
+/// Takes effect for all threads, from their next fit. Throws Error if `name` is not available.
+PDMCORE_API void use_instruction_set(std::string_view name);
+
+}  // namespace pdmcore

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "pdmcore/export.h"
+
+namespace pdmcore {
+
+struct ModelData;
+
+/// A trained Cascade, ASM or AAM. Immutable: copies are cheap and share their data, and any number
+/// of threads may use one at once, each through its own Fitter or Tracker.
+class PDMCORE_API Model {
+ public:
+  /// Throws Error if the file cannot be read, is damaged, or comes from a newer release.
+  static Model load(const std::filesystem::path& path);
+  /// As `load`, from a file's contents, which may be freed afterwards.
+  static Model from_bytes(std::span<const std::byte> bytes);
+
+  /// "cascade", "asm" or "aam".
+  [[nodiscard]] std::string_view kind() const;
+  [[nodiscard]] int point_count() const;
+  [[nodiscard]] int mode_count() const;
+  /// The number of steps in one whole search, and the most iterations that they can take.
+  [[nodiscard]] int step_count() const;
+  [[nodiscard]] int max_iterations() const;
+
+  /// For the library's own use.
+  [[nodiscard]] const ModelData& data() const { return *data_; }
+
+ private:
+  std::shared_ptr<const ModelData> data_;
+};
+
+}  // namespace pdmcore

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "pdmcore/fitter.hpp"
+
+namespace pdmcore {
+
+struct TrackerOptions {
+  int max_objects = 1;
+  /// 0 is off, and larger values trade lag for steadiness.
+  float smoothing = 1;
+  /// Look for objects while fewer than `max_objects` are held. If not, they come from `start`.
+  bool search = true;
+  /// As in FindOptions. An object that is held is followed through any rotation regardless.
+  bool rotate = false;
+  std::optional<float> min_size{};
+  /// How long a lost object keeps its id.
+  Seconds memory{3};
+};
+
+struct FrameOptions {
+  /// The frame's timestamp. By default, a thirtieth of a second after the last.
+  std::optional<Seconds> time{};
+  /// These apply to the object that lies nearest to them.
+  std::span<const Pin> pinned{};
+  /// The time allowed, from the start of the call.
+  std::optional<Seconds> deadline{};
+  /// Candidates from a detector of your own, tried while there is room for another object.
+  std::span<const Box> candidates{};
+};
+
+struct Track {
+  std::int64_t id = 0;
+  /// Smoothed, in pixels.
+  std::vector<Point> points;
+  /// This frame's fit, not smoothed.
+  Fit fit;
+};
+
+/// Follows objects from frame to frame. The promises of Fitter hold here too.
+class PDMCORE_API Tracker {
+ public:
+  explicit Tracker(const Model& model, const TrackerOptions& options = {});
+  Tracker(Tracker&&) noexcept;
+  Tracker& operator=(Tracker&&) noexcept;
+  ~Tracker();
+
+  /// Starts a track from a box or a shape. If the tracker is full, the least confident track makes
+  /// way. Returns null, and changes nothing, if there is no object there.
+  const Track* start(const ImageView& frame, const Box& box);
+  const Track* start(const ImageView& frame, std::span<const Point> points);
+
+  /// The objects held in this frame, in order of id.
+  std::span<const Track* const> update(const ImageView& frame, const FrameOptions& options = {});
+  /// The tracks lost lately, whose ids are still kept, as they were last seen.
+  [[nodiscard]] std::span<const Track* const> hidden() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Smooths a recorded track in place, forwards and backwards, so that it has no lag.
+/// `points` holds one shape for each of the rising `times`.
+PDMCORE_API void smooth(std::span<Point> points, std::span<const Seconds> times,
+                        float smoothing = 1);
+
+}  // namespace pdmcore

@@ -1,0 +1,133 @@
+// The inner loops, as one table for each instruction set.
+//
+// The integer kernels give the same bits everywhere: plain.cpp defines them, and avx2.cpp repeats
+// them with intrinsics. The rest have one source, shared_kernels.hpp. This header is read
+// by files built for different processors, so it holds plain data and no inline code.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace pdmcore {
+
+inline constexpr int kLanes = 8;
+/// A cell holds the gradient's strength in 8 directions, summed over 2×2 samples.
+inline constexpr int kCellChannels = 8;
+/// A descriptor is 3×3 blurred cells, two cells apart.
+inline constexpr int kDescriptorSize = 72;
+/// Features are square roots of shares of the gradient. These gains fill the range 0 to 127, within
+/// which a pair of byte products cannot overflow 16 bits.
+inline constexpr float kDescriptorGain = 256;
+inline constexpr float kOrientationGain = 160;
+inline constexpr int kMaxFeature = 127;
+/// cos 45°, with 15 fractional bits.
+inline constexpr int kDiagonal = 23170;
+
+/// The source pixels behind one row of a reduced image. Output i averages two rows, and
+/// min(factor, 4) pixels from i × factor on, and four bytes of each pixel.
+struct RowTaps {
+  const std::uint8_t* upper;
+  const std::uint8_t* lower;
+  std::ptrdiff_t pixel_stride;
+  std::ptrdiff_t bytes[4];
+  int factor;
+};
+
+/// An 8-bit image in which each entry holds a pixel (low byte) and the one below it (high byte),
+/// so that one 32-bit load brings all four corners of a bilinear sample.
+struct Plane {
+  const std::uint16_t* pairs;
+  int stride;
+  int width;
+  int height;
+};
+
+/// A position or a step in a plane, with 16 fractional bits. Sums wrap round.
+struct Fixed {
+  std::uint32_t x;
+  std::uint32_t y;
+};
+
+/// Where to read cells: the offset of the first tap in channels, and fractions of a cell in 256ths.
+struct CellTap {
+  std::int32_t offset;
+  std::uint16_t fx;
+  std::uint16_t fy;
+};
+
+/// Rows of floats, each padded with zeros to `stride`, a multiple of kLanes.
+struct MatrixView {
+  const float* values;
+  int rows;
+  int stride;
+};
+
+/// Texture pixels, sorted by triangle. A pixel lies at p0 + u (p1 − p0) + v (p2 − p0), plus an
+/// offset (dx, dy) that turns with the pose. All four arrays have kLanes spare entries.
+struct Mesh {
+  const std::int32_t* corners;  ///< three point indices a triangle
+  const std::int32_t* ends;     ///< one past each triangle's last pixel
+  int triangles;
+  const float* u;
+  const float* v;
+  const float* dx;
+  const float* dy;
+};
+
+struct Kernels {
+  const char* name;
+
+  /// Makes a row of a Plane from the row above it. Except in the scalar table, this needs
+  /// `count` ≥ 16, every byte within a pixel of at most 4 bytes, and 16 readable bytes at each tap.
+  void (*reduce_row)(const RowTaps& taps, const std::uint16_t* above, int count,
+                     std::uint16_t* out);
+  /// Bilinear samples, with 4 fractional bits, on a grid whose `columns` are a multiple of kLanes.
+  /// A position outside the plane reads its nearest edge.
+  void (*sample_grid)(const Plane& plane, Fixed origin, Fixed across, Fixed down, int columns,
+                      int rows, std::int16_t* out, int out_stride);
+  /// The same at any positions. `count` is rounded up to a multiple of kLanes.
+  void (*sample_points)(const Plane& plane, const float* x, const float* y, int count,
+                        std::int16_t* out);
+  /// A row of 8 × `blocks` cells, from four rows of 16 × `blocks` + 2 samples.
+  void (*bin_gradients)(const std::int16_t* samples, int stride, int blocks, std::uint16_t* cells);
+  /// One descriptor from the 8×8 cells at each tap. `floor` is added to the sum that normalises it.
+  void (*describe)(const std::uint16_t* cells, int stride, const CellTap* taps, int count,
+                   float floor, std::uint8_t* out);
+  /// One blurred, normalised cell from the 4×4 cells at each tap.
+  void (*orient)(const std::uint16_t* cells, int stride, const CellTap* taps, int count,
+                 float floor, std::uint8_t* out);
+  /// Weights times features. `rows` is a multiple of 4, and `size` of 32. Each four rows are stored
+  /// together, 32 bytes of each in turn, so that memory is read in one stream.
+  void (*dot_bytes)(const std::int8_t* weights, int rows, int size, const std::uint8_t* features,
+                    std::int32_t* out);
+  /// Slides a window of `rows` × `size` weights along a map, one cell at a time. `size` is a
+  /// multiple of 32, and `count` is rounded up to a multiple of 4.
+  void (*correlate)(const std::int8_t* weights, int rows, int size, const std::uint8_t* map,
+                    int stride, int count, std::int32_t* out);
+
+  /// Makes a row of a Plane, smoothed by a 3×3 Gaussian, from the row above it and two rows of pairs.
+  void (*blur_row)(const std::uint16_t* upper, const std::uint16_t* lower,
+                   const std::uint16_t* above, int count, std::uint16_t* out);
+  /// out[0..columns) += Σ weights[r] × row r. `columns` is a multiple of kLanes.
+  void (*add_rows)(MatrixView matrix, int columns, const float* weights, float* out);
+  /// out[r] = row r · vector, where the vector is padded as the rows are.
+  void (*dot_rows)(MatrixView matrix, const float* vector, float* out);
+  /// The piecewise-affine warp. `points` are (x, y) pairs, and `turn` is a 2×2 matrix by rows.
+  void (*warp_mesh)(const Mesh& mesh, const float* points, const float* turn, float* x, float* y);
+  /// The normalised derivative profiles, `length` a plane, that start at each of kLanes successive
+  /// samples: out[value][lane]. Planes after the first are taken as differences from it.
+  void (*slide_profiles)(const std::int16_t* samples, int stride, int planes, int length,
+                         float floor, float* out);
+  /// |W (profile − mean)|² for each lane, where `whitening` packs a lower triangle by rows.
+  void (*mahalanobis)(float* profiles, int size, const float* mean, const float* whitening,
+                      float* costs);
+};
+
+extern const Kernels kScalarKernels;
+extern const Kernels kPortableKernels;
+extern const Kernels kAvx2Kernels;
+extern const Kernels kAvx512Kernels;
+
+const Kernels& active_kernels();
+
+}  // namespace pdmcore

@@ -1,0 +1,21 @@
+// A low-pass filter for shapes that opens up with the distance moved.
+//
+// Like the one-euro filter (Casiez, Roussel and Vogel, 2012) it is exponential smoothing with an
+// adaptive rate. But the rate follows the distance between the new and the smoothed points, not a
+// filtered speed, so it reacts within the frame, never overshoots, and bounds the lag at any speed.
+#pragma once
+
+#include <span>
+
+#include "pdmcore/fitter.hpp"
+
+namespace pdmcore {
+
+/// Throws Error unless `smoothing` is a finite number, 0 or more.
+void check_smoothing(float smoothing);
+
+/// Moves `smoothed` towards `raw`, which was measured `elapsed` later.
+void smooth_step(std::span<Point> smoothed, std::span<const Point> raw, Seconds elapsed,
+                 float smoothing);
+
+}  // namespace pdmcore

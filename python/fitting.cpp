@@ -1,0 +1,120 @@
+#include "binding.hpp"
+
+namespace pdmcore::binding {
+namespace {
+
+// A Fitter on loan. It must be taken and returned with the GIL held.
+class Loan {
+ public:
+  explicit Loan(SharedModel& shared) : idle_(&shared.idle), fitter_(take(shared)) {}
+  Loan(const Loan&) = delete;
+  Loan& operator=(const Loan&) = delete;
+  ~Loan() { idle_->push_back(std::move(fitter_)); }
+
+  Fitter* operator->() { return &fitter_; }
+
+ private:
+  static Fitter take(SharedModel& shared) {
+    if (shared.idle.empty()) return Fitter(shared.model);
+    Fitter fitter = std::move(shared.idle.back());
+    shared.idle.pop_back();
+    return fitter;
+  }
+
+  std::vector<Fitter>* idle_;
+  Fitter fitter_;
+};
+
+py::array_t<double> fit(SharedModel& shared, const py::array& image, bool rgb,
+                        const std::optional<Sides>& box, const std::optional<Floats>& start,
+                        const Pins& pinned, std::optional<double> deadline,
+                        std::optional<float> angle, bool rotate, bool keep_history) {
+  const ImageView pixels = as_view(image, rgb);
+  const std::vector<Pin> pins = as_pins(pinned);
+  const auto points = start ? as_points(*start) : std::span<const Point>{};
+  const auto count = static_cast<std::size_t>(shared.model.point_count());
+  std::vector<Point> history(keep_history ? (shared.model.max_iterations() + 1) * count : 0);
+  const FitOptions options{pins, as_seconds(deadline), angle, rotate, history};
+  Loan fitter(shared);
+  const Fit* result = nullptr;
+  {
+    const py::gil_scoped_release released;
+    result = box ? &fitter->fit(pixels, as_box(*box), options) : &fitter->fit(pixels, points, options);
+  }
+  return pack(*result, std::span(history).first(result->history_length * count));
+}
+
+py::list pack_all(std::span<const Fit> fits) {
+  py::list packed;
+  for (const Fit& one : fits) packed.append(pack(one));
+  return packed;
+}
+
+py::list fit_boxes(SharedModel& shared, const std::vector<py::array>& images, const std::vector<Sides>& boxes) {
+  require(images.size() == boxes.size(), "there must be one box for each image");
+  std::vector<ImageView> views(images.size());
+  std::ranges::transform(images, views.begin(), [](const py::array& image) { return as_view(image, false); });
+  std::vector<Fit> fits(views.size());
+  Loan fitter(shared);
+  {
+    const py::gil_scoped_release released;
+    for (std::size_t i = 0; i < views.size(); ++i) fits[i] = fitter->fit(views[i], as_box(boxes[i]));
+  }
+  return pack_all(fits);
+}
+
+std::vector<double> time_steps(SharedModel& shared, const py::array& image, const Sides& box) {
+  std::vector<Seconds> times(shared.model.step_count() + 1);
+  Loan(shared)->fit(as_view(image, false), as_box(box), {.step_times = times});
+  std::vector<double> seconds(times.size());
+  std::ranges::transform(times, seconds.begin(), &Seconds::count);
+  return seconds;
+}
+
+py::list find(SharedModel& shared, const py::array& image, bool rgb, int max_objects, bool rotate,
+              std::optional<float> min_size, const std::optional<std::vector<Sides>>& candidates) {
+  const ImageView pixels = as_view(image, rgb);
+  const FindOptions options{max_objects, rotate, min_size};
+  Loan fitter(shared);
+  std::span<const Fit> fits;
+  {
+    const py::gil_scoped_release released;
+    fits = candidates ? fitter->confirm(pixels, as_boxes(*candidates), options)
+                      : fitter->find(pixels, options);
+  }
+  return pack_all(fits);
+}
+
+}  // namespace
+
+py::array_t<double> pack(const Fit& fit, std::span<const Point> extra) {
+  const std::array<float, 7> head{static_cast<float>(fit.status), fit.confidence, fit.pose.a, fit.pose.b,
+                                  fit.pose.shift.x, fit.pose.shift.y, fit.pose.mirrored ? 1.0F : 0.0F};
+  py::array_t<double> packed(std::ssize(head) + 3 * std::ssize(fit.points) +
+                             std::ssize(fit.parameters) + 2 * std::ssize(extra));
+  double* out = std::ranges::copy(head, packed.mutable_data()).out;
+  const auto put = [&out](std::span<const Point> points) {
+    for (const Point point : points) {
+      *out++ = point.x;
+      *out++ = point.y;
+    }
+  };
+  put(fit.points);
+  out = std::ranges::copy(fit.uncertainty, out).out;
+  out = std::ranges::copy(fit.parameters, out).out;
+  put(extra);
+  return packed;
+}
+
+void bind_fitting(py::module_& module) {
+  py::class_<SharedModel>(module, "Model")
+      .def(py::init([](const py::bytes& file) {
+        return std::make_unique<SharedModel>(SharedModel{Model::from_bytes(as_bytes(file)), {}});
+      }))
+      .def("fit", fit)
+      .def("fit_boxes", fit_boxes)
+      .def("find", find)
+      .def("time_steps", time_steps);
+}
+
+}  // namespace pdmcore::binding

@@ -1,0 +1,105 @@
+// The kernels one by one, on the active instruction set, for the tests and the benchmarks.
+// They write into arrays that the caller has sized as simd/kernels.hpp says, and check nothing.
+#include "simd/kernels.hpp"
+
+#include "binding.hpp"
+
+namespace pdmcore::binding {
+namespace {
+
+template <typename T>
+T* raw(const py::array& array) {
+  return static_cast<T*>(const_cast<void*>(array.data()));
+}
+
+int count(const py::array& array, int axis) { return static_cast<int>(array.shape(axis)); }
+
+// The last column is padding.
+Plane as_plane(const py::array& pairs) {
+  return {raw<std::uint16_t>(pairs), count(pairs, 1), count(pairs, 1) - 1, count(pairs, 0)};
+}
+
+MatrixView as_matrix(const py::array& values) { return {raw<float>(values), count(values, 0), count(values, 1)}; }
+
+using In = const py::array&;
+using Pair = std::array<std::uint32_t, 2>;
+
+void bind_image_kernels(py::module_& module) {
+  module.def("reduce_rows", [](In image, int factor, std::array<std::ptrdiff_t, 4> bytes, In out) {
+    for (int row = 1; row < count(out, 0); ++row) {
+      const auto* upper = raw<std::uint8_t>(image) + (row - 1) * factor * image.strides(0);
+      const RowTaps taps{upper, upper + factor / 2 * image.strides(0), image.strides(1),
+                         {bytes[0], bytes[1], bytes[2], bytes[3]}, factor};
+      auto* line = raw<std::uint16_t>(out) + row * count(out, 1);
+      active_kernels().reduce_row(taps, line - count(out, 1), count(out, 1), line);
+    }
+  });
+  module.def("blur_row", [](In upper, In lower, In above, In out) {
+    active_kernels().blur_row(raw<std::uint16_t>(upper), raw<std::uint16_t>(lower),
+                              raw<std::uint16_t>(above), count(out, 0), raw<std::uint16_t>(out));
+  });
+  module.def("sample_grid", [](In pairs, Pair origin, Pair across, Pair down, In out) {
+    active_kernels().sample_grid(as_plane(pairs), {origin[0], origin[1]}, {across[0], across[1]},
+                                 {down[0], down[1]}, count(out, 1), count(out, 0),
+                                 raw<std::int16_t>(out), count(out, 1));
+  });
+  module.def("sample_points", [](In pairs, In x, In y, In out) {
+    active_kernels().sample_points(as_plane(pairs), raw<float>(x), raw<float>(y), count(out, 0),
+                                   raw<std::int16_t>(out));
+  });
+  module.def("bin_gradients", [](In samples, In cells) {
+    for (int row = 0; row < count(cells, 0); ++row) {
+      active_kernels().bin_gradients(raw<std::int16_t>(samples) + 2 * row * count(samples, 1),
+                                     count(samples, 1), count(cells, 1) / 8,
+                                     raw<std::uint16_t>(cells) + row * count(cells, 1) * kCellChannels);
+    }
+  });
+  module.def("read_cells", [](In cells, In taps, float floor, In out) {
+    const Kernels& kernels = active_kernels();
+    (count(out, 1) == kDescriptorSize ? kernels.describe : kernels.orient)(
+        raw<std::uint16_t>(cells), count(cells, 1) * kCellChannels, raw<CellTap>(taps),
+        count(out, 0), floor, raw<std::uint8_t>(out));
+  });
+  module.def("warp_mesh", [](In corners, In ends, In places, In points, In turn, In out) {
+    const float* u = raw<float>(places);
+    const int next = count(places, 1);
+    const Mesh mesh{raw<std::int32_t>(corners), raw<std::int32_t>(ends), count(ends, 0), u,
+                    u + next, u + 2 * next, u + 3 * next};
+    active_kernels().warp_mesh(mesh, raw<float>(points), raw<float>(turn), raw<float>(out),
+                               raw<float>(out) + count(out, 1));
+  });
+  module.def("slide_profiles", [](In samples, int length, float floor, In out) {
+    active_kernels().slide_profiles(raw<std::int16_t>(samples), count(samples, 1), count(samples, 0),
+                                    length, floor, raw<float>(out));
+  });
+}
+
+void bind_products(py::module_& module) {
+  module.def("dot_bytes", [](In weights, In features, In out) {
+    active_kernels().dot_bytes(raw<std::int8_t>(weights), count(out, 0), count(features, 0),
+                               raw<std::uint8_t>(features), raw<std::int32_t>(out));
+  });
+  module.def("correlate", [](In weights, In map, In out) {
+    active_kernels().correlate(raw<std::int8_t>(weights), count(weights, 0), count(weights, 1),
+                               raw<std::uint8_t>(map), count(map, 1), count(out, 0), raw<std::int32_t>(out));
+  });
+  module.def("add_rows", [](In matrix, In weights, In out) {
+    active_kernels().add_rows(as_matrix(matrix), count(out, 0), raw<float>(weights), raw<float>(out));
+  });
+  module.def("dot_rows", [](In matrix, In vector, In out) {
+    active_kernels().dot_rows(as_matrix(matrix), raw<float>(vector), raw<float>(out));
+  });
+  module.def("mahalanobis", [](In profiles, In mean, In whitening, In costs) {
+    active_kernels().mahalanobis(raw<float>(profiles), count(mean, 0), raw<float>(mean),
+                                 raw<float>(whitening), raw<float>(costs));
+  });
+}
+
+}  // namespace
+
+void bind_kernels(py::module_ module) {
+  bind_image_kernels(module);
+  bind_products(module);
+}
+
+}  // namespace pdmcore::binding
