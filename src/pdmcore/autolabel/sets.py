@@ -160,7 +160,7 @@ def _sort_inputs(inputs: Any, refusals: list[Refusal]) -> tuple[list[_Sample], l
 
 
 def _accepted(
-    samples: list[_Sample], outcomes: Iterable[Outcome[Any, Labels]], refusals: list[Refusal]
+    samples: list[_Sample], outcomes: Iterable[Outcome[Any]], refusals: list[Refusal]
 ) -> list[_Sample]:
     for sample, outcome in zip(samples, outcomes, strict=True):
         sample.labels = outcome.value
@@ -173,7 +173,7 @@ def _accepted(
 def _label_video(
     video: Path,
     count: int,
-    label: Callable[[list[Any]], Iterable[Outcome[Any, Labels]]],
+    label: Callable[[list[Any]], Iterable[Outcome[Any]]],
     refusals: list[Refusal],
 ) -> list[_Sample]:
     """Labels about `count` evenly spaced frames, or as many as come before any damage."""

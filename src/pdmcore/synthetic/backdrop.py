@@ -42,7 +42,7 @@ def clutter(rng: np.random.Generator, size: tuple[int, int]) -> Array:
             cv2.polylines(image, [bends], False, colour, int(rng.integers(1, 5)), cv2.LINE_AA)
         else:
             cv2.fillConvexPoly(image, cv2.boxPoints(frame).astype(np.int32), colour, cv2.LINE_AA)
-    return cv2.GaussianBlur(image, (5, 5), 1.0)
+    return np.asarray(cv2.GaussianBlur(image, (5, 5), 1.0))
 
 
 def add_noise(image: Array, rng: np.random.Generator, deviation: float) -> Array:

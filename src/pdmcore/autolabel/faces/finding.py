@@ -25,7 +25,7 @@ _LEAST_DISTANCE = 16.0  # pixels between the eyes
 _SIZES = ((0.36, 1.3), (0.11, 0.34))
 _PROPOSALS = 4
 _LASHES = np.array([0, 0.055])  # the eye map peaks on the upper lashes, this far above the centre
-_ENOUGH = 6.6  # of `_evidence`: above it, about one web photo in a hundred has a misplaced eye
+_ENOUGH = 6.6  # of `_evidence`: above it, about one labelled web photo in forty has a misplaced eye
 _ENOUGH_ELSEWHERE = 8.0  # in the less likely regions and sizes, which offer more false faces
 _LEAD = 1.0  # over any other reading of the same face
 

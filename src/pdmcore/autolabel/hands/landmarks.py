@@ -123,7 +123,7 @@ def _place(
     lengths = arc_lengths(digits.outline)
     indices = np.arange(len(lengths))
     anchors = np.r_[wrist[0], digits.zones, wrist[1]]
-    along = np.interp(anchors, indices, lengths)
+    along = np.asarray(np.interp(anchors, indices, lengths))
     reach = min(_ZONE_REACH * digits.span, np.diff(along).min() / 3)
     zone = np.linspace(-reach, reach, on_curve) if on_curve > 1 else np.zeros(1)
     places: list[Array] = [along[:1]]
