@@ -75,6 +75,12 @@ def test_a_hand_is_found_on_a_skin_coloured_table():
     assert worst_zone_error(scene.image, scene.points) < 4
 
 
+@pytest.mark.parametrize("gains", [(0.65, 0.95, 1.15), (1.25, 1.0, 0.82)])
+def test_a_coloured_light_is_discounted(gains):
+    scene = synthetic.hand(4, tone=0.75, background=np.full((360, 480, 3), 150, np.uint8))
+    assert worst_zone_error((scene.image * gains).clip(0, 255).astype(np.uint8), scene.points) < 4
+
+
 def test_rgb_arrays_are_labelled_alike_when_declared():
     image = synthetic.hand().image
     swapped = autolabel.hand(image[..., ::-1], channels="rgb")

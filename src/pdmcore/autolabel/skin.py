@@ -105,7 +105,7 @@ def skin_rules(thumbnail: Array, skin: SkinModel) -> Iterator[SkinRule]:
 
 
 def generous_rule(thumbnail: Array, skin: SkinModel) -> SkinRule:
-    """Every colour that could be skin, for a caller that needs only to know where to look."""
+    """Every colour that could be skin, for a caller that can check what it finds."""
     bins = _bins(thumbnail).ravel()
     counts = np.bincount(bins, minlength=_BINS**2)
     scores = np.bincount(bins, skin.score(thumbnail).ravel(), _BINS**2) / np.maximum(counts, 1)

@@ -146,7 +146,8 @@ def _evidence(patch: FacePatch) -> float:
         + 0.5 * np.log(eyes.min() / bridge)  # and apart
         + 4 * (eye_colour - cheek_colour).min()
         + 1.5 * np.log(np.clip(brow / 0.25, 1e-3, 1))  # what has no brow above it is a brow
-        + 2 * np.log(np.clip(iris / 0.45, 1e-3, 1))
+        # Under a strong brow it is an eye even if it is shut.
+        + np.interp(brow, (0.25, 0.55), (2, 0.5)) * np.log(np.clip(iris / 0.45, 1e-3, 1))
         + 2 * np.log(np.clip(edge / 0.35, 1e-3, 1))
         + 8 * np.sqrt(np.clip(mouth.strength, 0, 0.25))
         - 6 * abs(mouth.x)

@@ -1,5 +1,7 @@
 """Landmarks round an open hand (Vasconcelos and Tavares, section 2.1)."""
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -20,13 +22,15 @@ from pdmcore.autolabel.hands.silhouette import (
 from pdmcore.autolabel.hands.wrist import find_wrist
 from pdmcore.autolabel.labels import Labels, Stage, check_counts, named
 from pdmcore.autolabel.photo import Channels, View, colour_photo
-from pdmcore.autolabel.skin import THUMBNAIL, SkinRule, skin_rules
+from pdmcore.autolabel.skin import THUMBNAIL, SkinRule, generous_rule, skin_rules
 from pdmcore.autolabel.skin_model import HAND_SKIN, SkinModel
 from pdmcore.contour import Contour
 from pdmcore.errors import LabelError
+from pdmcore.opencv import cv2
 
 _K = round(0.55 * RADIUS)  # of the k-curvature: a little over a finger's width
 _ZONE_REACH = 0.16  # spans to each side of a tip or valley: a third of a finger's width
+_MOST_CAST = 1.4  # the gain on a channel that undoes tungsten light
 _FAINT = 0.15  # of the outline's median contrast
 _MOST_FAINT = 0.05  # the share of the outline that may be as faint as that
 _MOST_RAGGED = 1.06  # the outline's length over that of a polygon with sides of half a finger width
@@ -60,29 +64,43 @@ def hand(
     check_counts(1, on_curve=on_curve)
     check_counts(0, between=between)
     photo = colour_photo(image, channels)
-    thumbnail = View.thumbnail(photo, THUMBNAIL)
     if stages is not None:
         stages += [Stage("photo", photo), Stage("skin probability", skin.score(photo))]
     refusal: LabelError | None = None
     shown: list[Stage] = []
     try:
-        for rule in skin_rules(thumbnail.pixels, skin):
-            for region in regions(photo, thumbnail, rule):
-                for parting in PARTINGS:
-                    steps: list[Stage] = []
-                    try:
-                        digits, wrist = _measure(region, rule, parting, steps)
-                    except LabelError as error:
-                        if len(steps) > len(shown):  # report the attempt that came closest
-                            refusal, shown = error, steps
-                        continue
-                    labels = _place(digits, wrist, region.view, on_curve, between)
-                    shown = [*steps, Stage("landmarks", photo, [labels.points], labels.points)]
-                    return labels
+        for region, rule, plain in _readings(photo, skin):
+            for parting in PARTINGS:
+                steps: list[Stage] = []
+                try:
+                    digits, wrist = _measure(region, rule, parting, steps)
+                except LabelError as error:
+                    if plain and len(steps) > len(shown):  # report the attempt that came closest
+                        refusal, shown = error, steps
+                    continue
+                labels = _place(digits, wrist, region.view, on_curve, between)
+                shown = [*steps, Stage("landmarks", photo, [labels.points], labels.points)]
+                return labels
         raise refusal or LabelError("no patch of skin is large enough to be a hand")
     finally:
         if stages is not None:
             stages += shown
+
+
+def _readings(photo: Array, skin: SkinModel) -> Iterator[tuple[Region, SkinRule, bool]]:
+    """Each region that could be the hand, under each idea of what is skin, the likeliest first,
+    and whether it is read from the photo's own colours."""
+    thumbnail = View.thumbnail(photo, THUMBNAIL)
+    for rule in skin_rules(thumbnail.pixels, skin):
+        yield from ((region, rule, True) for region in regions(photo, thumbnail, rule))
+    # Under a coloured light skin has its usual colour only once the background is made grey.
+    background = np.median(thumbnail.pixels, axis=(0, 1)) + 1
+    gains = np.clip(background.mean() / background, 1 / _MOST_CAST, _MOST_CAST)
+    balanced = cv2.transform(photo, np.diag(gains))
+    thumbnail = View.thumbnail(balanced, THUMBNAIL)
+    rules = [*islice(skin_rules(thumbnail.pixels, skin), 2), generous_rule(thumbnail.pixels, skin)]
+    for rule in rules:
+        yield from ((region, rule, False) for region in regions(balanced, thumbnail, rule))
 
 
 def _measure(
