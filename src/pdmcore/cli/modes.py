@@ -74,7 +74,9 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.output:
         from pdmcore.reports.pages import write_modes_page
 
-        write_modes_page(arguments.output, review, title=f"Shape model of {arguments.labels.name}")
+        write_modes_page(
+            arguments.output, review, title=f"Shape model of {arguments.labels.resolve().name}"
+        )
     print(json.dumps(review.to_dict()) if arguments.json else review)
     if fitter is not None and not review.candidates and not arguments.json:
         print("Nothing to label next:", "no object was found." if review.gaps else "no gaps.")

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from pdmcore.arrays import Array
 from pdmcore.dataset import Dataset
 from pdmcore.errors import InputError
+from pdmcore.shape.splits import generator
 
 
 def bounding_box(points: ArrayLike) -> Array:
@@ -28,7 +29,7 @@ def start_boxes(
         raise InputError(f"starts must be 1 or more, not {starts}")
     box = bounding_box(points)[..., None, :]
     centre, size = (box[..., :2] + box[..., 2:]) / 2, box[..., 2:] - box[..., :2]
-    draws = np.random.default_rng(seed).uniform(-1, 1, (*box.shape[:-2], starts, 3))
+    draws = generator(seed).uniform(-1, 1, (*box.shape[:-2], starts, 3))
     centre, half = centre + shift * draws[..., :2] * size, size / 2 * (1 + scale * draws[..., 2:])
     return np.concatenate([centre - half, centre + half], axis=-1)
 
@@ -43,7 +44,7 @@ def boxes_by_sample(data: Dataset, boxes: Any, starts: int, seed: int) -> list[A
             for name, image in zip(data.names, data.image_names, strict=True)
         ]
         used = [key for key in keys if key in boxes]
-        if unknown := [key for key in boxes if key not in set(used)]:
+        if unknown := sorted(set(boxes) - set(used), key=str):
             raise InputError(f"there are boxes for {unknown[0]!r}, but no sample of that name")
         if len(used) > len(boxes):
             shared = next(key for key in used if used.count(key) > 1)

@@ -151,8 +151,9 @@ class Report:
         }
 
     def __str__(self) -> str:
+        fits, samples = len(self.samples), len(np.unique(self.samples))
         lines = [
-            f"{len(self.samples)} fits of {len(np.unique(self.samples))} samples",
+            f"{fits} fit{'s' * (fits > 1)} of {samples} sample{'s' * (samples > 1)}",
             f"{f'error ({self.unit})':<12}"
             + "".join(f"{name:>9}" for name in asdict(self.of_fits)),
         ]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from pdmcore.arrays import Array
+from pdmcore.batch import map_with
 from pdmcore.dataset import Dataset
 from pdmcore.errors import InputError, InputTypeError
 from pdmcore.evaluation.boxes import bounding_box, boxes_by_sample
@@ -121,9 +122,10 @@ def cross_validate(
             raise InputError(f"a fold is a list of indices from 0 to {len(data) - 1}")
         tested = indices[[len(starts_of[index]) > 0 for index in indices]]
         if len(tested):
-            others = data.subset(np.flatnonzero(~np.isin(numbers, numbers[indices])))
+            rest = np.flatnonzero(~np.isin(numbers, numbers[indices]))
+            others = data.subset(rest)
             if groups is not None:
-                others.groups = numbers[~np.isin(numbers, numbers[indices])].tolist()
+                others.groups = [groups[index] for index in rest]
             tasks.append((others, _part(data, tested, starts_of)))
     if not tasks:
         raise InputError("no fold has a sample to test")
@@ -151,7 +153,7 @@ def _run(
     label: str,
     progress: bool,
 ) -> list[_Trial]:
-    results = executor.map(work, tasks) if executor else map(work, tasks)
+    results = map_with(work, tasks, executor)
     trials = [
         trial for some in progress_bar(results, label, progress, len(tasks)) for trial in some
     ]
@@ -161,7 +163,12 @@ def _run(
 def _train_and_fit(
     train: Callable[..., Any], options: dict[str, Any], task: tuple[Dataset, _Part]
 ) -> list[_Trial]:
-    return _fit_part(train(task[0], **options), None, task[1])
+    others, part = task
+    try:
+        fitter = train(others, **options)
+    except InputError as error:
+        raise InputError(f"in a fold that trains on {len(others)} samples: {error}") from error
+    return _fit_part(fitter, None, part)
 
 
 def _fit_part(fitter: Any, shape_model: ShapeModel | None, part: _Part) -> list[_Trial]:

@@ -11,6 +11,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from pdmcore.arrays import Array
+from pdmcore.batch import map_with
 from pdmcore.errors import InputError
 from pdmcore.progress import progress_bar
 from pdmcore.shape.alignment import find_mirrored
@@ -71,7 +72,7 @@ def estimate_model_error(
     with threadpool_limits(1):
         while len(results) < splits:
             batch = range(len(results), splits)
-            outcomes = executor.map(measure, batch) if executor else map(measure, batch)
+            outcomes = map_with(measure, batch, executor)
             results.extend(progress_bar(outcomes, "splits", progress, len(batch)))
             widest = half_width(np.array([one.errors[:, -1] for one in results]), confidence).max()
             if precision is not None and widest > precision:

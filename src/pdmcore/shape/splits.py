@@ -12,6 +12,13 @@ from pdmcore.errors import InputError
 LARGEST_SHARE = 0.9
 
 
+def generator(seed: int, stream: int = 0) -> np.random.Generator:
+    """Random numbers for a user's seed; each `stream` is independent."""
+    if seed < 0:
+        raise InputError(f"a seed must be 0 or more, not {seed}")
+    return np.random.default_rng([seed, stream])
+
+
 def group_numbers(groups: Sequence[Any] | None, n: int) -> Array:
     """Each sample's group as a number from 0, (n,). Without groups, each sample is its own."""
     numbers: dict[Any, int] = {}
@@ -52,7 +59,7 @@ def nested_splits(groups: Array, sizes: Array, seed: int, split: int) -> list[tu
     Each training set holds the one before it, and each test set ends with the one after it. A
     group that a size cuts through gives what is needed to training and nothing to the test.
     """
-    rng = np.random.default_rng([seed, split])
+    rng = generator(seed, split)
     members = np.bincount(groups)
     places = rng.permutation(len(members))
     can_be_spared = members <= len(groups) - sizes[-1]
@@ -69,7 +76,7 @@ def deal_folds(groups: Array, folds: int, seed: int) -> list[Array]:
         raise InputError(
             f"cross-validation takes 2 folds and 2 groups or more, not {folds} and {len(members)}"
         )
-    shuffled = np.random.default_rng(seed).permutation(len(members))
+    shuffled = generator(seed).permutation(len(members))
     loads, fold_of = np.zeros(min(folds, len(members))), np.zeros(len(members), dtype=int)
     for group in shuffled[np.argsort(-members[shuffled], kind="stable")]:
         fold_of[group] = loads.argmin()
