@@ -4,6 +4,9 @@ import os
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
+
+import pdmcore
 
 ROOT = Path(__file__).parent.parent
 
@@ -16,3 +19,56 @@ def real_data():
         stop = pytest.fail if os.environ.get("PDMCORE_REQUIRE_DATA") else pytest.skip
         stop(f"no real data at {folder}: set PDMCORE_DATA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def hands():
+    """Rendered hands to train on."""
+    return pdmcore.synthetic.hands(40, seed=0)
+
+
+@pytest.fixture(scope="session")
+def unseen_hands():
+    return pdmcore.synthetic.hands(12, seed=1000)
+
+
+@pytest.fixture(scope="session")
+def rendered_hand():
+    return pdmcore.synthetic.hand(2000)
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """Gives `train()`'s model under a name. Parallel workers train each model only once."""
+    shared = tmp_path_factory.getbasetemp()
+    folder = shared.parent if os.environ.get("PYTEST_XDIST_WORKER") else shared
+
+    def model(name, train):
+        path = folder / f"{name}.pdm"
+        with FileLock(folder / f"{name}.lock"):
+            if not path.exists():
+                train().save(path)
+        return pdmcore.load(path)
+
+    return model
+
+
+@pytest.fixture(scope="session")
+def cascade(trained, hands):
+    return trained("cascade", lambda: pdmcore.Cascade.train(hands))
+
+
+@pytest.fixture(scope="session")
+def asm(trained, hands):
+    return trained("asm", lambda: pdmcore.ASM.train(hands))
+
+
+@pytest.fixture(scope="session")
+def aam(trained, hands):
+    return trained("aam", lambda: pdmcore.AAM.train(hands))
+
+
+@pytest.fixture(params=["cascade", "asm", "aam"])
+def model(request):
+    """Each of the three fitters in turn."""
+    return request.getfixturevalue(request.param)

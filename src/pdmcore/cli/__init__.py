@@ -6,9 +6,10 @@ Each subcommand is a module with an `EXAMPLE` string, `add_arguments(parser)` an
 
 import argparse
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import pdmcore
 
@@ -31,6 +32,10 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
 
 
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    print("pdmcore: warning:", message, file=sys.stderr)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs one command and returns its exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
@@ -51,7 +56,9 @@ def main(argv: Sequence[str] | None = None) -> int:
                 module.add_arguments(command)
                 command.set_defaults(run=module.run)
         arguments = parser.parse_args(words)
-        return int(arguments.run(arguments))
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            return int(arguments.run(arguments))
     except (pdmcore.Error, OSError) as error:
         print("pdmcore:", " ".join(str(error).splitlines()), file=sys.stderr)
         return 1
