@@ -1,5 +1,4 @@
 import json
-from functools import partial
 
 import numpy as np
 import pytest
@@ -21,14 +20,6 @@ def numbered(shapes=SHAPES, **options):
 
 def off_by_its_number(image, box):
     return SHAPES[image.item()] + image.item() * np.array([0.6, 0.8])
-
-
-def mean_in_box(mean, image, box):
-    return mean - mean.mean(axis=0) + np.reshape(box, (2, 2)).mean(axis=0)
-
-
-def train_mean(data):
-    return partial(mean_in_box, data.shapes.mean(axis=0))
 
 
 def test_every_figure_is_right_for_known_errors():

@@ -125,7 +125,7 @@ def cross_validate(
             rest = np.flatnonzero(~np.isin(numbers, numbers[indices]))
             others = data.subset(rest)
             if groups is not None:
-                others.groups = [groups[index] for index in rest]
+                others.groups = [groups[index] for index in rest.tolist()]
             tasks.append((others, _part(data, tested, starts_of)))
     if not tasks:
         raise InputError("no fold has a sample to test")

@@ -1,0 +1,95 @@
+"""`pdmcore evaluate`: measure the error of a model, or cross-validate a method."""
+
+import argparse
+import json
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import pdmcore
+from pdmcore.cli.options import add_jobs, add_training, training_options
+from pdmcore.dataset import Dataset
+from pdmcore.errors import FormatError, InputError
+from pdmcore.evaluation import cross_validate, evaluate
+from pdmcore.files import refuse_overwrite
+
+EXAMPLE = """pdmcore evaluate hand.pdm test-photos/ -o fits.html
+  pdmcore evaluate photos/ --method asm --folds 5 --groups '^[^_]+'"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the command's arguments."""
+    add = parser.add_argument
+    add(
+        "model", type=Path, nargs="?", help="a model file; without one, a method is cross-validated"
+    )
+    add("labels", type=Path, help="a label file, or a folder of labelled images")
+    add("--images", type=Path, metavar="FOLDER", help="where the images are, if not found")
+    add(
+        "--boxes", type=Path, metavar="JSON", help='start boxes: {"name": [[l, t, r, b], ...], ...}'
+    )
+    add("--starts", type=int, default=3, help="without --boxes, random boxes a sample (3)")
+    add("--relative-to", nargs=2, metavar="POINT", help="errors as percent of these two's distance")
+    add("--fails-above", type=float, metavar="ERROR", help="(3.5%% of the labels' box diagonal)")
+    add("--folds", type=int, help="for cross-validation (5)")
+    add("--groups", metavar="REGEX", help="the part of a sample's name that is its subject")
+    add("--seed", type=int, default=0, help="for the boxes and the folds")
+    add("-o", "--output", type=Path, metavar="HTML", help="write a page with the worst fits")
+    add("--json", action="store_true", help="print the figures as JSON")
+    add_jobs(parser)
+    add_training(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Runs the fits, and prints their errors."""
+    method, training = training_options(arguments)
+    if arguments.model and (arguments.method or training or arguments.folds is not None):
+        raise InputError("a model is already trained: leave it out to cross-validate a method")
+    if arguments.labels.suffix == ".pdm":
+        raise InputError("give the model, then the labels: pdmcore evaluate MODEL LABELS")
+    data = Dataset.load(arguments.labels, groups=arguments.groups, images=arguments.images)
+    if arguments.output:
+        inputs = [*data.sources, *data.image_paths, arguments.model, arguments.boxes]
+        refuse_overwrite(arguments.output, filter(None, inputs))
+    with ThreadPoolExecutor(arguments.jobs or os.cpu_count()) as threads:
+        options: dict[str, Any] = {
+            "boxes": arguments.boxes and _read_boxes(arguments.boxes),
+            "starts": arguments.starts,
+            "relative_to": arguments.relative_to
+            and [_point(w, data) for w in arguments.relative_to],
+            "fails_above": arguments.fails_above,
+            "seed": arguments.seed,
+            "executor": None if arguments.jobs == 1 else threads,
+            "progress": True,
+        }
+        if arguments.model:
+            report = evaluate(pdmcore.load(arguments.model), data, **options)
+        else:
+            folds = 5 if arguments.folds is None else arguments.folds
+            report = cross_validate(method, data, folds=folds, **options, **training)
+    print(json.dumps(report.to_dict()) if arguments.json else report)
+    if arguments.output:
+        from pdmcore.reports.pages import write_evaluation_page
+
+        subject = (
+            arguments.model.name if arguments.model else f"{method.__name__}, cross-validated,"
+        )
+        title = f"{subject} on {arguments.labels.resolve().name}"
+        write_evaluation_page(arguments.output, report, data, title=title)
+    return 0
+
+
+def _point(word: str, data: Dataset) -> int | str:
+    """A point's name if it is one, and otherwise its index."""
+    return int(word) if word.isdecimal() and word not in (data.point_names or ()) else word
+
+
+def _read_boxes(path: Path) -> dict[str, Any]:
+    try:
+        boxes = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise FormatError(f"{path} is not JSON: {error}") from error
+    if not isinstance(boxes, dict):
+        raise FormatError(f"{path} must map the names of samples or images to their boxes")
+    return boxes
