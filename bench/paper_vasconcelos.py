@@ -2,7 +2,8 @@
 
 `python -m bench.paper_vasconcelos [shape] [hands] [validation] [faces]` prints the tables of
 docs/automatic-labels.md. The paper's figures are the means of its Tables 2 to 5 over the fits
-that succeeded, with the number that failed.
+that succeeded, with the number that failed. To save time, the 127-point hands and the face AAMs
+are trained at one setting for each variance, unless `--full` is given.
 """
 
 import json
@@ -11,16 +12,18 @@ from functools import cache, partial
 from itertools import product
 
 import numpy as np
-from bench.trials import DATA
 
 import pdmcore
 from bench.autolabel_accuracy import table
+from bench.trials import DATA
 from pdmcore import autolabel
 from pdmcore.images import list_images
 
 VARIANCES = (0.95, 0.99)
 PROFILES = (3, 7, 16)
 TEXTURES = (5000, 10000, 50000)
+FULL = "--full" in sys.argv
+SOME_PROFILES, SOME_TEXTURES = (PROFILES, TEXTURES) if FULL else ((3,), (10000,))
 FAILS_ABOVE = 15  # pixels, at the paper's image sizes
 
 PAPER_MODES = (70.73, 78.95, 86.50, 90.50, 93.99)
@@ -78,17 +81,22 @@ def trial(method, sets, scale=1, **options):
     return cell(good.mean() if len(good) else None, len(errors) - len(good), len(errors))
 
 
-def asm_trials(sets, scale=1):
-    """The paper's six ASMs, on profiles as its are."""
+def asm_trials(sets, scale=1, lengths=PROFILES):
+    """The paper's six ASMs, on profiles as its are. Those not among `lengths` are left blank."""
     run = partial(trial, pdmcore.ASM, sets, scale, descriptor="profile")
-    return [run(variance=v, profile_length=length) for v, length in product(VARIANCES, PROFILES)]
+    return [
+        run(variance=v, profile_length=length) if length in lengths else ""
+        for v, length in product(VARIANCES, PROFILES)
+    ]
 
 
-def aam_trials(sets, scale=1):
+def aam_trials(sets, scale=1, sizes=TEXTURES):
     """The paper's six AAMs, searching over the combined parameters as its do."""
     run = partial(trial, pdmcore.AAM, sets, scale, search="appearance")
     return [
         run(variance=v, texture_variance=v, appearance_variance=v, texture_pixels=pixels)
+        if pixels in sizes
+        else ""
         for v, pixels in product(VARIANCES, TEXTURES)
     ]
 
@@ -113,10 +121,18 @@ def shape():
 def hands():
     few, many = split(labelled_hands(), 25, 5), split(labelled_hands(on_curve=5, between=8), 25, 5)
     paper = [cell(*one, 5) for one in PAPER_HAND_ASM]
-    columns = {"paper": paper, "79 points": asm_trials(few), "127 points": asm_trials(many)}
+    columns = {
+        "paper": paper,
+        "79 points": asm_trials(few),
+        "127 points": asm_trials(many, 1, SOME_PROFILES),
+    }
     comparison("ASM, samples a side", PROFILES, columns)
     paper = [cell(*one, 5) for one in PAPER_HAND_AAM]
-    columns = {"paper": paper, "79 points": aam_trials(few), "127 points": aam_trials(many)}
+    columns = {
+        "paper": paper,
+        "79 points": aam_trials(few),
+        "127 points": aam_trials(many, 1, SOME_TEXTURES),
+    }
     comparison("AAM, texture pixels", TEXTURES, columns)
 
 
@@ -142,11 +158,11 @@ def faces():
     columns = {}
     for count, pair in sets.items():
         columns[f"paper, {count}"] = [cell(*one, 4) for one in PAPER_FACE_AAM[count]]
-        columns[f"{count} points"] = aam_trials(pair, 2)
+        columns[f"{count} points"] = aam_trials(pair, 2, SOME_TEXTURES)
     comparison("AAM, texture pixels", TEXTURES, columns)
 
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (shape, hands, validation, faces)}
-    for name in sys.argv[1:] or parts:
+    for name in [word for word in sys.argv[1:] if word != "--full"] or parts:
         parts[name]()

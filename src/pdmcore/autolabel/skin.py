@@ -126,7 +126,9 @@ def _shaded(thumbnail: Array, dim: SkinRule, bright: float) -> Array:
 
 def _bins(pixels: Array) -> Array:
     planes = kernels.chrominance(pixels.ravel(), False)
-    red, blue = ((planes - 128) / _BIN_WIDTH + _BINS / 2).clip(0, _BINS - 1).astype(np.int16)
+    planes *= 1 / _BIN_WIDTH
+    planes += _BINS / 2 - 128 / _BIN_WIDTH
+    red, blue = planes.clip(0, _BINS - 1, out=planes).astype(np.int16)
     return np.asarray(red * _BINS + blue).reshape(pixels.shape[:2])
 
 

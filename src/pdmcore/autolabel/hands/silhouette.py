@@ -18,7 +18,7 @@ _REACH = 6.0  # radii from the palm's centre; finger tips are within about 3.5
 _REGIONS = 3  # two hands and a face
 _RING = 0.5  # radii: the longest break in a finger that is bridged
 _NAIL = 21  # samples: the length of a nail
-_RARE = 6  # samples of the background that may share a nail's colour
+_RARE = 1  # of every fourth sample of the background, how many may share a nail's colour
 _SNAP = 3.0  # samples to each side of the colour boundary in which the true edge is sought
 
 
@@ -88,7 +88,7 @@ def _nails(pixels: Array, mask: Array) -> Array:
     colours = cv2.cvtColor(pixels, cv2.COLOR_BGR2YCrCb)
     luma, red, blue = (np.asarray(plane, np.uint16) for plane in cv2.split(colours))
     bins = (luma // 32 * 64 + red // 4) * 64 + blue // 4
-    in_background = np.bincount(bins[~near], minlength=8 * 64 * 64)
+    in_background = np.bincount(bins[::2, ::2][~near[::2, ::2]], minlength=8 * 64 * 64)
     odd = (
         near & (mask == 0) & (luma > 0.8 * cv2.mean(colours, mask)[0]) & (red > 130) & (blue < 132)
     )
