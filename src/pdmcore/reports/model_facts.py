@@ -5,6 +5,9 @@ from typing import Any
 
 import numpy as np
 
+SHARES = ("shape_variance", "held_out_failures", "tolerance")
+LENGTHS = ("held_out_error", "held_out_median", "object_size")
+
 
 def model_facts(model: Any) -> dict[str, Any]:
     """A trained model's kind, sizes and training record, as plain values for JSON."""
@@ -40,8 +43,10 @@ def fact_lines(facts: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             yield label, str(len(value))
         elif name == "mirror":
             yield "mirror order", "yes"
-        elif name == "shape_variance":
+        elif name in SHARES:
             yield label, f"{value:.1%}"
+        elif name in LENGTHS:
+            yield label, f"{value:.4g} px"
         else:
             yield label, _text(value)
 
