@@ -33,6 +33,7 @@ class Dataset:
 
     Each argument but `images` is kept as an attribute. `image_paths` holds each image's file (or
     None), `image_names` its name even if it was not found, and `sources` the label files read.
+    A set of predictions may be given `confidences`, which CSV and COCO files then hold.
     """
 
     def __init__(
@@ -71,6 +72,7 @@ class Dataset:
         ]
         self.y_up = y_up
         self.sources: list[Path] = []
+        self.confidences: list[float] | None = None
 
     @classmethod
     def load(
@@ -199,7 +201,15 @@ class Dataset:
         part = copy.copy(self)
         part.shapes = self.shapes[chosen]
         part.scales = None if self.scales is None else self.scales[chosen]
-        for field in ("_images", "image_paths", "image_names", "names", "groups", "curves"):
+        for field in (
+            "_images",
+            "image_paths",
+            "image_names",
+            "names",
+            "groups",
+            "curves",
+            "confidences",
+        ):
             values = getattr(self, field)
             setattr(part, field, None if values is None else [values[at] for at in chosen])
         return part

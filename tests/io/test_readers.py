@@ -261,3 +261,8 @@ def test_a_file_past_the_size_limit_is_not_read(tmp_path):
         file.truncate(limits.MAX_FILE_BYTES + 1)
     with pytest.raises(pdmcore.Error, match="too large"):
         Dataset.load(tmp_path / "a.tps")
+
+
+def test_specimens_that_are_not_digitised_yet_are_left_out(load):
+    with pytest.warns(UserWarning, match=r"no landmarks: .*a\.tps, line 1"):
+        assert load("a.tps", "LM=0\nID=later\n" + TPS).names == ["w1"]

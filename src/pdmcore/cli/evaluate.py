@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import pdmcore
+from pdmcore.cli.label_options import add_loading, load_labels
 from pdmcore.cli.options import add_jobs, add_training, training_options
 from pdmcore.dataset import Dataset
 from pdmcore.errors import FormatError, InputError
@@ -25,7 +26,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "model", type=Path, nargs="?", help="a model file; without one, a method is cross-validated"
     )
     add("labels", type=Path, help="a label file, or a folder of labelled images")
-    add("--images", type=Path, metavar="FOLDER", help="where the images are, if not found")
     add(
         "--boxes", type=Path, metavar="JSON", help='start boxes: {"name": [[l, t, r, b], ...], ...}'
     )
@@ -33,11 +33,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--relative-to", nargs=2, metavar="POINT", help="errors as percent of these two's distance")
     add("--fails-above", type=float, metavar="ERROR", help="(3.5%% of the labels' box diagonal)")
     add("--folds", type=int, help="for cross-validation (5)")
-    add("--groups", metavar="REGEX", help="the part of a sample's name that is its subject")
     add("--seed", type=int, default=0, help="for the boxes and the folds")
     add("-o", "--output", type=Path, metavar="HTML", help="write a page with the worst fits")
     add("--json", action="store_true", help="print the figures as JSON")
     add_jobs(parser)
+    add_loading(parser)
     add_training(parser)
 
 
@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError("a model is already trained: leave it out to cross-validate a method")
     if arguments.labels.suffix == ".pdm":
         raise InputError("give the model, then the labels: pdmcore evaluate MODEL LABELS")
-    data = Dataset.load(arguments.labels, groups=arguments.groups, images=arguments.images)
+    data = load_labels(arguments.labels, arguments)
     if arguments.output:
         inputs = [*data.sources, *data.image_paths, arguments.model, arguments.boxes]
         refuse_overwrite(arguments.output, filter(None, inputs))

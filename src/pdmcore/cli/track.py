@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import math
 import os
 import re
 import signal
@@ -13,9 +12,9 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from pdmcore.arrays import Box
 from pdmcore.batch import run_batch
 from pdmcore.cli.options import add_jobs
+from pdmcore.cli.search_options import add_search, box_of, positive
 from pdmcore.cli.track_job import STANDARD_OUTPUT, Job, track_source
 from pdmcore.errors import InputError
 from pdmcore.files import refuse_overwrite
@@ -44,28 +43,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--format", choices=("csv", "jsonl"), help="of the rows (default: by the suffix, or csv)")
     add("--overlay", metavar="VIDEO", help="draw the tracks into a .mp4, .avi or .mkv, or a folder")
     add("--show", action="store_true", help="show the tracks in a window; q or Esc ends the run")
-    add("--box", nargs="+", metavar="L,T,R,B", help="where the object is in the first frame")
-    add("--max-objects", type=_positive, default=1, metavar="N", help="to follow (default: 1)")
-    add("--rotate", action="store_true", help="search for objects at every angle")
-    add("--min-size", type=float, metavar="PIXELS", help="of the objects to search for")
     add("--smoothing", type=float, default=1.0, help="0 for none, more for steadier (default: 1)")
     add("--no-lag", action="store_true", help="smooth forwards and backwards; for recordings only")
     add("--fps", type=float, help="in place of the source's own times (a folder's default: 30)")
-    add("--max-frames", type=_positive, metavar="N", help="stop after so many frames")
+    add("--max-frames", type=positive, metavar="N", help="stop after so many frames")
     add("--timeout", type=float, default=10.0, help="seconds of silence that end a stream (10)")
     add("--json", action="store_true", help="print the summary as JSON, one line a source")
+    add_search(parser)
     add_jobs(parser)
-
-
-def _positive(word: str) -> int:
-    if not word.isdecimal() or not 0 < int(word) <= sys.maxsize:
-        raise argparse.ArgumentTypeError(f"'{word}' is not a positive whole number")
-    return int(word)
 
 
 def run(arguments: argparse.Namespace) -> int:
     """Tracks each source, going on past those that fail, and prints their summaries."""
-    arguments.box = arguments.box and _box(" ".join(arguments.box))
+    arguments.box = box_of(arguments)
     jobs = _plan(arguments)
     model = load(arguments.model)
     report = sys.stderr if jobs[0].rows == STANDARD_OUTPUT else sys.stdout
@@ -93,18 +83,6 @@ def run(arguments: argparse.Namespace) -> int:
         print("pdmcore: interrupted; the output holds the frames so far", file=sys.stderr)
         return 130
     return 1 if failures else 0
-
-
-def _box(words: str) -> Box:
-    try:
-        left, top, right, bottom = map(float, words.replace(",", " ").split())
-    except ValueError:
-        raise InputError(
-            f"--box needs four numbers, left,top,right,bottom, not '{words}'"
-        ) from None
-    if not (0 < right - left < math.inf and 0 < bottom - top < math.inf):
-        raise InputError(f"--box {words} is empty or inverted: give left,top,right,bottom")
-    return left, top, right, bottom
 
 
 def _plan(arguments: argparse.Namespace) -> list[Job]:

@@ -92,6 +92,7 @@ def write(labels: LabelFile) -> str:
         annotations.append(
             {"id": number, "image_id": image["id"], "category_id": 1, "iscrowd": 0}
             | {"name": sample.name, **({"group": sample.group} if sample.group else {})}
+            | ({} if sample.confidence is None else {"score": sample.confidence})
             | {"bbox": [left, top, width, height], "area": width * height}
             | {"num_keypoints": int(seen.sum()), "keypoints": keypoints}
         )

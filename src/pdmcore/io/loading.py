@@ -27,13 +27,14 @@ def load(
     path: Path,
     given: Scheme,
     *,
-    format: str | None,
-    images: Path | None,
-    curves: bool,
-    category: str | None,
-    y_up: bool | None,
+    format: str | None = None,
+    images: Path | None = None,
+    curves: bool = False,
+    category: str | None = None,
+    y_up: bool | None = None,
+    unlabelled: bool = False,
 ) -> Dataset:
-    """Does the work of `Dataset.load`."""
+    """Does the work of `Dataset.load`. With `unlabelled`, samples with no points are kept."""
     kind, paths = label_files(existing(path), format_named(format) if format else None)
     if category is not None and not kind.has_categories:
         raise InputError(f"the {kind.name} format has no categories to choose from")
@@ -44,6 +45,16 @@ def load(
     scheme = _scheme(files)
     if curves:
         scheme = _join_curves(samples)
+    blank = [sample for sample in samples if not len(sample.points)]
+    if unlabelled:  # tpsUtil lists images as specimens with LM=0, to be digitised later
+        size = max(((1, 2), *(sample.points.shape for sample in samples if len(sample.points))))
+        for sample in blank:
+            sample.points = np.full(size, np.nan)
+    elif 0 < len(blank) < len(samples):
+        warn(f"left out, as they have no landmarks: {some_of([s.where for s in blank])}")
+        for file in files:
+            file.samples = [sample for sample in file.samples if len(sample.points)]
+        samples = [sample for file in files for sample in file.samples]
     _check_counts(samples)
     sidecar = scheme_file.beside(paths[0], kind.one_shape)
     if sidecar.is_file():
@@ -132,9 +143,11 @@ def _scheme(files: list[LabelFile]) -> Scheme:
 
 def _join_curves(samples: list[Sample]) -> Scheme:
     layouts = [(len(s.points), *map(len, s.curves)) for s in samples]
-    usual = Counter(layouts).most_common(1)[0][0]
+    usual = (
+        Counter(filter(any, layouts)).most_common(1)[0][0] if any(map(any, layouts)) else layouts[0]
+    )
     for sample, layout in zip(samples, layouts, strict=True):
-        if layout != usual:
+        if any(layout) and layout != usual:
             raise FormatError(
                 f"{sample.where}: {sample.name} has {layout[0]} landmarks and curves of "
                 f"{list(layout[1:])} points, but others have {usual[0]} and {list(usual[1:])}"
@@ -152,7 +165,7 @@ def _join_curves(samples: list[Sample]) -> Scheme:
 def _check_counts(samples: list[Sample]) -> None:
     counts = Counter(sample.points.shape for sample in samples if len(sample.points))
     if not counts:
-        hint = ": ask for its curves with curves=True (--curves)" if samples[0].curves else ""
+        hint = ": ask for its curves with curves=True (--curves)" * bool(samples[0].curves)
         raise FormatError(f"{samples[0].where}: there are no landmarks{hint}")
     usual = counts.most_common(1)[0][0]
     check_size(samples[0].where, usual[0])

@@ -23,6 +23,7 @@ class Sample:
     size: tuple[int, int] | None = None  # of the image: (width, height)
     scale: float | None = None
     group: str | None = None
+    confidence: float | None = None  # of a prediction
     curves: list[Array] = field(default_factory=list)
 
 

@@ -16,7 +16,7 @@ from pdmcore.dataset import Dataset
 from pdmcore.errors import InputError
 from pdmcore.files import whole_file
 from pdmcore.images import IMAGE_SUFFIXES, encode_image, list_files
-from pdmcore.io import scheme_file
+from pdmcore.io import scheme_file, wide_csv
 from pdmcore.io.formats import FORMATS, Format, format_named, format_of
 from pdmcore.io.records import LabelFile, Sample, Scheme
 from pdmcore.io.schemes import known_scheme
@@ -68,7 +68,7 @@ def save(
     # Labels that already lie beside the set's own images are somebody's work.
     homes = {image.parent for image in data.image_paths if image}
     at_home = kind.one_shape and paths[0].parent.resolve() in {home.resolve() for home in homes}
-    _refuse_inputs(texts, [*data.sources, *protect, *(paths if at_home else ())])
+    refuse_inputs(texts, [*data.sources, *protect, *(paths if at_home else ())])
     copies = {
         place: index
         for index, place in enumerate(places)
@@ -85,6 +85,12 @@ def save(
         if older:
             warn(f"{target} also holds {len(older)} earlier label files, such as {older[0].name}")
     return paths
+
+
+def as_csv(data: Dataset) -> str:
+    """The text of a CSV file in the working folder."""
+    samples = _samples(data, FORMATS["csv"], data.image_paths, Path())
+    return wide_csv.write(LabelFile(Path(), samples, Scheme(point_names=data.point_names)))
 
 
 def _check_fit(data: Dataset, kind: Format, target: Path) -> None:
@@ -114,7 +120,9 @@ def _check_fit(data: Dataset, kind: Format, target: Path) -> None:
         warn(f"the {kind.name} format cannot hold curves: to keep them, load with curves=True")
 
 
-def _refuse_inputs(outputs: Iterable[Path], inputs: Iterable[PathLike]) -> None:
+def refuse_inputs(outputs: Iterable[Path], inputs: Iterable[PathLike]) -> None:
+    """Raises if any output is an input, in time that is linear in their numbers."""
+
     def identity(path: Path) -> tuple[int, int]:
         return path.stat().st_dev, path.stat().st_ino
 
@@ -202,6 +210,8 @@ def _samples(data: Dataset, kind: Format, places: list[Path | None], home: Path)
             sample.scale = float(data.scales[index])
         if data.groups is not None:
             sample.group = str(data.groups[index])
+        if data.confidences is not None:
+            sample.confidence = data.confidences[index]
         size = sample.size or next(iter(sizes.values()), None)
         if size and kind.axes == "fractions":
             sample.points = sample.points / size

@@ -153,6 +153,8 @@ def write(labels: LabelFile) -> str:
         columns["scale"] = [table.cell(sample.scale) for sample in samples]
     if any(sample.group for sample in samples):
         columns["group"] = [as_text(sample.group or "") for sample in samples]
+    if samples[0].confidence is not None:
+        columns["confidence"] = [table.cell(sample.confidence) for sample in samples]
     rows = (
         [*(column[at] for column in columns.values()), *map(table.cell, sample.points.ravel())]
         for at, sample in enumerate(samples)
