@@ -38,10 +38,11 @@ def test_standard_output_is_a_table_that_loads_and_has_confidences(truth, capsys
     assert read_image("drawn/2_fit.jpg").shape == data.image(2).shape
 
 
-def test_a_tps_list_of_images_comes_back_with_landmarks_names_and_scales(truth):
+@pytest.mark.parametrize("source", ["photos/new.tps", "photos"])
+def test_a_tps_list_of_images_comes_back_with_landmarks_names_and_scales(truth, source):
     specimens = (f"LM=0\nIMAGE={at}.jpg\nID=hand {at}\nSCALE=0.{at + 1}\n" for at in range(3))
     Path("photos/new.tps").write_text("".join(specimens))
-    assert fit("photos/new.tps -o out/predicted.tps --overlay sheet.png") == 0
+    assert fit(f"{source} -o out/predicted.tps --overlay sheet.png") == 0
     data = Dataset.load("out/predicted.tps")
     assert (data.names, data.scales.tolist()) == (["hand 0", "hand 1", "hand 2"], [0.1, 0.2, 0.3])
     assert error(data.shapes, truth) < 3
@@ -74,7 +75,7 @@ def test_failures_are_listed_at_the_end_and_not_written(capsys):
 @pytest.mark.parametrize("words", ["-o photos", "-o photos/mine.tps", "--overlay photos/1.jpg"])
 def test_the_photos_and_labels_in_an_input_folder_are_never_overwritten(capsys, words):
     for name in ("photos/0.pts", "photos/mine.tps"):
-        Path(name).write_text("mine")
+        Path(name).write_text("LM=0")
     before = {path: path.read_bytes() for path in Path("photos").iterdir()}
     assert fit(f"photos {words}") == 1
     assert "is an input" in capsys.readouterr().err

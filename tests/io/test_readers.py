@@ -264,5 +264,5 @@ def test_a_file_past_the_size_limit_is_not_read(tmp_path):
 
 
 def test_specimens_that_are_not_digitised_yet_are_left_out(load):
-    with pytest.warns(UserWarning, match=r"no landmarks: .*a\.tps, line 1"):
+    with pytest.warns(UserWarning, match="no landmarks: later"):
         assert load("a.tps", "LM=0\nID=later\n" + TPS).names == ["w1"]

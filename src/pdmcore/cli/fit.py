@@ -4,7 +4,7 @@ import argparse
 import json
 import sys
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -71,8 +71,9 @@ def run(arguments: argparse.Namespace) -> int:
     arguments.box = box_of(arguments)
     if arguments.output == "-":
         arguments.output = None
+    to_tps = False
     if arguments.output:
-        saving.output_format(arguments.output, arguments.to)
+        to_tps = saving.output_format(arguments.output, arguments.to).name == "tps"
     elif arguments.to not in (None, "csv"):
         raise InputError(f"--to {arguments.to} needs a file or a folder to write: use -o")
     model = load(arguments.model)
@@ -81,7 +82,7 @@ def run(arguments: argparse.Namespace) -> int:
     protected = [arguments.model]
     for path in arguments.inputs:
         try:
-            targets += _targets(path, arguments.images, protected)
+            targets += _targets(path, arguments.images, protected, to_tps)
         except Error as error:
             failures.append(Outcome(path, error=error))
     if not (model.has_detector or arguments.box) and any(t.points is None for t in targets):
@@ -116,7 +117,9 @@ def run(arguments: argparse.Namespace) -> int:
     return report_failures(failures)
 
 
-def _targets(path: Path, images: Path | None, protected: list[Path]) -> Iterator[_Target]:
+def _targets(
+    path: Path, images: Path | None, protected: list[Path], to_tps: bool
+) -> Iterator[_Target]:
     """What an input holds. Its label files are added to `protected`."""
     if format_of(path) and not path.is_dir():
         data = loading.load(path, Scheme(), images=images, unlabelled=True)
@@ -132,11 +135,18 @@ def _targets(path: Path, images: Path | None, protected: list[Path]) -> Iterator
             )
         return
     files = [path]
+    specimens: dict[Path | None, _Target] = {}
     if path.is_dir():
         protected += list_files(path, SUFFIXES)
         if not (files := list_images(path)):
             raise InputError(f"{path} has no images")
-    yield from (_Target(file.stem, str(file), file.absolute()) for file in files)
+        if to_tps and len(listings := list_files(path, (".tps",))) == 1:
+            specimens = {one.image: one for one in _targets(listings[0], None, protected, False)}
+    for file in files:
+        target = _Target(file.stem, str(file), file.absolute())
+        if specimens and (known := specimens.get(file.parent.resolve() / file.name)):
+            target = replace(target, name=known.name, scale=known.scale)
+        yield target
 
 
 def _fits(model: Model, arguments: argparse.Namespace, target: _Target) -> list[Fit]:

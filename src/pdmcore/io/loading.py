@@ -51,7 +51,7 @@ def load(
         for sample in blank:
             sample.points = np.full(size, np.nan)
     elif 0 < len(blank) < len(samples):
-        warn(f"left out, as they have no landmarks: {some_of([s.where for s in blank])}")
+        warn(f"left out, as they have no landmarks: {some_of([s.image or s.name for s in blank])}")
         for file in files:
             file.samples = [sample for sample in file.samples if len(sample.points)]
         samples = [sample for file in files for sample in file.samples]
@@ -63,7 +63,7 @@ def load(
 
     found: list[Path | None] = [None] * len(samples)
     if samples[0].points.shape[1] == 2:
-        found = _find_images(files, kind, images, whole_folder=path.is_dir())
+        found = _find_images(files, kind, images, whole_folder=path.is_dir() and not blank)
     still_up = _to_pixels(files, found, y_up)
     shapes = np.stack([sample.points for sample in samples])
     scheme = given.otherwise(scheme).otherwise(known_scheme(shapes))
