@@ -18,6 +18,7 @@ import pdmcore
 from pdmcore.evaluation import start_boxes
 
 DATA = Path(os.environ.get("PDMCORE_DATA", Path(__file__).parents[2] / "shared" / "data"))
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "pdmcore-bench"
 SETS = ("hands", "imm_faces", "lfpw", "wings")
 
 

@@ -45,16 +45,55 @@ set(sources
     src/shape/shape_space.cpp src/shape/solver.cpp
     src/simd/dispatch.cpp
     src/track/detector.cpp src/track/smoothing.cpp src/track/sweep.cpp src/track/tracker.cpp
-    src/fitter.cpp src/model.cpp)
+    src/c_api.cpp src/fitter.cpp src/model.cpp)
+
+add_library(pdmcore_objects OBJECT ${sources})
+set(objects $<TARGET_OBJECTS:pdmcore_objects> ${kernel_objects})
 
 include(GNUInstallDirs)
-macro(add_core target type)
-  add_library(${target} ${type} ${sources} ${kernel_objects})
-  target_compile_features(${target} PUBLIC cxx_std_20)
-  target_include_directories(${target} PUBLIC
+macro(add_core target name type)
+  add_library(${target} ${type} ${objects})
+  add_library(pdmcore::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} LINKER_LANGUAGE CXX)
+  target_compile_features(${target} INTERFACE cxx_std_20)
+  target_include_directories(${target} INTERFACE
       $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
       $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 endmacro()
 
-add_core(pdmcore_static STATIC)
-add_library(pdmcore::static ALIAS pdmcore_static)
+add_core(pdmcore_static static STATIC)
+if(PDMCORE_TESTS)
+  add_subdirectory(tests)
+endif()
+if(PDMCORE_PYTHON)
+  return()  # a wheel needs the static library alone
+endif()
+
+add_core(pdmcore pdmcore SHARED)
+target_compile_definitions(pdmcore_objects PRIVATE PDMCORE_SHARED PDMCORE_BUILDING)
+target_compile_definitions(pdmcore INTERFACE PDMCORE_SHARED)
+# Before 1.0, a minor release may change the C++ ABI.
+set_target_properties(pdmcore PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+if(NOT WIN32)
+  set_target_properties(pdmcore_static PROPERTIES OUTPUT_NAME pdmcore)
+endif()
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  target_link_options(pdmcore PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cmake/exports.map)
+endif()
+
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/pdmcore)
+install(TARGETS pdmcore pdmcore_static EXPORT pdmcore)
+install(DIRECTORY include/ TYPE INCLUDE)
+install(EXPORT pdmcore NAMESPACE pdmcore:: FILE pdmcoreConfig.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(pdmcoreConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pdmcoreConfigVersion.cmake DESTINATION ${package_folder})
+
+# Relative to the file itself, so that the installed tree can be moved.
+file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+set(runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+list(FILTER runtime INCLUDE REGEX "\\+\\+|^m$")
+list(JOIN runtime " -l" runtime)
+configure_file(cmake/pdmcore.pc.in pdmcore.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pdmcore.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

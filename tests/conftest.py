@@ -7,6 +7,7 @@ import pytest
 from filelock import FileLock
 
 import pdmcore
+from pdmcore import timing
 
 ROOT = Path(__file__).parent.parent
 
@@ -39,9 +40,13 @@ def rendered_hand():
 
 @pytest.fixture(scope="session")
 def trained(tmp_path_factory):
-    """Gives `train()`'s model under a name. Parallel workers train each model only once."""
+    """Gives `train()`'s model under a name. Parallel workers train each model only once.
+
+    PDMCORE_TEST_MODELS names a folder that keeps the models from run to run.
+    """
     shared = tmp_path_factory.getbasetemp()
     folder = shared.parent if os.environ.get("PYTEST_XDIST_WORKER") else shared
+    folder = Path(os.environ.get("PDMCORE_TEST_MODELS", folder))
 
     def model(name, train):
         path = folder / f"{name}.pdm"
@@ -72,3 +77,12 @@ def aam(trained, hands):
 def model(request):
     """Each of the three fitters in turn."""
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(params=timing.instruction_sets())
+def instruction_set(request):
+    """Runs a test on each instruction set that this processor has."""
+    before = timing.instruction_set()
+    timing.use_instruction_set(request.param)
+    yield request.param
+    timing.use_instruction_set(before)

@@ -43,3 +43,25 @@ def train(images, shapes, mirror, setting, seed=0):
     for name, value in SETTINGS[setting].items():
         setattr(options, name, value)
     return dlib.train_shape_predictor([image for image, _ in samples], objects, options)
+
+
+class Dlib:
+    """Timed on grey images made beforehand, and without reading its points out."""
+
+    suffix = ".dat"
+
+    def __init__(self, setting):
+        self.setting, self.name, self.key = setting, f"dlib {setting}", f"dlib-{setting}"
+
+    def train(self, data, path):
+        images = [data.image(index) for index in range(len(data))]
+        train(images, data.shapes, data.mirror, self.setting).save(str(path))
+
+    def load(self, path):
+        self.call = dlib.shape_predictor(str(path))
+
+    def arguments(self, image, box):
+        return grey(image), rectangle(box)
+
+    def points(self, result):
+        return np.array([(part.x, part.y) for part in result.parts()], float)

@@ -62,15 +62,16 @@ class Contents:
 
     def group(self, name: str) -> dict[str, Array]:
         """Read-only views of the tensors under `name`, keyed by the rest of their names."""
+        prefix = name and name + "."
         return {
-            key.removeprefix(name + "."): np.frombuffer(
+            key.removeprefix(prefix): np.frombuffer(
                 self._data,
                 _TYPES[entry["dtype"]],
                 math.prod(entry["shape"]),
                 entry["data_offsets"][0],
             ).reshape(entry["shape"])
             for key, entry in self._entries.items()
-            if key.startswith(name + ".")
+            if key.startswith(prefix)
         }
 
 

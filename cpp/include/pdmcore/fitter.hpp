@@ -61,7 +61,7 @@ struct Fit {
 };
 
 struct FindOptions {
-  int max_objects = 8;
+  int max_objects = 16;
   /// Search every rotation, not just those seen in training.
   bool rotate = false;
   /// The smallest object to look for: its longer side in pixels. By default a tenth of the image's

@@ -28,7 +28,7 @@ Vector add_pairs(Vector words) { return _mm256_madd_epi16(words, _mm256_set1_epi
 // Sums the bytes of kLoads groups of four pixels, `step` bytes apart, into eight words. The upper
 // half of the vector does the same for the next kLoads groups, which begin `half` bytes on.
 template <int kLoads, bool kTwoRows>
-Vector sum_groups(const std::uint8_t* upper, const std::uint8_t* lower, std::ptrdiff_t step,
+[[gnu::always_inline]] inline Vector sum_groups(const std::uint8_t* upper, const std::uint8_t* lower, std::ptrdiff_t step,
                   std::ptrdiff_t half, Vector pick) {
   if constexpr (kLoads == 1) {
     Vector bytes = load_halves(upper, upper + half);
@@ -36,20 +36,21 @@ Vector sum_groups(const std::uint8_t* upper, const std::uint8_t* lower, std::ptr
     return _mm256_maddubs_epi16(_mm256_shuffle_epi8(bytes, pick), _mm256_set1_epi8(1));
   } else {
     const std::ptrdiff_t next = step * (kLoads / 2);
-    const auto sum = sum_groups<kLoads / 2, kTwoRows>;
-    return _mm256_packs_epi32(add_pairs(sum(upper, lower, step, half, pick)),
-                              add_pairs(sum(upper + next, lower + next, step, half, pick)));
+    return _mm256_packs_epi32(
+        add_pairs(sum_groups<kLoads / 2, kTwoRows>(upper, lower, step, half, pick)),
+        add_pairs(sum_groups<kLoads / 2, kTwoRows>(upper + next, lower + next, step, half, pick)));
   }
 }
 
-template <int kPixels>
+// With kStep, the bytes from one output to the next, known, every load has a constant offset.
+template <int kPixels, int kStep = 0>
 void reduce_by(const RowTaps& taps, const std::uint16_t* above, int count, std::uint16_t* out) {
   const auto pixel = static_cast<int>(taps.bytes[0] | taps.bytes[1] << 8 | taps.bytes[2] << 16 |
                                       taps.bytes[3] << 24);
   const int next = static_cast<int>(taps.pixel_stride) * 0x01010101;
   const Vector pick = _mm256_broadcastsi128_si256(
       _mm_setr_epi32(pixel, pixel + next, pixel + 2 * next, pixel + 3 * next));
-  const std::ptrdiff_t output_step = taps.factor * taps.pixel_stride;
+  const std::ptrdiff_t output_step = kStep > 0 ? kStep : taps.factor * taps.pixel_stride;
   const std::uint8_t* upper = taps.upper;
   const std::uint8_t* lower = taps.lower;
   for (int first = 0; first < count; first += 16) {
@@ -64,6 +65,13 @@ void reduce_by(const RowTaps& taps, const std::uint16_t* above, int count, std::
 }
 
 void reduce_row(const RowTaps& taps, const std::uint16_t* above, int count, std::uint16_t* out) {
+  if (taps.pixel_stride == 3 && taps.factor <= 8) {
+    if (taps.factor == 1) reduce_by<1, 3>(taps, above, count, out);
+    if (taps.factor == 2) reduce_by<2, 6>(taps, above, count, out);
+    if (taps.factor == 4) reduce_by<4, 12>(taps, above, count, out);
+    if (taps.factor == 8) reduce_by<4, 24>(taps, above, count, out);
+    return;
+  }
   if (taps.factor == 1) reduce_by<1>(taps, above, count, out);
   if (taps.factor == 2) reduce_by<2>(taps, above, count, out);
   if (taps.factor >= 4) reduce_by<4>(taps, above, count, out);

@@ -4,48 +4,57 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pdmcore.model_file import Tensors
+from pdmcore.dataset import Dataset
 from pdmcore.progress import progress_bar
+from pdmcore.train.assembly import Search, assemble
 from pdmcore.train.descent import Descent
+from pdmcore.train.descriptors import descriptors
 from pdmcore.train.session import Session
-
-FLOOR = 2.0
-WIDTHS = (22, 320)
-KAPPA = 2.0
-GAP = 3.0
+from pdmcore.training_options import Options
 
 
 @dataclass(frozen=True)
 class Budget:
-    stages: int
-    starts: int
-    examples: int
-    points: int
+    """What a quality may spend. The values were chosen on splits of the trials' training images."""
+
+    stages: int  # each at its own resolution
+    repeats: int  # further stages at the last resolution, which share its cells
+    widths: tuple[float, float]  # the coarsest and finest, in samples across the object
+    samples_per_error: float  # a stage's resolution puts the median error at this many samples
+    gap: float  # the least distance between descriptors, in samples
+    points: int  # the most descriptors in a stage
     rank: int
-    inputs: int
+    inputs: int  # to the ridge regression, whose cost is their square
+    examples: tuple[int, int]  # the fewest and the most; five for each photo in between
+    starts: int  # on each example, when there are most
 
 
-def train_steps(session: Session, budget: Budget, log=None) -> list[list[Tensors]]:
+BUDGETS = {
+    "fast": Budget(3, 1, (24, 96), 2.0, 5, 32, 20, 900, (400, 3000), 4),
+    "balanced": Budget(4, 2, (28, 200), 2.5, 3.5, 80, 36, 1500, (640, 4000), 4),
+    "accurate": Budget(6, 3, (32, 320), 2.8, 2.5, 128, 64, 2400, (1500, 8000), 4),
+}
+_LEAST_STARTS_FACTOR = 10
+
+
+def train(data: Dataset, options: Options, quality: str) -> bytes:
+    """The model file of a Cascade."""
+    budget = BUDGETS[quality]
+    count = int(np.clip(5 * len(data), *budget.examples))
+    session = Session(data, options, examples=count, colour=False)
     space = session.space
-    descent = Descent(session, budget.starts)
-    finest = min(WIDTHS[1], max(64, 1.25 * session.examples.native_scale * space.extent))
-    width = 0.0
-    for stage in progress_bar(range(budget.stages), "training stages", session.options.progress):
-        error = float(np.median(descent.errors()))
-        wanted = float(np.clip(KAPPA / error, WIDTHS[0], finest))
-        width = width if wanted < 1.12 * width else wanted
-        scale = width / space.extent
-        points = space.spread_points(GAP / scale, budget.points)
-        features = [{"scale": scale, "points": points, "floor": FLOOR}]
-        descent.add_stage(features, most_rank=budget.rank, most_inputs=budget.inputs)
-        if log:
-            log(descent, width, len(points))
-    return descent.steps
+    starts = max(budget.starts * len(session.examples), _LEAST_STARTS_FACTOR * budget.examples[0])
+    descent = Descent(session, starts)
+    for stage in progress_bar(range(budget.stages + budget.repeats), "training", options.progress):
+        if stage < budget.stages:
+            scale = descent.next_scale(budget.samples_per_error, budget.widths)
+        points = space.spread_points(budget.gap / scale, budget.points)
+        descent.add_stage([descriptors(scale, points)], most_rank=budget.rank, most_inputs=budget.inputs)
+    search = Search("cascade", descent.steps, budget.stages - 1, scale, facts={"quality": quality})
+    return assemble(session, search)
 
 
-def train(data, options, quality: str):
-    from pdmcore.train.assembly import Search, assemble
+def tweak(quality, **changes):
+    import dataclasses
 
-    session = Session(data, options, examples=int(np.clip(5 * len(data), 1000, 4000)), colour=False)
-    steps = train_steps(session, Budget(7, int(np.clip(15 * len(session.data), 6000, 12000)), 0, 68, 48, 1500))
-    return assemble(session, Search("cascade", steps, len(steps[0]) - 2, steps[0][-1]["regression"]["features"][0]["scale"], facts={"quality": quality}))
+    return BUDGETS | {quality: dataclasses.replace(BUDGETS[quality], **changes)}

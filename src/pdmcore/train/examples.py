@@ -21,6 +21,11 @@ from pdmcore.train.relighting import Cover, relight
 from pdmcore.train.space import Space, as_complex, corners, transformed
 
 FOLDS = 4
+ZOOMS = (1.2, 2.0)
+"""Examples are drawn with this many pixels to a sample, so that no one blur is learned."""
+
+_BENDS = (0.4, 1.8)  # the range of the warps' strengths
+_NO_MAP: Any = None  # OpenCV's stubs lack the form of `remap` with a single map
 # This share of the variants is partly covered, by a patch with a radius in this range of the size.
 _COVERED_SHARE = 0.15
 _COVER_RADII = (0.06, 0.2)
@@ -79,7 +84,7 @@ class Examples:
         self._offsets = np.zeros((rounds, len(local), *self._grid.nodes.shape), np.complex64)
         points = np.tile(local, (rounds, 1, 1))
         for index, shape in enumerate(local if rounds > 1 else ()):
-            strengths = rng.uniform(0.3, 1.3, rounds - 1) * BEND
+            strengths = rng.uniform(*_BENDS, rounds - 1)
             self._offsets[1:, index], points[1:, index] = bend(self._grid, self.base, shape, strengths, rng)
         self._offsets = self._offsets.reshape(-1, *self._grid.nodes.shape)
         self.points = points.reshape(len(self._source), -1)
@@ -190,11 +195,6 @@ class Examples:
                 found = np.empty((len(states), *values.shape), values.dtype)
             found[row] = values
         return found
-
-
-BEND = 1.0
-ZOOMS = (1.2, 2.0)
-_NO_MAP: Any = None
 
 
 def _assign_folds(data: Dataset) -> Array:

@@ -13,7 +13,7 @@ from pdmcore.arrays import Array
 
 # Penalties are tried this factor apart, and the search stays within this many steps of its start.
 _PENALTY_STEP = 3.0
-_MOST_PENALTY_STEPS = 5
+_MOST_PENALTY_STEPS = 3
 
 
 def without_each(sums: Array) -> Array:

@@ -17,8 +17,8 @@ from pdmcore.training_options import Options
 
 LEAST_SAMPLES = 5
 # By default the modes leave out this share of the object's size, per point, up to this many modes.
-SHAPE_DETAIL = 0.0012
-MOST_MODES = 76
+_SHAPE_DETAIL = 0.0012
+_MOST_MODES = 76
 _MOST_WARNINGS = 10
 
 
@@ -79,7 +79,7 @@ class Session:
         shapes = as_pairs(examples.points[:20000])
         model = ShapeModel.train(shapes, variance=1.0, reflect=False, **options)
         left_out = np.sqrt(np.cumsum(model.variances[::-1])[::-1] / shapes.shape[1])
-        count = min(int((left_out > SHAPE_DETAIL * examples.extent).sum()), MOST_MODES)
+        count = min(int((left_out > _SHAPE_DETAIL * examples.extent).sum()), _MOST_MODES)
         arrays = model.truncate(count).to_arrays()
         arrays["reflect"] = np.array([examples.base.model.reflect], np.int32)
         return ShapeModel.from_arrays(arrays)

@@ -9,8 +9,6 @@ from pdmcore.train.space import POSE_TERMS, Space, corners, transformed
 _ORIENTATION_REACH = np.radians(30)
 # Orientations are added until fewer than this share of the training objects is out of reach.
 _RARE = 0.02
-FLAT = 0.7
-SHAPE = 0.7
 
 RETRIES = np.array(
     [(1, 0.35, 0, 0, 0), (1, -0.35, 0, 0, 0), (0.82, 0, 0, 0, 0), (1.2, 0, 0, 0, 0)], np.float32
@@ -65,8 +63,8 @@ def jittered(space: Space, states: Array, error: Array | float, rng: np.random.G
     """States moved at random, in pose and shape, by about `error` model units a point."""
     spread = np.concatenate([[0.35, 0.35, 0.45, 0.45], np.zeros(len(space.modes))])
     if len(space.modes):
-        shares = space.deviations**FLAT
-        spread[POSE_TERMS:] = SHAPE * shares / np.linalg.norm(shares)
+        shares = space.deviations**0.7  # flatter than the prior, as a fit's errors are
+        spread[POSE_TERMS:] = 0.7 * shares / np.linalg.norm(shares)
     size = np.reshape(error, (-1, 1)) * np.sqrt(space.n_points)
     return space.advance(states, rng.standard_normal(states.shape) * spread * size)
 

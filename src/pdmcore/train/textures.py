@@ -27,6 +27,11 @@ class Texture:
     pixels: Array
     spacing: float
 
+    def subset(self, kept: Array) -> "Texture":
+        """The texture of some of the pixels, whose indices rise."""
+        fewer = {"places": self.tensors["places"][kept], "ends": np.searchsorted(kept, self.tensors["ends"])}
+        return Texture(self.tensors | fewer, self.pixels[kept], self.spacing)
+
 
 class Mesh:
     """The triangles of the mean shape."""
@@ -62,9 +67,6 @@ class Mesh:
         }
         return Texture(tensors, pixels[kept], spacing)
 
-    def texture_of(self, kind: str, pixels: float, band: float = 0, scale: float | None = None) -> Texture:
-        """A texture with about this many pixels."""
-        texture = self.texture(kind, np.sqrt(self.area / pixels), band, scale)
-        for _ in range(2 if band else 0):
-            texture = self.texture(kind, texture.spacing * np.sqrt(len(texture.pixels) / pixels), band, scale)
-        return texture
+    def texture_of(self, kind: str, pixels: float) -> Texture:
+        """A texture of about this many pixels, all in the triangles."""
+        return self.texture(kind, np.sqrt(self.area / pixels))

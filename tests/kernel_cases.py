@@ -1,0 +1,155 @@
+"""One realistic call of each kernel, with its NumPy twin's answer. Tests and benchmarks share them.
+
+After `call()`, `result()` must lie within `tolerance` of `expected`.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from pdmcore._core import kernels
+from tests.reference import kernels as twin
+
+
+@dataclass
+class Case:
+    call: Callable[[], None]
+    result: Callable[[], np.ndarray]
+    expected: np.ndarray
+    tolerance: float
+
+
+def _plane(rng):
+    """A smooth image, since positions are cut to 1/64 pixel; and the same as a plane of pairs."""
+    y, x = np.mgrid[:150, :140]
+    image = (128 + 90 * np.sin(x / 7) * np.cos(y / 9) + rng.uniform(-9, 9, x.shape)).astype(np.uint16)
+    padded = np.pad(image, [(0, 1), (0, 1)], "edge")
+    return image, padded[:-1] | padded[1:] << 8
+
+
+def reduce_rows(rng, factor=2, channels=(0, 1, 1, 2), depth=3, width=133):
+    image = rng.integers(0, 256, (120 * factor, (width + 16) * factor, depth), np.uint8)
+    out = np.zeros((121, width), np.uint16)
+    expected = twin.reduce(image, factor, channels)[:, :width]
+    both = np.stack([expected[:-1], expected[1:]])
+    call = partial(kernels.reduce_rows, image, factor, channels, out)
+    return Case(call, lambda: np.stack([out[2:] & 255, out[2:] >> 8]), both, 1)
+
+
+def blur_row(rng):
+    rows = rng.integers(0, 256, (4, 203), np.uint16)
+    out = np.zeros(203, np.uint16)
+    call = partial(kernels.blur_row, rows[0] | rows[1] << 8, rows[1] | rows[2] << 8, rows[3] << 8, out)
+    return Case(call, lambda: np.stack([out & 255, out >> 8]), np.stack([rows[3], twin.blur(rows[:3])]), 0.5)
+
+
+def sample_grid(rng):
+    image, pairs = _plane(rng)
+    steps = np.array([(-9.25, 3.5), (1.125, 0.25), (-0.25, 1.125)])
+    out = np.zeros((128, 136), np.int16)
+    rows, columns = np.mgrid[:128, :136]
+    x, y = (steps[0, axis] + steps[1, axis] * columns + steps[2, axis] * rows for axis in (0, 1))
+    fixed = ((steps * 65536).astype(int) % 2**32).tolist()
+    return Case(partial(kernels.sample_grid, pairs, *fixed, out), lambda: out / 16, twin.bilinear(image, x, y), 1 / 16)
+
+
+def sample_points(rng):
+    image, pairs = _plane(rng)
+    x, y = rng.uniform(-10, 160, (2, 5000)).astype(np.float32)
+    x[:4] = np.nan, np.inf, -np.inf, 1e30
+    out = np.zeros(5000, np.int16)
+    expected = twin.bilinear(image, np.nan_to_num(x), y)
+    return Case(partial(kernels.sample_points, pairs, x, y, out), lambda: out / 16, expected, 0.8)
+
+
+def bin_gradients(rng):
+    samples = rng.choice([0, 4080, 100, 2000, 2017], (98, 98)).astype(np.int16)
+    out = np.zeros((48, 48, 8), np.uint16)
+    return Case(partial(kernels.bin_gradients, samples, out), lambda: out, twin.cells(samples), 3)
+
+
+def read_cells(rng, side=3):
+    field = (rng.random((40, 40, 8)) ** 4 * 22000 + 500).astype(np.uint16)
+    x, y = rng.integers(0, 32 * 256, (2, 68))
+    taps = np.stack([((y >> 8) * 40 + (x >> 8)) * 8, x & 255 | (y & 255) << 16], axis=1).astype(np.int32)
+    out = np.zeros((68, side * side * 8), np.uint8)
+    expected = np.array([twin.read_cells(field, a / 256, b / 256, side, 300) for a, b in zip(x, y, strict=True)])
+    return Case(partial(kernels.read_cells, field, taps, 300, out), lambda: out, expected - 0.5, 0.7)
+
+
+def dot_bytes(rng):
+    weights, features = rng.integers(-128, 128, (48, 4896), np.int8), rng.integers(0, 128, 4896, np.uint8)
+    weights[:2], features[:64] = [[127], [-128]], 127
+    stored = weights.reshape(12, 4, -1, 32).transpose(0, 2, 1, 3).copy()
+    out = np.zeros(48, np.int32)
+    return Case(partial(kernels.dot_bytes, stored, features, out), lambda: out, weights.astype(int) @ features, 0)
+
+
+def correlate(rng):
+    window, cell_map = rng.integers(-128, 128, (14, 128), np.int8), rng.integers(0, 128, (14, 640), np.uint8)
+    out = np.zeros(64, np.int32)
+    return Case(partial(kernels.correlate, window, cell_map, out), lambda: out, twin.correlate(window, cell_map, 64), 0)
+
+
+def add_rows(rng, columns=136):
+    matrix, weights = rng.standard_normal((76, columns), np.float32), rng.standard_normal(76, np.float32)
+    out = np.ones(columns, np.float32)
+    return Case(partial(kernels.add_rows, matrix, weights, out), lambda: out, 1 + weights @ matrix, 1e-4)
+
+
+def dot_rows(rng):
+    matrix, vector = rng.standard_normal((76, 136), np.float32), rng.standard_normal(136, np.float32)
+    out = np.zeros(76, np.float32)
+    return Case(partial(kernels.dot_rows, matrix, vector, out), lambda: out, matrix @ vector, 1e-4)
+
+
+def warp_mesh(rng):
+    points, turn = rng.random((56, 2), np.float32) * 99, rng.random((2, 2), np.float32)
+    corners, counts = rng.integers(0, 56, (90, 3), np.int32), rng.integers(0, 110, 90)
+    total = counts.sum()
+    places, out = rng.random((4, total + 8), np.float32), np.zeros((2, total + 8), np.float32)
+    u, v, *offsets = places[:, :total]
+    expected = twin.warp(points, corners.repeat(counts, axis=0), u, v, np.transpose(offsets), turn)
+    call = partial(kernels.warp_mesh, corners, counts.cumsum(dtype=np.int32), places, points, turn, out)
+    return Case(call, lambda: out.T[:total], expected, 1e-3)
+
+
+def slide_profiles(rng, planes=3):
+    samples, out = rng.integers(0, 4081, (planes, 24), np.int16), np.zeros((planes * 11, 8), np.float32)
+    return Case(partial(kernels.slide_profiles, samples, 11, 50, out), lambda: out, twin.profiles(samples, 11, 50), 1e-6)
+
+
+def mahalanobis(rng, size=27):
+    values, mean = rng.standard_normal((size, 8), np.float32), rng.standard_normal(size, np.float32)
+    covariance = np.cov(rng.standard_normal((size, 4 * size)))
+    whitening = np.linalg.inv(np.linalg.cholesky(covariance))[np.tril_indices(size)].astype(np.float32)
+    out = np.zeros(8, np.float32)
+    expected = twin.mahalanobis(values, mean, covariance)
+    return Case(partial(kernels.mahalanobis, values, mean, whitening, out), lambda: out, expected, 1e-3)
+
+
+CASES = {
+    "reduce BGR by 1": partial(reduce_rows, factor=1),
+    "reduce BGR by 2": reduce_rows,
+    "reduce BGRA by 4": partial(reduce_rows, factor=4, depth=4),
+    "reduce grey by 1": partial(reduce_rows, factor=1, depth=1, channels=(0,) * 4, width=16),
+    "reduce YUYV by 2": partial(reduce_rows, depth=2, channels=(0,) * 4),
+    "reduce red by 8": partial(reduce_rows, factor=8, channels=(2,) * 4, width=31),
+    "blur_row": blur_row,
+    "sample_grid": sample_grid,
+    "sample_points": sample_points,
+    "bin_gradients": bin_gradients,
+    "describe": read_cells,
+    "orient": partial(read_cells, side=1),
+    "dot_bytes": dot_bytes,
+    "correlate": correlate,
+    "add_rows": add_rows,
+    "add_rows, narrow": partial(add_rows, columns=24),
+    "dot_rows": dot_rows,
+    "warp_mesh": warp_mesh,
+    "slide_profiles": slide_profiles,
+    "slide_profiles, grey": partial(slide_profiles, planes=1),
+    "mahalanobis": mahalanobis,
+}

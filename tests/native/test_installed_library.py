@@ -1,0 +1,72 @@
+"""The installed library, and the examples built against it."""
+
+import os
+import re
+
+import numpy as np
+import pytest
+
+import pdmcore
+from pdmcore.images import read_image
+from tests.programs import ROOT, build, run
+
+EXAMPLES = ROOT / "cpp" / "examples"
+MODEL, PICTURE = (ROOT / "tests" / "stored" / name for name in ("cascade.pdm", "hand.ppm"))
+
+
+@pytest.fixture(scope="module")
+def prefix():
+    folder = ROOT / "build" / "installed"
+    library = build("release", "PDMCORE_TESTS=ON", "CMAKE_INSTALL_LIBDIR=lib")
+    run("cmake", "--install", library, "--prefix", folder, "--strip")
+    return folder
+
+
+def check_finder(program, **options):
+    (fit,) = pdmcore.load(MODEL).find(PICTURE)
+    confidence, *points = map(float, run(program, MODEL, PICTURE, **options).split())
+    assert confidence == pytest.approx(fit.confidence, abs=1e-3)
+    np.testing.assert_allclose(points, fit.points.ravel(), atol=1e-3)
+
+
+def test_the_cores_own_tests_pass(prefix):
+    assert "100% tests passed" in run("ctest", "--test-dir", prefix.parent / "release", "--output-on-failure")
+
+
+def test_the_examples_get_the_same_points_as_python(prefix):
+    programs = build("examples", f"CMAKE_PREFIX_PATH={prefix}", source=EXAMPLES)
+    check_finder(programs / "find")
+    frames = [np.roll(read_image(PICTURE), shift, axis=1) for shift in range(8)]
+    tracker = pdmcore.Tracker(pdmcore.load(MODEL))
+    expected = [[at, track.id, *track.points.ravel()] for at, frame in enumerate(frames) for track in tracker.update(frame)]
+    printed = run(programs / "track", MODEL, *frames[0].shape[1::-1], input=np.array(frames).tobytes())
+    assert len(expected) >= 4
+    np.testing.assert_allclose(np.loadtxt(printed.splitlines()), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("linking", [[], ["--static"]], ids=["shared", "static"])
+def test_pkg_config_links_a_c_program(prefix, tmp_path, linking):
+    environment = os.environ | {"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig", "LD_LIBRARY_PATH": f"{prefix}/lib"}
+    flags = run("pkg-config", *linking, "--cflags", "--libs", "pdmcore", env=environment).split()
+    run("cc", "-std=c99", "-Wall", "-pedantic", "-Werror", *linking, EXAMPLES / "find.c", *flags, "-o", tmp_path / "find")
+    check_finder(tmp_path / "find", env=environment)
+
+
+def test_add_subdirectory_works_too():
+    check_finder(build("subdirectory", f"PDMCORE_SOURCE={ROOT}", source=EXAMPLES) / "find")
+
+
+def test_the_shared_library_is_small_and_exports_only_the_public_api(prefix):
+    library = prefix / "lib" / "libpdmcore.so"
+    assert library.stat().st_size < 1e6
+    exported = run("nm", "-DCj", "--defined-only", library).splitlines()
+    public = r"pdm_\w+$|(\w+ (name )?for )?pdmcore::(Model|Fitter|Tracker|Error|view|smooth|(use_)?instruction_sets?)\b(?!::State)"
+    assert "pdm_fit_box" in exported
+    assert [name for name in exported if not re.match(public, name)] == []
+
+
+def test_the_library_needs_no_lock_thread_or_other_library(prefix):
+    library = prefix / "lib" / "libpdmcore.so"
+    assert not re.findall("mutex|rwlock|pthread_|std::thread|sem_wait", run("nm", "-DC", "--undefined-only", library))
+    needed = re.findall(r"NEEDED +(\S+)\.so", run("objdump", "-p", library))
+    assert {"libc"} <= set(needed) <= {"libc", "libm", "libstdc++", "libgcc_s", "ld-linux-x86-64"}

@@ -1,0 +1,54 @@
+"""Whatever the image, the box or the start, there is a sound fit or a pdmcore.Error."""
+
+from pathlib import Path
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import pdmcore
+
+MODELS = [pdmcore.load(path) for path in sorted((Path(__file__).parent / "stored").glob("*.pdm"))]
+seeded = settings(derandomize=True, deadline=None, max_examples=250, database=None)
+numbers = st.one_of(st.floats(-100, 400), st.floats(-100, 400), st.floats())
+
+
+@st.composite
+def images(draw):
+    shape = (draw(st.integers(1, 300)), draw(st.integers(1, 300)), *draw(st.sampled_from([(), (1,), (3,), (4,)])))
+    pixels = np.random.default_rng(draw(st.integers(0, 9))).integers(0, 256, shape, np.uint8)
+    pixels = np.asarray(pixels, order=draw(st.sampled_from("CF")))
+    steps = st.sampled_from([1, 1, -1, 2, -3])
+    return pixels[:: draw(steps), :: draw(steps)]
+
+
+@st.composite
+def starts(draw, model):
+    if draw(st.booleans()):
+        left, top, width, height = (draw(numbers) for _ in range(4))
+        return {"box": (left, top, left + width, top + height)}
+    with np.errstate(all="ignore"):
+        points = model.shape_model.mean * draw(numbers) + (draw(numbers), draw(numbers))
+    points[draw(st.integers(0, model.n_points - 1))] = draw(numbers)
+    return {"start": points}
+
+
+@seeded
+@given(st.sampled_from(MODELS), images(), st.dictionaries(st.integers(0, 5), st.tuples(numbers, numbers), max_size=1), st.data())
+def test_a_fit_is_sound_and_does_not_depend_on_the_strides(model, image, pinned, data):
+    start = data.draw(starts(model))
+    try:
+        fit = model.fit(image, pinned=pinned, **start)
+    except pdmcore.Error:
+        return
+    assert np.isfinite([*fit.points.ravel(), *fit.uncertainty, *fit.parameters]).all()
+    assert 0 <= fit.confidence <= 1
+    np.testing.assert_array_equal(fit.points, model.fit(image.copy(), pinned=pinned, **start).points)
+
+
+@settings(seeded, max_examples=40)
+@given(st.sampled_from(MODELS), st.lists(st.tuples(images(), st.floats(-1e9, 1e9)), max_size=4))
+def test_noise_of_any_size_at_any_time_is_never_tracked(model, frames):
+    tracker = pdmcore.Tracker(model, max_objects=2)
+    for image, time in frames:
+        assert tracker.update(image, time) == model.find(image) == []
