@@ -1,6 +1,6 @@
 """pdmcore and its peers on the trials: the same folds and boxes, taking turns, on one thread.
 
-    python -m bench.compare [--sets lfpw hands] [--menpofit hands] [--output FOLDER]
+python -m bench.compare [--sets lfpw hands] [--menpofit hands] [--output FOLDER]
 """
 
 import argparse
@@ -45,10 +45,15 @@ def measure(trials, systems):
         for system in list(systems):
             try:
                 ready(system, trials, number)
-                calls[system] = [[system.arguments(image, box) for box in boxes] for image, boxes in zip(images, fold.boxes, strict=True)]
+                calls[system] = [
+                    [system.arguments(image, box) for box in boxes]
+                    for image, boxes in zip(images, fold.boxes, strict=True)
+                ]
                 for labels, starts in zip(fold.test.shapes, calls[system], strict=True):
                     results, took = zip(*(timed(system, start) for start in starts), strict=True)
-                    errors[system].append([trials.error(system.points(result), labels) for result in results])
+                    errors[system].append(
+                        [trials.error(system.points(result), labels) for result in results]
+                    )
                     if isinstance(system, Menpofit):
                         seconds[system, "warm"] += took
             except RuntimeError as error:
@@ -58,15 +63,25 @@ def measure(trials, systems):
         for turn in range(ROUNDS):
             for system in quick:
                 # A pass never takes one image twice running.
-                in_turn = [starts[start] for start in range(fold.boxes.shape[1]) for starts in calls[system]]
+                in_turn = [
+                    starts[start]
+                    for start in range(fold.boxes.shape[1])
+                    for starts in calls[system]
+                ]
                 seconds[system, "warm"] += [timed(system, arguments)[1] for arguments in in_turn]
                 if turn == 0 and isinstance(system, Pdmcore):
                     for isa in {"scalar", "avx2"} & set(timing.instruction_sets()) - {best}:
                         timing.use_instruction_set(isa)
-                        seconds[system, isa] += [timed(system, arguments)[1] for arguments in in_turn]
+                        seconds[system, isa] += [
+                            timed(system, arguments)[1] for arguments in in_turn
+                        ]
                     timing.use_instruction_set(best)
-                for index in range(turn, len(files), ROUNDS) if len(files) > 50 else range(len(files)):
-                    seconds[system, "cold"].append(after_decoding(system, files[index], fold.boxes[index, 0]))
+                for index in (
+                    range(turn, len(files), ROUNDS) if len(files) > 50 else range(len(files))
+                ):
+                    seconds[system, "cold"].append(
+                        after_decoding(system, files[index], fold.boxes[index, 0])
+                    )
     return {system: np.array(errors[system]) for system in systems}, seconds
 
 
@@ -87,21 +102,36 @@ def report(trials, errors, seconds):
     others = [way for way in ("cold", "avx2", "scalar") if any(key[1] == way for key in seconds)]
     rows = []
     for system, own in errors.items():
-        gaps = (own - errors[better]).mean(axis=1)  # paired by image, as its starts are not independent
+        gaps = (own - errors[better]).mean(
+            axis=1
+        )  # paired by image, as its starts are not independent
         margin = stats.sem(gaps) * stats.t.ppf(0.975, len(gaps) - 1)
         warm = np.array(seconds[system, "warm"]) * 1e6
-        rows.append([
-            system.name,
-            trials.summary(own),
-            "" if system is better else f"{gaps.mean():+.2f} ± {margin:.2f}",
-            f"{np.median(warm):,.0f} / {np.quantile(warm, 0.99):,.0f}",
-            f"{reference * 1e6 / np.median(warm):.3g}",
-            *(f"{np.median(seconds[system, way]) * 1e6:,.0f}" if seconds.get((system, way)) else "" for way in others),
-            f"{system.size / 1e6:.2f}",
-            "" if isinstance(system, Menpofit) else f"{system.train_seconds:.0f}",
-        ])
+        rows.append(
+            [
+                system.name,
+                trials.summary(own),
+                "" if system is better else f"{gaps.mean():+.2f} ± {margin:.2f}",
+                f"{np.median(warm):,.0f} / {np.quantile(warm, 0.99):,.0f}",
+                f"{reference * 1e6 / np.median(warm):.3g}",
+                *(
+                    f"{np.median(seconds[system, way]) * 1e6:,.0f}"
+                    if seconds.get((system, way))
+                    else ""
+                    for way in others
+                ),
+                f"{system.size / 1e6:.2f}",
+                "" if isinstance(system, Menpofit) else f"{system.train_seconds:.0f}",
+            ]
+        )
     print(f"**{trials.name}** ({'% of the eye distance' if trials.percent_of else 'pixels'})\n")
-    header = ["system", "error: mean / median / failed", f"less {better.name}", "µs: p50 / p99", "× dlib default"]
+    header = [
+        "system",
+        "error: mean / median / failed",
+        f"less {better.name}",
+        "µs: p50 / p99",
+        "× dlib default",
+    ]
     print_table([*header, *(f"µs {way}" for way in others), "MB", "training s"], rows)
 
 
@@ -114,7 +144,10 @@ def chart(results, path):
             ours = isinstance(system, Pdmcore)
             ax.plot(*point, "o" if ours else "s", color="#1f6fb2" if ours else "#777777")
             ax.annotate(system.name, point, (5, 3), textcoords="offset points", fontsize=8)
-        ax.set(xlabel="µs a fit", ylabel="mean error, " + ("% of eye distance" if trials.percent_of else "px"))
+        ax.set(
+            xlabel="µs a fit",
+            ylabel="mean error, " + ("% of eye distance" if trials.percent_of else "px"),
+        )
         ax.margins(0.22, 0.12)
         ax.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, dpi=90)
@@ -123,8 +156,12 @@ def chart(results, path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sets", nargs="+", default=SETS)
-    parser.add_argument("--menpofit", nargs="*", default=["hands"], help="the sets to run it on; it is slow")
-    parser.add_argument("--output", type=Path, default=DOCS, help="the folder for trials.md and images/trials.png")
+    parser.add_argument(
+        "--menpofit", nargs="*", default=["hands"], help="the sets to run it on; it is slow"
+    )
+    parser.add_argument(
+        "--output", type=Path, default=DOCS, help="the folder for trials.md and images/trials.png"
+    )
     given = parser.parse_args()
     results = []
     for name in given.sets:
@@ -132,7 +169,9 @@ def main():
         results.append((trials, *measure(trials, systems_for(name, given.menpofit))))
         report(*results[-1])
     with redirect_stdout(io.StringIO()) as page:
-        print(f"# Results of the trials\n\nWritten by `make bench`, on {timing.instruction_set()}. [Benchmarks](benchmarks.md) gives the method and the machine.\n")
+        print(
+            f"# Results of the trials\n\nWritten by `make bench`, on {timing.instruction_set()}. [Benchmarks](benchmarks.md) gives the method and the machine.\n"
+        )
         print("![Error against time](images/trials.png)\n")
         for result in results:
             report(*result)

@@ -48,8 +48,12 @@ int main(int argc, char** argv) try {
   const std::size_t size = std::size_t{3} * width * height;
   const std::size_t count = pixels.size() / size;
   // The clip plays forwards, then backwards, and so on.
-  const auto place = [&](std::size_t i) { return std::min(i % (2 * count), 2 * count - 1 - i % (2 * count)); };
-  const auto frame = [&](std::size_t i) { return view(&pixels[place(i) * size], width, height, PixelFormat::kBgr); };
+  const auto place = [&](std::size_t i) {
+    return std::min(i % (2 * count), 2 * count - 1 - i % (2 * count));
+  };
+  const auto frame = [&](std::size_t i) {
+    return view(&pixels[place(i) * size], width, height, PixelFormat::kBgr);
+  };
 
   Tracker tracker(model);
   Fitter fitter(model);
@@ -67,7 +71,8 @@ int main(int argc, char** argv) try {
     if (i == kTrackedFrames / 100) settled = peak_kilobytes();
   }
   const long growth = peak_kilobytes() - settled;
-  for (int i = 0; i < kFits; ++i) full[i] = microseconds([&] { fitter.fit(frame(i), boxes[place(i)]); });
+  for (int i = 0; i < kFits; ++i)
+    full[i] = microseconds([&] { fitter.fit(frame(i), boxes[place(i)]); });
   const double median = quantile(full, 0.5);
   for (int i = 0; i < kFits; ++i) {
     const double allowed = median * (i % 97 + 1) / 100;
@@ -78,8 +83,8 @@ int main(int argc, char** argv) try {
   std::printf("instruction set    %s\n", std::string(instruction_set()).c_str());
   std::printf("full fit           p50 %.1f us, p99 %.1f us\n", median, quantile(full, 0.99));
   std::printf("tracked frame      p50 %.1f us, p99 %.1f us = %.2f of a full fit; held %d of %d\n",
-              quantile(tracked, 0.5), quantile(tracked, 0.99), quantile(tracked, 0.99) / median, held,
-              kTrackedFrames);
+              quantile(tracked, 0.5), quantile(tracked, 0.99), quantile(tracked, 0.99) / median,
+              held, kTrackedFrames);
   std::printf("deadline overrun   p99 %.1f us = %.3f of a full fit\n", quantile(overrun, 0.99),
               quantile(overrun, 0.99) / median);
   std::printf("memory growth      %ld kB over the last 99%% of the frames\n", growth);

@@ -16,7 +16,9 @@ from tests.programs import build, run
 if __name__ == "__main__":
     trials = Trials("lfpw")
     model, fold = default_model(trials), trials.folds[0]
-    program = build("release", "PDMCORE_TESTS=ON", targets=["latency_bench"]) / "cpp/tests/latency_bench"
+    program = (
+        build("release", "PDMCORE_TESTS=ON", targets=["latency_bench"]) / "cpp/tests/latency_bench"
+    )
     with tempfile.TemporaryDirectory() as folder, read_frames(VIDEOS[0]) as source:
         frames = np.array([frame.image for frame in islice(source, 600)])
         frames.tofile(Path(folder, "frames"))
@@ -28,6 +30,12 @@ if __name__ == "__main__":
     # With no time allowed, the core only places the mean shape: all the rest is the call.
     call = median_seconds(lambda box: model.fit(images[0], box, deadline=0).points, boxes * 10)
     print(f"Python call        under {call * 1e6:.1f} us, with the points read")
-    turns = [[median_seconds(lambda jobs: model.fit_many(images * 4, boxes * 4, jobs=jobs), [jobs]) for jobs in (1, None)] for _ in range(9)]
+    turns = [
+        [
+            median_seconds(lambda jobs: model.fit_many(images * 4, boxes * 4, jobs=jobs), [jobs])
+            for jobs in (1, None)
+        ]
+        for _ in range(9)
+    ]
     serial, parallel = np.median(turns, axis=0)
     print(f"fit_many           {serial / parallel:.2f} times as fast on {os.cpu_count()} cores")

@@ -20,13 +20,20 @@ from tests.scenes import box_of, mean_distance, moved
 def outlines(data, count):
     """The same hands, with `count` points along their outlines."""
     places = np.linspace(0, 55, count)
-    shapes = np.apply_along_axis(lambda values: np.interp(places, np.arange(56), values), 1, data.shapes)
-    return pdmcore.Dataset(map(data.image, range(len(data))), shapes, contours=[pdmcore.Contour(range(count))])
+    shapes = np.apply_along_axis(
+        lambda values: np.interp(places, np.arange(56), values), 1, data.shapes
+    )
+    return pdmcore.Dataset(
+        map(data.image, range(len(data))), shapes, contours=[pdmcore.Contour(range(count))]
+    )
 
 
 def cell(model, data, zoom=1, frame=None):
     size = frame or (round(480 * zoom), round(360 * zoom))
-    scenes = [moved(data.image(i), shape, np.divide(size, 2) - shape.mean(axis=0), zoom=zoom, size=size) for i, shape in enumerate(data.shapes)]
+    scenes = [
+        moved(data.image(i), shape, np.divide(size, 2) - shape.mean(axis=0), zoom=zoom, size=size)
+        for i, shape in enumerate(data.shapes)
+    ]
     images, shapes = zip(*scenes, strict=True)
     fits, seconds = timing.time_fits(model, images, list(map(box_of, shapes)))
     return f"{np.median(seconds) * 1e6:.0f} ({mean_distance([fit.points for fit in fits], shapes) / zoom:.1f})"
@@ -44,20 +51,34 @@ def fitting():
 
     usual = cascade(seen)
     series = {
-        "points": {n: cell(cascade(outlines(seen, n)), outlines(unseen, n)) for n in (12, 111, 500)},
+        "points": {
+            n: cell(cascade(outlines(seen, n)), outlines(unseen, n)) for n in (12, 111, 500)
+        },
         "modes": {k: cell(cascade(seen, n_modes=k), unseen) for k in (4, 12, 28)},
         "texture pixels (AAM, refine=1)": {n: cell(aam(n), unseen) for n in (5000, 10000, 50000)},
-        "object size, px": {size: cell(usual, unseen, size / width) for size in (50, 200, 500, 2000)},
-        "frame": {f"{w}×{h}": cell(usual, unseen, frame=(w, h)) for w, h in ((640, 480), (1920, 1080), (3840, 2160))},
+        "object size, px": {
+            size: cell(usual, unseen, size / width) for size in (50, 200, 500, 2000)
+        },
+        "frame": {
+            f"{w}×{h}": cell(usual, unseen, frame=(w, h))
+            for w, h in ((640, 480), (1920, 1080), (3840, 2160))
+        },
     }
-    print_table(["grows", "µs a fit (error in the rendering's pixels)"], [[name, "; ".join(f"{k}: {v}" for k, v in row.items())] for name, row in series.items()])
+    print_table(
+        ["grows", "µs a fit (error in the rendering's pixels)"],
+        [[name, "; ".join(f"{k}: {v}" for k, v in row.items())] for name, row in series.items()],
+    )
 
 
 def train_alone(data):
     begun = time.process_time()
     pdmcore.Cascade.train(data)
     # The high-water mark of getrusage would be inherited from the parent.
-    peak = next(line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith("VmHWM"))
+    peak = next(
+        line
+        for line in Path("/proc/self/status").read_text().splitlines()
+        if line.startswith("VmHWM")
+    )
     return f"{time.process_time() - begun:.0f}", int(peak.split()[1]) >> 10
 
 
@@ -74,8 +95,13 @@ def training():
             "lfpw, ten times over": faces.subset(list(range(len(faces))) * 10),
             "200 photos of 4000×3000": pdmcore.Dataset(paths * 10, shapes * 10),
         }
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
-            rows = [[name, *figures] for name, figures in zip(sets, pool.map(train_alone, sets.values()), strict=True)]
+        with ProcessPoolExecutor(
+            1, multiprocessing.get_context("spawn"), max_tasks_per_child=1
+        ) as pool:
+            rows = [
+                [name, *figures]
+                for name, figures in zip(sets, pool.map(train_alone, sets.values()), strict=True)
+            ]
     print_table(["Cascade trained on", "CPU seconds", "peak MB"], rows)
 
 

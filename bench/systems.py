@@ -24,7 +24,9 @@ class Pdmcore:
         self.fitter, self.options = fitter, options
         self.name = " ".join([fitter.__name__, *options.values()])
         # A change to the training code makes the cached models stale.
-        source = b"".join(path.read_bytes() for path in sorted(Path(training.__file__).parent.glob("*.py")))
+        source = b"".join(
+            path.read_bytes() for path in sorted(Path(training.__file__).parent.glob("*.py"))
+        )
         self.key = f"{self.name.replace(' ', '-')}-{hashlib.sha256(source).hexdigest()[:8]}"
 
     def train(self, data, path):
@@ -52,7 +54,10 @@ def ready(system, trials, fold=0):
         system.train(trials.folds[fold].train, path)
         record.write_text(json.dumps({"train_cpu_seconds": time.process_time() - begun}))
     system.load(path)
-    system.train_seconds, system.size = json.loads(record.read_text())["train_cpu_seconds"], path.stat().st_size
+    system.train_seconds, system.size = (
+        json.loads(record.read_text())["train_cpu_seconds"],
+        path.stat().st_size,
+    )
     return system
 
 

@@ -16,7 +16,13 @@ def scenes():
 @pytest.mark.usefixtures("instruction_set")
 def test_fit(benchmark, model, scenes):  # noqa: F811
     truth = [scene.points for scene in scenes]
-    pairs = list(zip((scene.image for scene in scenes), start_boxes(truth, starts=1)[:, 0].tolist(), strict=True))
+    pairs = list(
+        zip(
+            (scene.image for scene in scenes),
+            start_boxes(truth, starts=1)[:, 0].tolist(),
+            strict=True,
+        )
+    )
     benchmark.group = f"fit, {model.kind}"
     assert mean_distance(benchmark(lambda: [model.fit(*pair).points for pair in pairs]), truth) < 2
 

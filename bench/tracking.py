@@ -27,7 +27,11 @@ def staged(test, index, size=VGA, width=180):
     """A test photo with its object this wide, in the middle of a frame."""
     labels = test.shapes[index]
     zoom = width / np.ptp(labels, axis=0).max()
-    image = test.image(index) if zoom > 0.7 else cv2.GaussianBlur(test.image(index), (0, 0), 0.35 / zoom)
+    image = (
+        test.image(index)
+        if zoom > 0.7
+        else cv2.GaussianBlur(test.image(index), (0, 0), 0.35 / zoom)
+    )
     return moved(image, labels, np.divide(size, 2) - labels.mean(axis=0), zoom=zoom, size=size)
 
 
@@ -40,21 +44,40 @@ def track_video(model, path):
 
 def videos():
     trials = Trials("lfpw")
-    detector, reference, rows = dlib.get_frontal_face_detector(), dlib.shape_predictor(PRETRAINED), []
+    detector, reference, rows = (
+        dlib.get_frontal_face_detector(),
+        dlib.shape_predictor(PRETRAINED),
+        [],
+    )
     for path in VIDEOS:
         held, gaps = [], []
         for frame, tracks in track_video(default_model(trials), path):
             held.append(tracks[0].id if tracks else -1)
             for box in detector(grey(frame.image))[:1] if tracks and frame.index % 10 == 0 else ():
-                gaps.append(trials.error(tracks[0].points, Dlib.points(None, reference(grey(frame.image), box))))
-        rows.append([path.name, f"{len(held) - held.count(-1)} of {len(held)}", len(set(held) - {-1}), f"{np.mean(gaps):.2f} / {np.max(gaps):.1f}"])
-    print_table(["video", "frames held", "ids", "from dlib's points, % of eye distance: mean / worst"], rows)
+                gaps.append(
+                    trials.error(
+                        tracks[0].points, Dlib.points(None, reference(grey(frame.image), box))
+                    )
+                )
+        rows.append(
+            [
+                path.name,
+                f"{len(held) - held.count(-1)} of {len(held)}",
+                len(set(held) - {-1}),
+                f"{np.mean(gaps):.2f} / {np.max(gaps):.1f}",
+            ]
+        )
+    print_table(
+        ["video", "frames held", "ids", "from dlib's points, % of eye distance: mean / worst"], rows
+    )
 
 
 def unlabelled():
     data, _ = pdmcore.autolabel.label_set(VIDEOS[0], pdmcore.autolabel.face_adaptive_mesh)
     held = [len(tracks) for _, tracks in track_video(pdmcore.Cascade.train(data), VIDEOS[0])]
-    print(f"Trained on {len(data)} automatically labelled frames: held {sum(held)} of {len(held)}.\n")
+    print(
+        f"Trained on {len(data)} automatically labelled frames: held {sum(held)} of {len(held)}.\n"
+    )
 
 
 def paths():
@@ -62,7 +85,9 @@ def paths():
     plans = {
         "a full turn at 3° a frame": [{"degrees": degrees} for degrees in range(0, 360, 3)],
         "half to twice the size": [{"zoom": 2**wave} for wave in waves],
-        "a tenth of the width a frame": [{"shift": (18 * (abs((at + 24) % 32 - 16) - 8), 0)} for at in range(48)],
+        "a tenth of the width a frame": [
+            {"shift": (18 * (abs((at + 24) % 32 - 16) - 8), 0)} for at in range(48)
+        ],
         "blur of 1% of the width": [{"shift": (20 * wave, 0), "blur": 1.8} for wave in waves[::2]],
         "noise of 8 grey levels": [{"shift": (20 * wave, 0), "noise": 8} for wave in waves[::2]],
     }
@@ -70,19 +95,38 @@ def paths():
     for trials in (Trials("lfpw"), Trials("hands")):
         model, test = default_model(trials), trials.folds[0].test
         stills = [staged(test, index) for index in range(0, len(test), -(-len(test) // 16))]
-        usual = np.mean([mean_distance(model.fit(image, box_of(labels)).points, labels) for image, labels in stills])
+        usual = np.mean(
+            [
+                mean_distance(model.fit(image, box_of(labels)).points, labels)
+                for image, labels in stills
+            ]
+        )
         columns.append([])
         for plan in plans.values():
             errors = []
             for image, labels in stills:
                 tracker = pdmcore.Tracker(model)
                 for step in plan:
-                    frame, truth = moved(image, labels, **{key: step[key] for key in step.keys() - {"blur", "noise"}})
-                    frame = cv2.GaussianBlur(frame, (0, 0), step["blur"]) if "blur" in step else frame
-                    tracks = tracker.update(noisy(frame, step["noise"], rng) if "noise" in step else frame)
-                    errors.append(mean_distance(tracks[0].points, truth) / step.get("zoom", 1) if tracks else np.nan)
-            columns[-1].append(f"{np.nanmean(errors) / usual:.2f} ({1 - np.isnan(errors).mean():.1%} held)")
-    print_table(["error over that on the stills", "faces", "hands"], zip(plans, *columns, strict=True))
+                    frame, truth = moved(
+                        image, labels, **{key: step[key] for key in step.keys() - {"blur", "noise"}}
+                    )
+                    frame = (
+                        cv2.GaussianBlur(frame, (0, 0), step["blur"]) if "blur" in step else frame
+                    )
+                    tracks = tracker.update(
+                        noisy(frame, step["noise"], rng) if "noise" in step else frame
+                    )
+                    errors.append(
+                        mean_distance(tracks[0].points, truth) / step.get("zoom", 1)
+                        if tracks
+                        else np.nan
+                    )
+            columns[-1].append(
+                f"{np.nanmean(errors) / usual:.2f} ({1 - np.isnan(errors).mean():.1%} held)"
+            )
+    print_table(
+        ["error over that on the stills", "faces", "hands"], zip(plans, *columns, strict=True)
+    )
 
 
 def steadiness():
@@ -97,17 +141,45 @@ def steadiness():
             shift = 20 * (at >= 45)
             frame = noisy(np.roll(image, shift, axis=1), 2, rng)
             (track,) = tracker.update(frame)
-            theirs = peer.points(peer.call(*peer.arguments(frame, box_of(np.add(labels, (shift, 0))))))
+            theirs = peer.points(
+                peer.call(*peer.arguments(frame, box_of(np.add(labels, (shift, 0)))))
+            )
             series.append([track.points, track.raw_points, theirs])
         for own, points in zip(results.values(), np.swapaxes(series, 0, 1), strict=True):
             rest = points[15:45]
-            own.append([np.sqrt(rest.var(axis=0).sum(axis=1).mean()), mean_distance(points[46] - (20, 0), rest.mean(axis=0))])
-        gone = next(at for at in range(1, 99) if not tracker.update(pdmcore.synthetic.background(index, size=VGA)))
+            own.append(
+                [
+                    np.sqrt(rest.var(axis=0).sum(axis=1).mean()),
+                    mean_distance(points[46] - (20, 0), rest.mean(axis=0)),
+                ]
+            )
+        gone = next(
+            at
+            for at in range(1, 99)
+            if not tracker.update(pdmcore.synthetic.background(index, size=VGA))
+        )
         elsewhere = moved(image, labels, (-150, 60), zoom=0.6)[0]
-        recoveries.append([gone, next((at for at in range(1, 99) if tracker.update(elsewhere)), 99)])
-    rows = [[name, *(f"{mean:.3f} / {worst:.3f}" for mean, worst in zip(np.mean(own, 0), np.max(own, 0), strict=True))] for name, own in results.items()]
-    print_table(["pixels: mean / worst face", "jitter, RMS", "lag 2 frames after a 20 px jump"], rows)
-    print("At worst, a loss was reported in {} frames, and a return held in {}.\n".format(*np.max(recoveries, axis=0)))
+        recoveries.append(
+            [gone, next((at for at in range(1, 99) if tracker.update(elsewhere)), 99)]
+        )
+    rows = [
+        [
+            name,
+            *(
+                f"{mean:.3f} / {worst:.3f}"
+                for mean, worst in zip(np.mean(own, 0), np.max(own, 0), strict=True)
+            ),
+        ]
+        for name, own in results.items()
+    ]
+    print_table(
+        ["pixels: mean / worst face", "jitter, RMS", "lag 2 frames after a 20 px jump"], rows
+    )
+    print(
+        "At worst, a loss was reported in {} frames, and a return held in {}.\n".format(
+            *np.max(recoveries, axis=0)
+        )
+    )
 
 
 def finding():
@@ -117,9 +189,15 @@ def finding():
         for number, fold in enumerate(trials.folds):
             model = ready(Pdmcore(pdmcore.Cascade), trials, number).model
             for index, labels in enumerate(fold.test.shapes):
-                errors = [trials.error(fit.points, labels) for fit in model.find(fold.test.image(index))]
+                errors = [
+                    trials.error(fit.points, labels) for fit in model.find(fold.test.image(index))
+                ]
                 found.append(min(errors, default=np.inf) < 2 * trials.fails_above)
-        folders = ["hands", "wings", "skin"] if name in ("lfpw", "imm_faces") else ["lfpw/test", "imm_faces"]
+        folders = (
+            ["hands", "wings", "skin"]
+            if name in ("lfpw", "imm_faces")
+            else ["lfpw/test", "imm_faces"]
+        )
         others = [path for folder in folders for path in sorted((DATA / folder).glob("*.jpg"))]
         false = [bool(model.find(path)) for path in others]
         rows.append([name, f"{sum(found)} of {len(found)}", f"{sum(false)} of {len(false)}"])
@@ -133,13 +211,21 @@ def cost():
     frames = [photos.image(index) for index in range(len(photos))]
     theirs = median_seconds(dlib.get_frontal_face_detector(), list(map(grey, frames)))
     ours = median_seconds(model.find, frames * 3)
-    print(f"find at 640×480: {ours * 1e3:.2f} ms; dlib's detector {theirs * 1e3:.1f} ms, {theirs / ours:.1f} times as long.")
+    print(
+        f"find at 640×480: {ours * 1e3:.2f} ms; dlib's detector {theirs * 1e3:.1f} ms, {theirs / ours:.1f} times as long."
+    )
 
-    calls = [peer.arguments(test.image(index), box) for index, box in enumerate(trials.folds[0].boxes[:, 0])]
+    calls = [
+        peer.arguments(test.image(index), box)
+        for index, box in enumerate(trials.folds[0].boxes[:, 0])
+    ]
     with read_frames(VIDEOS[0]) as source:
         clip = [cv2.resize(frame.image, None, fx=1.4, fy=1.4) for frame in islice(source, 100, 160)]
     padded = {
-        size: [np.pad(frame, [(0, size[1] - frame.shape[0]), (0, size[0] - frame.shape[1]), (0, 0)]) for frame in clip]
+        size: [
+            np.pad(frame, [(0, size[1] - frame.shape[0]), (0, size[0] - frame.shape[1]), (0, 0)])
+            for frame in clip
+        ]
         for size in (VGA, (3840, 2160))
     }
     (first,) = model.find(clip[0])
@@ -152,7 +238,9 @@ def cost():
             seconds[-1].append(median_seconds(tracker.update, (own + own[::-1]) * 3))
             assert tracker.update(own[0])
     fit, small, large = np.median(seconds, axis=0) * 1e6
-    print(f"A tracked frame, face {np.ptp(first.points, axis=0).max():.0f} px: {small:.0f} µs at 640×480, {large:.0f} µs at 4K; a dlib fit {fit:.0f} µs, {fit / small:.1f} times as long.\n")
+    print(
+        f"A tracked frame, face {np.ptp(first.points, axis=0).max():.0f} px: {small:.0f} µs at 640×480, {large:.0f} µs at 4K; a dlib fit {fit:.0f} µs, {fit / small:.1f} times as long.\n"
+    )
 
 
 if __name__ == "__main__":

@@ -43,7 +43,9 @@ class Trials:
         for part in {(folder / name).parent for name in names}:
             with warnings.catch_warnings(action="ignore"):
                 data = pdmcore.Dataset.load(part)
-            self._shapes |= dict(zip((p.resolve() for p in data.image_paths), data.shapes, strict=True))
+            self._shapes |= dict(
+                zip((p.resolve() for p in data.image_paths), data.shapes, strict=True)
+            )
         self.folds = [
             Fold(
                 self._dataset(folder, fold["train"]),
@@ -92,7 +94,10 @@ def generate(data, folder, folds, fails_above, seed):
         "folds": [
             {
                 "train": [names[i] for i in np.flatnonzero(fold_of != fold)],
-                "test": {names[i]: np.round(boxes[i], 1).tolist() for i in np.flatnonzero(fold_of == fold)},
+                "test": {
+                    names[i]: np.round(boxes[i], 1).tolist()
+                    for i in np.flatnonzero(fold_of == fold)
+                },
             }
             for fold in range(folds)
         ],
@@ -110,4 +115,6 @@ if __name__ == "__main__":
     given = parser.parse_args()
     labelled = pdmcore.Dataset.load(given.labels, groups=given.groups)
     home = given.labels if given.labels.is_dir() else given.labels.parent
-    given.output.write_text(json.dumps(generate(labelled, home, given.folds, given.fails_above, given.seed)))
+    given.output.write_text(
+        json.dumps(generate(labelled, home, given.folds, given.fails_above, given.seed))
+    )

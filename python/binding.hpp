@@ -28,8 +28,14 @@ inline ImageView as_view(const py::array& image, bool rgb) {
     return static_cast<int>(std::min<py::ssize_t>(image.shape(axis), kMaxImageSide + 1));
   };
   const std::ptrdiff_t next = channels == 1 ? 0 : image.strides(2);
-  return {static_cast<const std::uint8_t*>(image.data()), side(1), side(0), image.strides(0),
-          image.strides(1), rgb ? 2 * next : 0, next, rgb ? 0 : 2 * next};
+  return {static_cast<const std::uint8_t*>(image.data()),
+          side(1),
+          side(0),
+          image.strides(0),
+          image.strides(1),
+          rgb ? 2 * next : 0,
+          next,
+          rgb ? 0 : 2 * next};
 }
 
 inline Box as_box(const Sides& sides) { return {sides[0], sides[1], sides[2], sides[3]}; }
@@ -48,7 +54,8 @@ inline std::vector<Pin> as_pins(const Pins& given) {
 }
 
 inline std::span<const Point> as_points(const Floats& points) {
-  return {reinterpret_cast<const Point*>(points.data()), static_cast<std::size_t>(points.size() / 2)};
+  return {reinterpret_cast<const Point*>(points.data()),
+          static_cast<std::size_t>(points.size() / 2)};
 }
 
 inline std::optional<Seconds> as_seconds(std::optional<double> seconds) {
@@ -61,7 +68,8 @@ inline std::span<const std::byte> as_bytes(const py::bytes& file) {
 }
 
 /// A fit as one array, which is much cheaper to hand over than many: status, confidence, the pose's
-/// a, b, x, y and mirroring, then the points, their uncertainty, the parameters, and `extra` points.
+/// a, b, x, y and mirroring, then the points, their uncertainty, the parameters, and `extra`
+/// points.
 py::array_t<double> pack(const Fit& fit, std::span<const Point> extra = {});
 
 /// A model, with Fitters to lend to whichever threads call it. The GIL guards the list.

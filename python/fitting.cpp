@@ -39,7 +39,8 @@ py::array_t<double> fit(SharedModel& shared, const py::array& image, bool rgb,
   const Fit* result = nullptr;
   {
     const py::gil_scoped_release released;
-    result = box ? &fitter->fit(pixels, as_box(*box), options) : &fitter->fit(pixels, points, options);
+    result =
+        box ? &fitter->fit(pixels, as_box(*box), options) : &fitter->fit(pixels, points, options);
   }
   return pack(*result, std::span(history).first(result->history_length * count));
 }
@@ -50,15 +51,18 @@ py::list pack_all(std::span<const Fit> fits) {
   return packed;
 }
 
-py::list fit_boxes(SharedModel& shared, const std::vector<py::array>& images, const std::vector<Sides>& boxes) {
+py::list fit_boxes(SharedModel& shared, const std::vector<py::array>& images,
+                   const std::vector<Sides>& boxes) {
   require(images.size() == boxes.size(), "there must be one box for each image");
   std::vector<ImageView> views(images.size());
-  std::ranges::transform(images, views.begin(), [](const py::array& image) { return as_view(image, false); });
+  std::ranges::transform(images, views.begin(),
+                         [](const py::array& image) { return as_view(image, false); });
   std::vector<Fit> fits(views.size());
   Loan fitter(shared);
   {
     const py::gil_scoped_release released;
-    for (std::size_t i = 0; i < views.size(); ++i) fits[i] = fitter->fit(views[i], as_box(boxes[i]));
+    for (std::size_t i = 0; i < views.size(); ++i)
+      fits[i] = fitter->fit(views[i], as_box(boxes[i]));
   }
   return pack_all(fits);
 }
@@ -88,8 +92,13 @@ py::list find(SharedModel& shared, const py::array& image, bool rgb, int max_obj
 }  // namespace
 
 py::array_t<double> pack(const Fit& fit, std::span<const Point> extra) {
-  const std::array<float, 7> head{static_cast<float>(fit.status), fit.confidence, fit.pose.a, fit.pose.b,
-                                  fit.pose.shift.x, fit.pose.shift.y, fit.pose.mirrored ? 1.0F : 0.0F};
+  const std::array<float, 7> head{static_cast<float>(fit.status),
+                                  fit.confidence,
+                                  fit.pose.a,
+                                  fit.pose.b,
+                                  fit.pose.shift.x,
+                                  fit.pose.shift.y,
+                                  fit.pose.mirrored ? 1.0F : 0.0F};
   py::array_t<double> packed(std::ssize(head) + 3 * std::ssize(fit.points) +
                              std::ssize(fit.parameters) + 2 * std::ssize(extra));
   double* out = std::ranges::copy(head, packed.mutable_data()).out;

@@ -19,7 +19,9 @@ Plane as_plane(const py::array& pairs) {
   return {raw<std::uint16_t>(pairs), count(pairs, 1), count(pairs, 1) - 1, count(pairs, 0)};
 }
 
-MatrixView as_matrix(const py::array& values) { return {raw<float>(values), count(values, 0), count(values, 1)}; }
+MatrixView as_matrix(const py::array& values) {
+  return {raw<float>(values), count(values, 0), count(values, 1)};
+}
 
 using In = const py::array&;
 using Pair = std::array<std::uint32_t, 2>;
@@ -28,8 +30,11 @@ void bind_image_kernels(py::module_& module) {
   module.def("reduce_rows", [](In image, int factor, std::array<std::ptrdiff_t, 4> bytes, In out) {
     for (int row = 1; row < count(out, 0); ++row) {
       const auto* upper = raw<std::uint8_t>(image) + (row - 1) * factor * image.strides(0);
-      const RowTaps taps{upper, upper + factor / 2 * image.strides(0), image.strides(1),
-                         {bytes[0], bytes[1], bytes[2], bytes[3]}, factor};
+      const RowTaps taps{upper,
+                         upper + factor / 2 * image.strides(0),
+                         image.strides(1),
+                         {bytes[0], bytes[1], bytes[2], bytes[3]},
+                         factor};
       auto* line = raw<std::uint16_t>(out) + row * count(out, 1);
       active_kernels().reduce_row(taps, line - count(out, 1), count(out, 1), line);
     }
@@ -49,9 +54,9 @@ void bind_image_kernels(py::module_& module) {
   });
   module.def("bin_gradients", [](In samples, In cells) {
     for (int row = 0; row < count(cells, 0); ++row) {
-      active_kernels().bin_gradients(raw<std::int16_t>(samples) + 2 * row * count(samples, 1),
-                                     count(samples, 1), count(cells, 1) / 8,
-                                     raw<std::uint16_t>(cells) + row * count(cells, 1) * kCellChannels);
+      active_kernels().bin_gradients(
+          raw<std::int16_t>(samples) + 2 * row * count(samples, 1), count(samples, 1),
+          count(cells, 1) / 8, raw<std::uint16_t>(cells) + row * count(cells, 1) * kCellChannels);
     }
   });
   module.def("read_cells", [](In cells, In taps, float floor, In out) {
@@ -63,14 +68,19 @@ void bind_image_kernels(py::module_& module) {
   module.def("warp_mesh", [](In corners, In ends, In places, In points, In turn, In out) {
     const float* u = raw<float>(places);
     const int next = count(places, 1);
-    const Mesh mesh{raw<std::int32_t>(corners), raw<std::int32_t>(ends), count(ends, 0), u,
-                    u + next, u + 2 * next, u + 3 * next};
+    const Mesh mesh{raw<std::int32_t>(corners),
+                    raw<std::int32_t>(ends),
+                    count(ends, 0),
+                    u,
+                    u + next,
+                    u + 2 * next,
+                    u + 3 * next};
     active_kernels().warp_mesh(mesh, raw<float>(points), raw<float>(turn), raw<float>(out),
                                raw<float>(out) + count(out, 1));
   });
   module.def("slide_profiles", [](In samples, int length, float floor, In out) {
-    active_kernels().slide_profiles(raw<std::int16_t>(samples), count(samples, 1), count(samples, 0),
-                                    length, floor, raw<float>(out));
+    active_kernels().slide_profiles(raw<std::int16_t>(samples), count(samples, 1),
+                                    count(samples, 0), length, floor, raw<float>(out));
   });
 }
 
@@ -81,10 +91,12 @@ void bind_products(py::module_& module) {
   });
   module.def("correlate", [](In weights, In map, In out) {
     active_kernels().correlate(raw<std::int8_t>(weights), count(weights, 0), count(weights, 1),
-                               raw<std::uint8_t>(map), count(map, 1), count(out, 0), raw<std::int32_t>(out));
+                               raw<std::uint8_t>(map), count(map, 1), count(out, 0),
+                               raw<std::int32_t>(out));
   });
   module.def("add_rows", [](In matrix, In weights, In out) {
-    active_kernels().add_rows(as_matrix(matrix), count(out, 0), raw<float>(weights), raw<float>(out));
+    active_kernels().add_rows(as_matrix(matrix), count(out, 0), raw<float>(weights),
+                              raw<float>(out));
   });
   module.def("dot_rows", [](In matrix, In vector, In out) {
     active_kernels().dot_rows(as_matrix(matrix), raw<float>(vector), raw<float>(out));

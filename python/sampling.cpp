@@ -12,7 +12,8 @@ namespace {
 class Sampler {
  public:
   // The file holds a shape model and whichever parts are to be sampled.
-  explicit Sampler(const ModelFile& file) : space_(Tensors(file).group("shape")), shape_(space_.make_shape()) {
+  explicit Sampler(const ModelFile& file)
+      : space_(Tensors(file).group("shape")), shape_(space_.make_shape()) {
     const Tensors tensors(file);
     Needs needs;
     if (tensors.has("features")) features_ = std::make_unique<Features>(tensors, space_, needs);
@@ -52,10 +53,10 @@ class Sampler {
   }
 
   Floats cues(const py::array& image, const Floats& states) {
-    const int count = need(judge_).cue_count();
+    const int count = std::tuple_size_v<Judge::Cues>;
     const int point_cues = Judge::kPointCues * space_.points();
     return each<float>(image, states, count + point_cues, [&](float* out) {
-      judge_->gather_cues(*scratch_, shape_, out);
+      std::ranges::copy(need(judge_).gather_cues(*scratch_, shape_), out);
       std::copy_n(scratch_->floats[1].data(), point_cues, out + count);
     });
   }
@@ -145,7 +146,9 @@ class Sampler {
 
 void bind_sampling(py::module_& module) {
   py::class_<Sampler>(module, "Sampler")
-      .def(py::init([](const py::bytes& file) { return std::make_unique<Sampler>(ModelFile(as_bytes(file))); }))
+      .def(py::init([](const py::bytes& file) {
+        return std::make_unique<Sampler>(ModelFile(as_bytes(file)));
+      }))
       .def("features", &Sampler::features)
       .def("texture", &Sampler::texture)
       .def("profiles", &Sampler::profiles)

@@ -28,13 +28,14 @@ struct GuardedTracker {
 
 py::list pack_tracks(std::span<const Track* const> tracks) {
   py::list packed;
-  for (const Track* track : tracks) packed.append(py::make_tuple(track->id, pack(track->fit, track->points)));
+  for (const Track* track : tracks)
+    packed.append(py::make_tuple(track->id, pack(track->fit, track->points)));
   return packed;
 }
 
-std::unique_ptr<GuardedTracker> make_tracker(const SharedModel& shared, int max_objects, float smoothing,
-                                             bool search, bool rotate, std::optional<float> min_size,
-                                             double memory) {
+std::unique_ptr<GuardedTracker> make_tracker(const SharedModel& shared, int max_objects,
+                                             float smoothing, bool search, bool rotate,
+                                             std::optional<float> min_size, double memory) {
   const TrackerOptions options{max_objects, smoothing, search, rotate, min_size, Seconds(memory)};
   return std::make_unique<GuardedTracker>(GuardedTracker{Tracker(shared.model, options)});
 }

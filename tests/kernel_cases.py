@@ -24,7 +24,9 @@ class Case:
 def _plane(rng):
     """A smooth image, since positions are cut to 1/64 pixel; and the same as a plane of pairs."""
     y, x = np.mgrid[:150, :140]
-    image = (128 + 90 * np.sin(x / 7) * np.cos(y / 9) + rng.uniform(-9, 9, x.shape)).astype(np.uint16)
+    image = (128 + 90 * np.sin(x / 7) * np.cos(y / 9) + rng.uniform(-9, 9, x.shape)).astype(
+        np.uint16
+    )
     padded = np.pad(image, [(0, 1), (0, 1)], "edge")
     return image, padded[:-1] | padded[1:] << 8
 
@@ -41,8 +43,12 @@ def reduce_rows(rng, factor=2, channels=(0, 1, 1, 2), depth=3, width=133):
 def blur_row(rng):
     rows = rng.integers(0, 256, (4, 203), np.uint16)
     out = np.zeros(203, np.uint16)
-    call = partial(kernels.blur_row, rows[0] | rows[1] << 8, rows[1] | rows[2] << 8, rows[3] << 8, out)
-    return Case(call, lambda: np.stack([out & 255, out >> 8]), np.stack([rows[3], twin.blur(rows[:3])]), 0.5)
+    call = partial(
+        kernels.blur_row, rows[0] | rows[1] << 8, rows[1] | rows[2] << 8, rows[3] << 8, out
+    )
+    return Case(
+        call, lambda: np.stack([out & 255, out >> 8]), np.stack([rows[3], twin.blur(rows[:3])]), 0.5
+    )
 
 
 def sample_grid(rng):
@@ -52,7 +58,12 @@ def sample_grid(rng):
     rows, columns = np.mgrid[:128, :136]
     x, y = (steps[0, axis] + steps[1, axis] * columns + steps[2, axis] * rows for axis in (0, 1))
     fixed = ((steps * 65536).astype(int) % 2**32).tolist()
-    return Case(partial(kernels.sample_grid, pairs, *fixed, out), lambda: out / 16, twin.bilinear(image, x, y), 1 / 16)
+    return Case(
+        partial(kernels.sample_grid, pairs, *fixed, out),
+        lambda: out / 16,
+        twin.bilinear(image, x, y),
+        1 / 16,
+    )
 
 
 def sample_points(rng):
@@ -73,34 +84,64 @@ def bin_gradients(rng):
 def read_cells(rng, side=3):
     field = (rng.random((40, 40, 8)) ** 4 * 22000 + 500).astype(np.uint16)
     x, y = rng.integers(0, 32 * 256, (2, 68))
-    taps = np.stack([((y >> 8) * 40 + (x >> 8)) * 8, x & 255 | (y & 255) << 16], axis=1).astype(np.int32)
+    taps = np.stack([((y >> 8) * 40 + (x >> 8)) * 8, x & 255 | (y & 255) << 16], axis=1).astype(
+        np.int32
+    )
     out = np.zeros((68, side * side * 8), np.uint8)
-    expected = np.array([twin.read_cells(field, a / 256, b / 256, side, 300) for a, b in zip(x, y, strict=True)])
-    return Case(partial(kernels.read_cells, field, taps, 300, out), lambda: out, expected - 0.5, 0.7)
+    expected = np.array(
+        [twin.read_cells(field, a / 256, b / 256, side, 300) for a, b in zip(x, y, strict=True)]
+    )
+    return Case(
+        partial(kernels.read_cells, field, taps, 300, out), lambda: out, expected - 0.5, 0.7
+    )
 
 
 def dot_bytes(rng):
-    weights, features = rng.integers(-128, 128, (48, 4896), np.int8), rng.integers(0, 128, 4896, np.uint8)
+    weights, features = (
+        rng.integers(-128, 128, (48, 4896), np.int8),
+        rng.integers(0, 128, 4896, np.uint8),
+    )
     weights[:2], features[:64] = [[127], [-128]], 127
     stored = weights.reshape(12, 4, -1, 32).transpose(0, 2, 1, 3).copy()
     out = np.zeros(48, np.int32)
-    return Case(partial(kernels.dot_bytes, stored, features, out), lambda: out, weights.astype(int) @ features, 0)
+    return Case(
+        partial(kernels.dot_bytes, stored, features, out),
+        lambda: out,
+        weights.astype(int) @ features,
+        0,
+    )
 
 
 def correlate(rng):
-    window, cell_map = rng.integers(-128, 128, (14, 128), np.int8), rng.integers(0, 128, (14, 640), np.uint8)
+    window, cell_map = (
+        rng.integers(-128, 128, (14, 128), np.int8),
+        rng.integers(0, 128, (14, 640), np.uint8),
+    )
     out = np.zeros(64, np.int32)
-    return Case(partial(kernels.correlate, window, cell_map, out), lambda: out, twin.correlate(window, cell_map, 64), 0)
+    return Case(
+        partial(kernels.correlate, window, cell_map, out),
+        lambda: out,
+        twin.correlate(window, cell_map, 64),
+        0,
+    )
 
 
 def add_rows(rng, columns=136):
-    matrix, weights = rng.standard_normal((76, columns), np.float32), rng.standard_normal(76, np.float32)
+    matrix, weights = (
+        rng.standard_normal((76, columns), np.float32),
+        rng.standard_normal(76, np.float32),
+    )
     out = np.ones(columns, np.float32)
-    return Case(partial(kernels.add_rows, matrix, weights, out), lambda: out, 1 + weights @ matrix, 1e-4)
+    return Case(
+        partial(kernels.add_rows, matrix, weights, out), lambda: out, 1 + weights @ matrix, 1e-4
+    )
 
 
 def dot_rows(rng):
-    matrix, vector = rng.standard_normal((76, 136), np.float32), rng.standard_normal(136, np.float32)
+    matrix, vector = (
+        rng.standard_normal((76, 136), np.float32),
+        rng.standard_normal(136, np.float32),
+    )
     out = np.zeros(76, np.float32)
     return Case(partial(kernels.dot_rows, matrix, vector, out), lambda: out, matrix @ vector, 1e-4)
 
@@ -112,22 +153,36 @@ def warp_mesh(rng):
     places, out = rng.random((4, total + 8), np.float32), np.zeros((2, total + 8), np.float32)
     u, v, *offsets = places[:, :total]
     expected = twin.warp(points, corners.repeat(counts, axis=0), u, v, np.transpose(offsets), turn)
-    call = partial(kernels.warp_mesh, corners, counts.cumsum(dtype=np.int32), places, points, turn, out)
+    call = partial(
+        kernels.warp_mesh, corners, counts.cumsum(dtype=np.int32), places, points, turn, out
+    )
     return Case(call, lambda: out.T[:total], expected, 1e-3)
 
 
 def slide_profiles(rng, planes=3):
-    samples, out = rng.integers(0, 4081, (planes, 24), np.int16), np.zeros((planes * 11, 8), np.float32)
-    return Case(partial(kernels.slide_profiles, samples, 11, 50, out), lambda: out, twin.profiles(samples, 11, 50), 1e-6)
+    samples, out = (
+        rng.integers(0, 4081, (planes, 24), np.int16),
+        np.zeros((planes * 11, 8), np.float32),
+    )
+    return Case(
+        partial(kernels.slide_profiles, samples, 11, 50, out),
+        lambda: out,
+        twin.profiles(samples, 11, 50),
+        1e-6,
+    )
 
 
 def mahalanobis(rng, size=27):
     values, mean = rng.standard_normal((size, 8), np.float32), rng.standard_normal(size, np.float32)
     covariance = np.cov(rng.standard_normal((size, 4 * size)))
-    whitening = np.linalg.inv(np.linalg.cholesky(covariance))[np.tril_indices(size)].astype(np.float32)
+    whitening = np.linalg.inv(np.linalg.cholesky(covariance))[np.tril_indices(size)].astype(
+        np.float32
+    )
     out = np.zeros(8, np.float32)
     expected = twin.mahalanobis(values, mean, covariance)
-    return Case(partial(kernels.mahalanobis, values, mean, whitening, out), lambda: out, expected, 1e-3)
+    return Case(
+        partial(kernels.mahalanobis, values, mean, whitening, out), lambda: out, expected, 1e-3
+    )
 
 
 CASES = {

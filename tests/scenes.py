@@ -13,12 +13,18 @@ def moved(image, points, shift=(0, 0), degrees=0, zoom=1, size=None):
     matrix = cv2.getRotationMatrix2D(points.mean(axis=0).tolist(), -degrees, zoom)
     matrix[:, 2] += shift
     size = size or image.shape[1::-1]
-    warped = cv2.warpAffine(image, matrix, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    warped = cv2.warpAffine(
+        image, matrix, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
+    )
     return warped, points @ matrix[:, :2].T + matrix[:, 2]
 
 
 def noisy(image, deviation, rng):
-    return np.rint(image + deviation * rng.standard_normal(image.shape, np.float32)).clip(0, 255).astype(np.uint8)
+    return (
+        np.rint(image + deviation * rng.standard_normal(image.shape, np.float32))
+        .clip(0, 255)
+        .astype(np.uint8)
+    )
 
 
 def covered(image, points, radius, level=128):

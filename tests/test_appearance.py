@@ -16,16 +16,24 @@ def test_a_hands_triangles_cover_the_hand_and_not_the_gaps(rendered_hand):
 
 def test_a_contour_that_delaunay_would_cross_becomes_an_edge():
     points = np.array([0, 10, 5 + 1j, 5 - 1j])
-    assert mesh.triangulate(points, [pdmcore.Contour([0, 1])]).tolist() in ([[0, 1, 2], [0, 1, 3]], [[0, 1, 3], [0, 1, 2]])
+    assert mesh.triangulate(points, [pdmcore.Contour([0, 1])]).tolist() in (
+        [[0, 1, 2], [0, 1, 3]],
+        [[0, 1, 3], [0, 1, 2]],
+    )
 
 
 def test_the_modes_are_orthonormal_and_weigh_shape_and_texture_alike(aam):
     appearance = aam.appearance
     assert appearance.texture_mean.shape[1] == pytest.approx(5000, rel=0.03)
-    for modes in (appearance.texture_modes.reshape(len(appearance.texture_modes), -1), appearance.modes):
+    for modes in (
+        appearance.texture_modes.reshape(len(appearance.texture_modes), -1),
+        appearance.modes,
+    ):
         np.testing.assert_allclose(modes @ modes.T, np.eye(len(modes)), atol=1e-3)
     of_shape = np.square(appearance.modes[:, : aam.shape_model.n_modes]).sum(axis=1)
-    assert of_shape @ appearance.variances / appearance.variances.sum() == pytest.approx(0.5, abs=0.03)
+    assert of_shape @ appearance.variances / appearance.variances.sum() == pytest.approx(
+        0.5, abs=0.03
+    )
 
 
 def test_a_render_is_a_hand_that_changes_with_the_parameters(aam):

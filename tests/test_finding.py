@@ -12,7 +12,11 @@ def test_each_unseen_hand_is_found_once(model, unseen_hands):
 
 
 def test_nothing_is_found_in_clutter_or_in_a_tiny_image(model):
-    pictures = [*map(synthetic.background, range(10)), np.zeros((1, 1), np.uint8), np.zeros((3, 900), np.uint8)]
+    pictures = [
+        *map(synthetic.background, range(10)),
+        np.zeros((1, 1), np.uint8),
+        np.zeros((3, 900), np.uint8),
+    ]
     assert [model.find(picture) for picture in pictures] == [[]] * 12
 
 
@@ -24,7 +28,11 @@ def test_several_objects_come_best_first(cascade):
     left, right = sorted(fits, key=lambda fit: fit.box)
     assert mean_distance(left.points, large.points) < 3
     assert mean_distance(right.points, small.points) < 3
-    assert len(cascade.find(small.image, max_objects=1)) == len(cascade.find(small.image, min_size=250)) == 1
+    assert (
+        len(cascade.find(small.image, max_objects=1))
+        == len(cascade.find(small.image, min_size=250))
+        == 1
+    )
 
 
 @pytest.mark.parametrize("degrees", [100, 195])

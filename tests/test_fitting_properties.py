@@ -15,7 +15,11 @@ numbers = st.one_of(st.floats(-100, 400), st.floats(-100, 400), st.floats())
 
 @st.composite
 def images(draw):
-    shape = (draw(st.integers(1, 300)), draw(st.integers(1, 300)), *draw(st.sampled_from([(), (1,), (3,), (4,)])))
+    shape = (
+        draw(st.integers(1, 300)),
+        draw(st.integers(1, 300)),
+        *draw(st.sampled_from([(), (1,), (3,), (4,)])),
+    )
     pixels = np.random.default_rng(draw(st.integers(0, 9))).integers(0, 256, shape, np.uint8)
     pixels = np.asarray(pixels, order=draw(st.sampled_from("CF")))
     steps = st.sampled_from([1, 1, -1, 2, -3])
@@ -34,7 +38,12 @@ def starts(draw, model):
 
 
 @seeded
-@given(st.sampled_from(MODELS), images(), st.dictionaries(st.integers(0, 5), st.tuples(numbers, numbers), max_size=1), st.data())
+@given(
+    st.sampled_from(MODELS),
+    images(),
+    st.dictionaries(st.integers(0, 5), st.tuples(numbers, numbers), max_size=1),
+    st.data(),
+)
 def test_a_fit_is_sound_and_does_not_depend_on_the_strides(model, image, pinned, data):
     start = data.draw(starts(model))
     try:
@@ -43,7 +52,9 @@ def test_a_fit_is_sound_and_does_not_depend_on_the_strides(model, image, pinned,
         return
     assert np.isfinite([*fit.points.ravel(), *fit.uncertainty, *fit.parameters]).all()
     assert 0 <= fit.confidence <= 1
-    np.testing.assert_array_equal(fit.points, model.fit(image.copy(), pinned=pinned, **start).points)
+    np.testing.assert_array_equal(
+        fit.points, model.fit(image.copy(), pinned=pinned, **start).points
+    )
 
 
 @settings(seeded, max_examples=40)

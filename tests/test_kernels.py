@@ -25,7 +25,9 @@ def test_a_whole_fit_is_the_same_on_every_instruction_set(model, rendered_hand, 
 
 def test_the_environment_can_force_an_instruction_set():
     program = "import pdmcore.timing as t; print(t.instruction_set())"
-    shown = subprocess.check_output([sys.executable, "-c", program], env=os.environ | {"PDMCORE_ISA": "portable"})
+    shown = subprocess.check_output(
+        [sys.executable, "-c", program], env=os.environ | {"PDMCORE_ISA": "portable"}
+    )
     assert shown.split() == [b"portable"]
 
 

@@ -37,7 +37,10 @@ def test_a_box_serves_a_turned_object_when_asked(model, rendered_hand, options):
 def test_a_start_may_lack_points(cascade, rendered_hand):
     start = np.full((56, 2), np.nan)
     start[[0, 27, 55]] = rendered_hand.points[[0, 27, 55]]
-    assert mean_distance(cascade.fit(rendered_hand.image, start=start).points, rendered_hand.points) < 1.8
+    assert (
+        mean_distance(cascade.fit(rendered_hand.image, start=start).points, rendered_hand.points)
+        < 1.8
+    )
 
 
 def test_another_detectors_box_gives_much_the_same_fit(model, rendered_hand):
@@ -59,7 +62,9 @@ def test_steps_of_a_tenth_of_a_pixel_are_followed_in_a_ramp(model, rendered_hand
 
 def test_the_points_are_the_shape_models_instance(model, rendered_hand):
     fit = model.fit(rendered_hand.image, rendered_hand.box)
-    np.testing.assert_allclose(model.shape_model.instance(fit.parameters, fit.pose), fit.points, atol=1e-3)
+    np.testing.assert_allclose(
+        model.shape_model.instance(fit.parameters, fit.pose), fit.points, atol=1e-3
+    )
 
 
 def test_the_history_runs_from_the_start_to_the_result(model, rendered_hand):
@@ -83,7 +88,11 @@ def test_a_fit_passes_through_a_pin_and_its_neighbours_follow(model, rendered_ha
 
 def test_confidence_is_low_where_there_is_no_object(model, rendered_hand):
     blank = np.full_like(rendered_hand.image, 120)
-    scenes = [blank, noisy(blank, 40, np.random.default_rng(0)), *map(pdmcore.synthetic.background, range(6))]
+    scenes = [
+        blank,
+        noisy(blank, 40, np.random.default_rng(0)),
+        *map(pdmcore.synthetic.background, range(6)),
+    ]
     fits = [model.fit(scene, rendered_hand.box) for scene in scenes]
     assert max(fit.confidence for fit in fits) < 0.1
     assert {fit.status for fit in fits} == {"lost"}
@@ -102,7 +111,9 @@ def test_five_covered_points_get_the_largest_uncertainty(model, unseen_hands):
 def test_uncertainty_is_of_the_size_of_the_error(model, unseen_hands):
     shapes = unseen_hands.shapes
     fits = model.fit_many(map(unseen_hands.image, range(len(shapes))), map(box_of, shapes))
-    ratio = np.mean([fit.uncertainty for fit in fits]) / mean_distance([fit.points for fit in fits], shapes)
+    ratio = np.mean([fit.uncertainty for fit in fits]) / mean_distance(
+        [fit.points for fit in fits], shapes
+    )
     assert 0.5 < ratio < 2.5
 
 
@@ -111,13 +122,17 @@ def test_a_deadline_gives_the_best_so_far_and_says_so(model, rendered_hand):
     assert (hurried.status, hurried.confidence) == ("deadline", 0)
     assert mean_distance(hurried.points, rendered_hand.points) < 60
     relaxed = model.fit(rendered_hand.image, rendered_hand.box, deadline=60)
-    np.testing.assert_array_equal(relaxed.points, model.fit(rendered_hand.image, rendered_hand.box).points)
+    np.testing.assert_array_equal(
+        relaxed.points, model.fit(rendered_hand.image, rendered_hand.box).points
+    )
 
 
 def test_rgb_is_read_as_rgb_when_told(model, rendered_hand):
     rgb = rendered_hand.image[..., ::-1].copy()
     expected = model.fit(rendered_hand.image, rendered_hand.box).points
-    np.testing.assert_array_equal(model.fit(rgb, rendered_hand.box, channels="rgb").points, expected)
+    np.testing.assert_array_equal(
+        model.fit(rgb, rendered_hand.box, channels="rgb").points, expected
+    )
 
 
 def test_threads_and_batches_give_the_serial_results(model, unseen_hands):
@@ -138,10 +153,16 @@ def test_a_model_and_its_fit_pickle(model, rendered_hand):
     copy = pickle.loads(pickle.dumps(model))
     fit = pickle.loads(pickle.dumps(copy.fit(rendered_hand.image, rendered_hand.box)))
     assert type(copy) is type(model)
-    np.testing.assert_array_equal(fit.points, model.fit(rendered_hand.image, rendered_hand.box).points)
+    np.testing.assert_array_equal(
+        fit.points, model.fit(rendered_hand.image, rendered_hand.box).points
+    )
 
 
-@pytest.mark.parametrize(("restriction", "beyond"), [(0, False), (1, False), (2, True)], ids=["sigma", "observed", "soft"])
+@pytest.mark.parametrize(
+    ("restriction", "beyond"),
+    [(0, False), (1, False), (2, True)],
+    ids=["sigma", "observed", "soft"],
+)
 def test_the_core_obeys_each_restriction(model, rendered_hand, restriction, beyond):
     contents = Contents(model.to_bytes())
     tensors = contents.group("")
@@ -185,4 +206,7 @@ model, image = pdmcore.load(sys.argv[1]), numpy.zeros((99, 99), "uint16")
 model.fit(image, box=(9, 9, 80, 80)).pose, model.find(image), pdmcore.Tracker(model).update(image)
 print(sorted({"cv2", "scipy", "numba", "matplotlib", "PIL"} & sys.modules.keys()))
 """
-    assert subprocess.check_output([sys.executable, "-c", program, tmp_path / "model.pdm"]).strip() == b"[]"
+    assert (
+        subprocess.check_output([sys.executable, "-c", program, tmp_path / "model.pdm"]).strip()
+        == b"[]"
+    )

@@ -21,7 +21,10 @@ def file():
 def test_a_stored_model_of_format_1_reproduces_its_fit(name):
     model, labels = pdmcore.load(STORED / f"{name}.pdm"), np.loadtxt(STORED / "hand.txt")
     assert model.kind == name.split("_")[0]
-    for fit in (model.fit(STORED / "hand.ppm", box_of(labels)), *model.find(STORED / "hand.ppm")[:1]):
+    for fit in (
+        model.fit(STORED / "hand.ppm", box_of(labels)),
+        *model.find(STORED / "hand.ppm")[:1],
+    ):
         assert mean_distance(fit.points, labels) < 2.5
     fit = model.fit(STORED / "hand.ppm", box_of(labels))
     assert mean_distance(fit.points, np.loadtxt(STORED / f"{name}.txt")) < 0.25
@@ -30,14 +33,20 @@ def test_a_stored_model_of_format_1_reproduces_its_fit(name):
 def test_a_saved_model_comes_back_whole(model, hands, tmp_path):
     model.save(tmp_path / "ręka 手.pdm")
     loaded = pdmcore.load(tmp_path / "ręka 手.pdm")
-    assert (type(loaded), loaded.to_bytes(), loaded.contours) == (type(model), model.to_bytes(), hands.contours)
+    assert (type(loaded), loaded.to_bytes(), loaded.contours) == (
+        type(model),
+        model.to_bytes(),
+        hands.contours,
+    )
 
 
 def test_the_safetensors_package_reads_the_file():
     with safetensors.safe_open(STORED / "asm.pdm", "numpy") as opened:
         assert (opened.metadata()["kind"], opened.metadata()["version"]) == ("asm", "1")
         assert json.loads(opened.metadata()["about"])["training"]["images"] > 0
-        np.testing.assert_array_equal(opened.get_tensor("shape.mean"), pdmcore.load(STORED / "asm.pdm").shape_model.mean)
+        np.testing.assert_array_equal(
+            opened.get_tensor("shape.mean"), pdmcore.load(STORED / "asm.pdm").shape_model.mean
+        )
 
 
 @pytest.mark.parametrize(
@@ -73,7 +82,7 @@ def test_no_flipped_bit_goes_unnoticed(file):
         ("steps.0.regression.update", lambda update: update[1:], "wrong shape"),
         ("steps.0.regression.update", lambda update: update * np.nan, "out of range"),
         ("tracking_step", lambda step: step + 64, "out of range"),
-        ("shape.mean", lambda mean: np.zeros((5000, 2)), "from 2 to 4096"),
+        ("shape.mean", lambda mean: np.zeros((5000, 2)), "from 2 to 1800"),
     ],
 )
 def test_a_file_with_a_true_checksum_is_still_checked(file, name, change, cause):

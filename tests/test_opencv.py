@@ -12,9 +12,16 @@ pdmcore.cli.main(["demo"])
 
 
 def test_without_libgl_fitting_works_and_the_rest_gives_the_fix(tmp_path):
-    (tmp_path / "cv2.py").write_text("raise ImportError('libGL.so.1: cannot open shared object file')")
-    model, environment = ROOT / "tests/stored/cascade.pdm", os.environ | {"PYTHONPATH": str(tmp_path)}
-    status, message = run(sys.executable, "-c", PROGRAM, model, env=environment, cwd=tmp_path).splitlines()
+    (tmp_path / "cv2.py").write_text(
+        "raise ImportError('libGL.so.1: cannot open shared object file')"
+    )
+    model, environment = (
+        ROOT / "tests/stored/cascade.pdm",
+        os.environ | {"PYTHONPATH": str(tmp_path)},
+    )
+    status, message = run(
+        sys.executable, "-c", PROGRAM, model, env=environment, cwd=tmp_path
+    ).splitlines()
     assert status == "lost"
     assert "libGL.so.1" in message
     assert "pip install opencv-python-headless" in message

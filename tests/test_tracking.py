@@ -35,7 +35,10 @@ def test_a_flexing_hand_is_found_and_held_with_one_id(model, clip):
 def test_a_still_scene_with_noise_gives_still_points(tracker, rendered_hand):
     rng = np.random.default_rng(0)
     tracks = [tracker.update(noisy(rendered_hand.image, 2, rng))[0] for _ in range(40)][10:]
-    smoothed, raw = (np.var([getattr(t, name) for t in tracks], axis=0).sum(axis=1).mean() ** 0.5 for name in ("points", "raw_points"))
+    smoothed, raw = (
+        np.var([getattr(t, name) for t in tracks], axis=0).sum(axis=1).mean() ** 0.5
+        for name in ("points", "raw_points")
+    )
     assert smoothed < min(0.1, 0.7 * raw)
 
 
@@ -108,17 +111,25 @@ def test_two_starts_on_one_object_make_one_track(cascade, rendered_hand):
 
 def test_a_pin_holds_in_the_smoothed_points(tracker, rendered_hand):
     place = rendered_hand.points[6] + 3
-    np.testing.assert_allclose(tracker.update(rendered_hand.image, pinned={6: place})[0].points[6], place, atol=1e-4)
+    np.testing.assert_allclose(
+        tracker.update(rendered_hand.image, pinned={6: place})[0].points[6], place, atol=1e-4
+    )
 
 
 def test_a_missed_deadline_keeps_the_track(tracker, rendered_hand):
-    assert [track.status for track in tracker.update(rendered_hand.image, deadline=0)] == ["deadline"]
-    assert [(track.id, track.status) for track in tracker.update(rendered_hand.image)] == [(0, "ok")]
+    assert [track.status for track in tracker.update(rendered_hand.image, deadline=0)] == [
+        "deadline"
+    ]
+    assert [(track.id, track.status) for track in tracker.update(rendered_hand.image)] == [
+        (0, "ok")
+    ]
 
 
 def test_a_detector_of_ones_own_runs_only_while_there_is_room(cascade, rendered_hand):
     calls = []
-    tracker = pdmcore.Tracker(cascade, smoothing=0, detector=lambda image: calls.append(1) or [rendered_hand.box])
+    tracker = pdmcore.Tracker(
+        cascade, smoothing=0, detector=lambda image: calls.append(1) or [rendered_hand.box]
+    )
     (track,) = [tracker.update(rendered_hand.image) for _ in range(4)][-1]
     assert len(calls) == 1
     np.testing.assert_array_equal(track.points, track.raw_points)
@@ -127,7 +138,10 @@ def test_a_detector_of_ones_own_runs_only_while_there_is_room(cascade, rendered_
 def test_one_tracker_in_two_threads_gives_an_error(cascade):
     tracker, frame = pdmcore.Tracker(cascade, rotate=True), synthetic.background(0)
     with ThreadPoolExecutor(2) as threads:
-        errors = {type(call.exception()) for call in [threads.submit(tracker.update, frame) for _ in range(300)]}
+        errors = {
+            type(call.exception())
+            for call in [threads.submit(tracker.update, frame) for _ in range(300)]
+        }
     assert errors == {type(None), BusyError}
 
 

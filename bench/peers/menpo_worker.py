@@ -30,9 +30,13 @@ def train(kind, samples, path):
         image.landmarks["labels"] = PointCloud(np.array(points)[:, ::-1])
         images.append(image.crop_to_landmarks_proportion(0.3))
     if kind == "ASM":
-        fitter = GradientDescentCLMFitter(CLM(images, **MODEL), gd_algorithm_cls=ActiveShapeModel, n_shape=MODES)
+        fitter = GradientDescentCLMFitter(
+            CLM(images, **MODEL), gd_algorithm_cls=ActiveShapeModel, n_shape=MODES
+        )
     else:
-        fitter = LucasKanadeAAMFitter((HolisticAAM if kind == "AAM" else PatchAAM)(images, **MODEL), n_shape=MODES)
+        fitter = LucasKanadeAAMFitter(
+            (HolisticAAM if kind == "AAM" else PatchAAM)(images, **MODEL), n_shape=MODES
+        )
     with open(path, "wb") as file:  # noqa: PTH123
         pickle.dump(fitter, file)
 

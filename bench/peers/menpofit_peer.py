@@ -18,7 +18,13 @@ def python():
     program = ENVIRONMENT / "bin" / "python"
     if not program.exists():
         subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
-        wanted = ["numpy==1.23.*", "scipy==1.11.*", "menpo", "menpofit", "opencv-python-headless<4.10"]
+        wanted = [
+            "numpy==1.23.*",
+            "scipy==1.11.*",
+            "menpo",
+            "menpofit",
+            "opencv-python-headless<4.10",
+        ]
         subprocess.run([program, "-m", "pip", "install", "--quiet", *wanted], check=True)
     return program
 
@@ -27,7 +33,11 @@ class Menpofit:
     suffix = ".pickle"
 
     def __init__(self, kind):
-        self.kind, self.name, self.key = kind, f"menpofit {kind}", f"menpofit-{kind.replace(' ', '-')}"
+        self.kind, self.name, self.key = (
+            kind,
+            f"menpofit {kind}",
+            f"menpofit-{kind.replace(' ', '-')}",
+        )
         self._worker, self.own_seconds = None, 0
 
     def _ask(self, *request):
@@ -42,7 +52,10 @@ class Menpofit:
 
     def train(self, data, path):
         images = [grey(data.image(index)) for index in range(len(data))]
-        samples = [(image.shape, image.tobytes(), shape.tolist()) for image, shape in zip(images, data.shapes, strict=True)]
+        samples = [
+            (image.shape, image.tobytes(), shape.tolist())
+            for image, shape in zip(images, data.shapes, strict=True)
+        ]
         self._ask("train", self.kind, samples, str(path))
 
     def load(self, path):

@@ -26,7 +26,8 @@ pdm_status guarded(Work work) noexcept {
     return work();
   } catch (const Error& error) {
     if (error.cause() == Error::Cause::kArgument) return fail(PDM_ERROR_ARGUMENT, error.what());
-    return fail(error.cause() == Error::Cause::kFile ? PDM_ERROR_FILE : PDM_ERROR_MODEL, error.what());
+    return fail(error.cause() == Error::Cause::kFile ? PDM_ERROR_FILE : PDM_ERROR_MODEL,
+                error.what());
   } catch (const std::bad_alloc&) {
     return fail(PDM_ERROR_MEMORY, "there is not enough memory");
   } catch (const std::exception& error) {
@@ -84,12 +85,21 @@ FitOptions as_options(const pdm_fit_options* given) {
 // The C forms of the latest results.
 class Results {
  public:
-  const pdm_result* put(std::size_t index, const Fit& fit, const std::vector<Point>& points, std::int64_t id) {
-    results_[index] = {static_cast<pdm_status>(fit.status), fit.confidence, points.size(),
+  const pdm_result* put(std::size_t index, const Fit& fit, const std::vector<Point>& points,
+                        std::int64_t id) {
+    results_[index] = {static_cast<pdm_status>(fit.status),
+                       fit.confidence,
+                       points.size(),
                        reinterpret_cast<const pdm_point*>(points.data()),
-                       reinterpret_cast<const pdm_point*>(fit.points.data()), fit.uncertainty.data(),
-                       fit.parameters.size(), fit.parameters.data(), fit.pose.scale(), fit.pose.angle(),
-                       {fit.pose.shift.x, fit.pose.shift.y}, fit.pose.mirrored ? 1 : 0, id};
+                       reinterpret_cast<const pdm_point*>(fit.points.data()),
+                       fit.uncertainty.data(),
+                       fit.parameters.size(),
+                       fit.parameters.data(),
+                       fit.pose.scale(),
+                       fit.pose.angle(),
+                       {fit.pose.shift.x, fit.pose.shift.y},
+                       fit.pose.mirrored ? 1 : 0,
+                       id};
     return pointers_[index] = &results_[index];
   }
 
@@ -144,7 +154,9 @@ pdm_status pdm_model_load(const char* utf8_path, pdm_model** model) {
 }
 
 pdm_status pdm_model_from_memory(const void* bytes, size_t size, pdm_model** model) {
-  return create(model, [&] { return Model::from_bytes({&present(static_cast<const std::byte*>(bytes)), size}); });
+  return create(model, [&] {
+    return Model::from_bytes({&present(static_cast<const std::byte*>(bytes)), size});
+  });
 }
 
 size_t pdm_model_point_count(const pdm_model* model) {
@@ -186,7 +198,8 @@ pdm_status pdm_find(pdm_fitter* fitter, const pdm_image* image, const pdm_search
     FindOptions own{.rotate = given.rotate != 0, .min_size = unless_zero<float>(given.min_size)};
     if (given.max_objects != 0) own.max_objects = given.max_objects;
     const auto fits = present(fitter).fitter.find(as_view(image), own);
-    for (std::size_t i = 0; i < fits.size(); ++i) fitter->results.put(i, fits[i], fits[i].points, 0);
+    for (std::size_t i = 0; i < fits.size(); ++i)
+      fitter->results.put(i, fits[i], fits[i].points, 0);
     *results = fitter->results.first(fits.size());
     return PDM_OK;
   });
@@ -196,7 +209,8 @@ pdm_status pdm_tracker_new(const pdm_model* model, const pdm_search_options* opt
                            pdm_tracker** tracker) {
   return create(tracker, [&] {
     const pdm_search_options given = read(options);
-    TrackerOptions own{.search = given.start_only == 0, .rotate = given.rotate != 0,
+    TrackerOptions own{.search = given.start_only == 0,
+                       .rotate = given.rotate != 0,
                        .min_size = unless_zero<float>(given.min_size)};
     if (given.max_objects != 0) own.max_objects = given.max_objects;
     if (given.smoothing != 0) own.smoothing = given.smoothing;
@@ -209,7 +223,8 @@ void pdm_tracker_free(pdm_tracker* tracker) { delete tracker; }
 
 pdm_status pdm_tracker_start(pdm_tracker* tracker, const pdm_image* frame, pdm_box box) {
   return guarded([&] {
-    return present(tracker).tracker.start(as_view(frame), as_box(box)) == nullptr ? PDM_LOST : PDM_OK;
+    return present(tracker).tracker.start(as_view(frame), as_box(box)) == nullptr ? PDM_LOST
+                                                                                  : PDM_OK;
   });
 }
 
@@ -222,7 +237,8 @@ pdm_status pdm_tracker_update(pdm_tracker* tracker, const pdm_image* frame,
                      .deadline = unless_zero<Seconds>(given.deadline)};
     if (given.has_time != 0) own.time = Seconds(given.time);
     const auto held = present(tracker).tracker.update(as_view(frame), own);
-    for (std::size_t i = 0; i < held.size(); ++i) tracker->results.put(i, held[i]->fit, held[i]->points, held[i]->id);
+    for (std::size_t i = 0; i < held.size(); ++i)
+      tracker->results.put(i, held[i]->fit, held[i]->points, held[i]->id);
     *tracks = tracker->results.first(held.size());
     return PDM_OK;
   });

@@ -22,11 +22,13 @@ std::unique_ptr<Step> read_step(const Tensors& step, const ShapeSpace& space, Ne
 
 // Rows of scale, angle, x, y and whether mirrored.
 std::vector<Pose> read_poses(const Tensors& tensors, const std::string& name, int least) {
-  const std::vector<float> rows = tensors.floats(name, {tensors.length(name, least, kMaxStarts), 5}, -8, 8);
+  const std::vector<float> rows =
+      tensors.floats(name, {tensors.length(name, least, kMaxStarts), 5}, -8, 8);
   std::vector<Pose> poses;
   for (const float* row = rows.data(); row < rows.data() + rows.size(); row += 5) {
     if (row[0] < 0.25F) tensors.fail(name, "holds a scale out of range");
-    poses.push_back({row[0] * std::cos(row[1]), row[0] * std::sin(row[1]), {row[2], row[3]}, row[4] != 0});
+    poses.push_back(
+        {row[0] * std::cos(row[1]), row[0] * std::sin(row[1]), {row[2], row[3]}, row[4] != 0});
   }
   return poses;
 }

@@ -16,11 +16,13 @@ void a_bad_model_gives_a_status_and_a_cause() {
   CHECK(pdm_model_load(nullptr, &model) == PDM_ERROR_ARGUMENT && model == nullptr);
   std::ifstream file(stored("cascade.pdm"), std::ios::binary);
   std::string bytes(std::istreambuf_iterator<char>(file), {});
-  CHECK(pdm_model_from_memory(bytes.data(), bytes.size() - 1, &model) == PDM_ERROR_MODEL && says("cut off"));
+  CHECK(pdm_model_from_memory(bytes.data(), bytes.size() - 1, &model) == PDM_ERROR_MODEL &&
+        says("cut off"));
   CHECK(pdm_model_from_memory(bytes.data(), bytes.size(), &model) == PDM_OK);
   pdm_model_free(model);
   bytes.back() ^= 1;
-  CHECK(pdm_model_from_memory(bytes.data(), bytes.size(), &model) == PDM_ERROR_MODEL && says("checksum"));
+  CHECK(pdm_model_from_memory(bytes.data(), bytes.size(), &model) == PDM_ERROR_MODEL &&
+        says("checksum"));
 }
 
 void fits_obey_their_options(pdm_fitter* fitter, pdm_image image, pdm_box box) {
@@ -28,11 +30,13 @@ void fits_obey_their_options(pdm_fitter* fitter, pdm_image image, pdm_box box) {
   CHECK(pdm_fit_box(fitter, &image, box, nullptr, &result) == PDM_OK && result->confidence > 0.5F);
   const pdm_pin pin{3, {result->points[3].x + 2, result->points[3].y}};
   pdm_fit_options options{sizeof options, &pin, 1, 0, 0};
-  CHECK(pdm_fit_points(fitter, &image, result->points, result->point_count, &options, &result) >= 0);
+  CHECK(pdm_fit_points(fitter, &image, result->points, result->point_count, &options, &result) >=
+        0);
   CHECK(result->points[3].x == pin.position.x);
   options.deadline = 1e-9;
   CHECK(pdm_fit_box(fitter, &image, box, &options, &result) == PDM_DEADLINE);
-  CHECK(pdm_fit_box(fitter, &image, {9, 9, 1, 1}, nullptr, &result) == PDM_ERROR_ARGUMENT && says("inverted"));
+  CHECK(pdm_fit_box(fitter, &image, {9, 9, 1, 1}, nullptr, &result) == PDM_ERROR_ARGUMENT &&
+        says("inverted"));
   image.row_stride = 5;
   CHECK(pdm_fit_box(fitter, &image, box, nullptr, &result) == PDM_ERROR_ARGUMENT && says("stride"));
 }
@@ -56,13 +60,15 @@ int main() {
   a_bad_model_gives_a_status_and_a_cause();
 
   const Picture picture;
-  const pdm_image image{sizeof image, picture.rgb.data(), picture.width, picture.height, PDM_RGB, 0};
+  const pdm_image image{
+      sizeof image, picture.rgb.data(), picture.width, picture.height, PDM_RGB, 0};
   const pdm_box box{picture.box.left, picture.box.top, picture.box.right, picture.box.bottom};
   pdm_model* model = nullptr;
   pdm_fitter* fitter = nullptr;
   pdm_tracker* tracker = nullptr;
   CHECK(pdm_model_load(stored("cascade.pdm").c_str(), &model) == PDM_OK);
-  CHECK(pdm_fitter_new(model, &fitter) == PDM_OK && pdm_tracker_new(model, nullptr, &tracker) == PDM_OK);
+  CHECK(pdm_fitter_new(model, &fitter) == PDM_OK &&
+        pdm_tracker_new(model, nullptr, &tracker) == PDM_OK);
   const size_t points = pdm_model_point_count(model);
   pdm_model_free(model);
 

@@ -29,7 +29,8 @@ void every_pixel_format_and_stride_gives_the_same_fit(const Picture& picture) {
       image = view(first, picture.width, picture.height, format, direction * stride);
       for (int i = 0; i < picture.width * picture.height; ++i) {
         const std::uint8_t* rgb = &picture.rgb[3 * i];
-        std::uint8_t* to = first + i / picture.width * image.row_stride + i % picture.width * image.pixel_stride;
+        std::uint8_t* to =
+            first + i / picture.width * image.row_stride + i % picture.width * image.pixel_stride;
         to[image.red] = rgb[0];
         to[image.green] = rgb[1];
         to[image.blue] = image.pixel_stride < 3 ? (rgb[0] + 2 * rgb[1] + rgb[2] + 2) / 4 : rgb[2];
@@ -48,7 +49,8 @@ void the_tracker_finds_loses_and_keeps_the_id(const Picture& picture) {
     const auto held = tracker.update(picture.view());
     CHECK(held.size() == 1 && held[0]->id == 0);
     CHECK(mean_distance(held[0]->points, stored_points("hand.txt")) < 3);
-    CHECK(tracker.update(view(blank.data(), picture.width, picture.height, PixelFormat::kRgb)).empty());
+    CHECK(tracker.update(view(blank.data(), picture.width, picture.height, PixelFormat::kRgb))
+              .empty());
     CHECK(tracker.hidden().size() == 1);
   }
 }
@@ -61,7 +63,8 @@ void odd_images_and_starts_give_an_error_or_a_sound_fit(const std::string& kind,
   std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
   const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
   const auto coordinate = [&] {
-    const float odd[] = {std::nanf(""), std::numeric_limits<float>::infinity(), 1e30F, -9e6F, 9e6F, 1e-30F};
+    const float odd[] = {std::nanf(""), std::numeric_limits<float>::infinity(), 1e30F, -9e6F, 9e6F,
+                         1e-30F};
     return below(12) == 0 ? odd[below(6)] : static_cast<float>(below(1200) - 300) / 2;
   };
   int fitted = 0;
@@ -72,13 +75,15 @@ void odd_images_and_starts_give_an_error_or_a_sound_fit(const std::string& kind,
     for (std::uint8_t& pixel : pixels) pixel = random();
     image.pixels = pixels.data();
     std::vector<Point> start(model.point_count());
-    for (Point& point : start) point = {static_cast<float>(below(300)), static_cast<float>(below(300))};
+    for (Point& point : start)
+      point = {static_cast<float>(below(300)), static_cast<float>(below(300))};
     start[0] = {coordinate(), coordinate()};
     const Pin pin{below(model.point_count() + 1), {coordinate(), coordinate()}};
     const FitOptions options{.pinned = {&pin, below(4) == 0 ? 1U : 0U}};
     const Box box{start[0].x, start[0].y, start[0].x + coordinate(), start[0].y + coordinate()};
     try {
-      CHECK(is_sound(trial % 2 == 0 ? fitter.fit(image, box, options) : fitter.fit(image, start, options)));
+      CHECK(is_sound(trial % 2 == 0 ? fitter.fit(image, box, options)
+                                    : fitter.fit(image, start, options)));
       if (trial % 8 == 0) fitter.find(image);
       tracker.update(image, {.pinned = options.pinned, .candidates = {&box, 1}});
       ++fitted;

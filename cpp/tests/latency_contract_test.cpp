@@ -47,7 +47,8 @@ int main() {
   std::vector<Point> history(100 * start.size());
   std::vector<std::pair<Fitter, Tracker>> workers;
   for (const char* kind : kKinds) {
-    workers.emplace_back(Fitter(stored_model(kind)), Tracker(stored_model(kind), {.max_objects = 3}));
+    workers.emplace_back(Fitter(stored_model(kind)),
+                         Tracker(stored_model(kind), {.max_objects = 3}));
   }
   CHECK(allocations > 0);
 
@@ -61,7 +62,8 @@ int main() {
     fitter.find(picture.view(), {.rotate = true});
     tracker.start(picture.view(), picture.box);
     for (int frame = 0; frame < 40; ++frame) {
-      tracker.update(frame % 20 < 10 ? empty : picture.view(), {.pinned = pins, .deadline = Seconds(1)});
+      tracker.update(frame % 20 < 10 ? empty : picture.view(),
+                     {.pinned = pins, .deadline = Seconds(1)});
     }
     all_held = all_held && !tracker.update(picture.view()).empty();
   }

@@ -20,7 +20,8 @@ int main() {
         CHECK(tracker.update(picture.view()).size() == 1);
       }
     };
-    std::thread threads[] = {std::thread(work), std::thread(work), std::thread(work), std::thread(work)};
+    std::thread threads[] = {std::thread(work), std::thread(work), std::thread(work),
+                             std::thread(work)};
     for (std::thread& thread : threads) thread.join();
   }
 }

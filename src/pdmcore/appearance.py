@@ -69,7 +69,10 @@ class Appearance:
         mean = self.shape_model.mean
         size = np.ptp(mean, axis=0).max()
         step = min(float(self.spacing), size / 200)
-        x, y = (np.arange(axis.min() - _BORDER * size, axis.max() + _BORDER * size, step) for axis in mean.T)
+        x, y = (
+            np.arange(axis.min() - _BORDER * size, axis.max() + _BORDER * size, step)
+            for axis in mean.T
+        )
         shape = self.shape_model.instance(shape_parameters) @ (1, 1j)
         owner, u, v = locate(shape, self.triangles, (x + 1j * y[:, None]).ravel())
         shown = owner >= 0
@@ -77,7 +80,9 @@ class Appearance:
         places = ((mean[self.triangles[owner[shown]]] * shares).sum(axis=1) - origin) / self.spacing
         picture = np.zeros((len(owner), 3))
         for channel, plane in enumerate(flat):
-            picture[shown, channel] = map_coordinates(plane, places.T[::-1], order=1, mode="nearest")
+            picture[shown, channel] = map_coordinates(
+                plane, places.T[::-1], order=1, mode="nearest"
+            )
         return picture.reshape(len(y), len(x), 3).clip(0, 255).astype(np.uint8)
 
     def _colours(self, texture: Array) -> Array:

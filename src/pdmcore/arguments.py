@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable, Mapping
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -62,6 +63,13 @@ def as_pins(pinned: Pins, count: int) -> list[tuple[int, float, float]]:
         if not 0 <= index < count:
             raise InputError(f"point {index} is pinned, but the points are 0 to {count - 1}")
     return pins
+
+
+def as_number(name: str, value: Any) -> float | None:
+    """A float, or None."""
+    if value is not None and not isinstance(value, float | Real):
+        raise InputError(f"{name} must be a number, not {value!r}")
+    return None if value is None else float(value)
 
 
 def check_count(name: str, value: Any, least: int, most: int) -> int:

@@ -53,7 +53,9 @@ def draw_shape(
     radius = max(1.2, size / 130)
     for grow, fill in ((0.8, _DARK), (0, colour)):
         for x, y in fine[known].tolist():
-            cv2.circle(image, (x, y), round((radius + grow) * 2**_SHIFT), fill, -1, cv2.LINE_AA, _SHIFT)
+            cv2.circle(
+                image, (x, y), round((radius + grow) * 2**_SHIFT), fill, -1, cv2.LINE_AA, _SHIFT
+            )
     if label:
         left, top = (fine[known].min(axis=0) >> _SHIFT).tolist()
         scale = 0.45 * weight
@@ -61,7 +63,9 @@ def draw_shape(
         x = max(2, min(left, image.shape[1] - width - 2))
         y = min(max(top - 8, height + 3), image.shape[0] - drop)
         cv2.rectangle(image, (x - 2, y - height - 2), (x + width + 2, y + drop), _DARK, -1)
-        cv2.putText(image, label, (x, y), cv2.FONT_HERSHEY_SIMPLEX, scale, colour, weight, cv2.LINE_AA)
+        cv2.putText(
+            image, label, (x, y), cv2.FONT_HERSHEY_SIMPLEX, scale, colour, weight, cv2.LINE_AA
+        )
 
 
 def contact_sheet(pictures: Sequence[Any], *, columns: int | None = None, cell: int = 240) -> Array:

@@ -28,7 +28,9 @@ class Cascade(Model):
     kind = "cascade"
 
     @classmethod
-    def train(cls, data: "Dataset", *, quality: str = "balanced", **options: Unpack[SharedOptions]) -> "Cascade":
+    def train(
+        cls, data: "Dataset", *, quality: str = "balanced", **options: Unpack[SharedOptions]
+    ) -> "Cascade":
         """Trains on five labelled images or more. The same data and seed give the same model.
 
         Args:
@@ -71,7 +73,8 @@ class ASM(Model):
 
         Args:
             descriptor: "profile" (along contour normals; patches for points on no contour), "patch"
-                (2-D gradient descriptors), "both", or "auto" for whichever fits held-out images best.
+                (2-D gradient descriptors), or "both". "auto" has patches at every level, and adds
+                profiles at the finest, where they place edges to a fraction of a pixel.
             profile_length: samples to each side of a landmark.
             colour: whether profiles see colour. By default, if the images have any.
             levels: of resolution. By default it follows from the objects' size in pixels.
@@ -83,7 +86,9 @@ class ASM(Model):
         check_count("profile_length", profile_length, 1, 64)
         if isinstance(iterations, Sequence):
             if levels not in (None, len(iterations)):
-                raise InputError(f"there are {len(iterations)} iteration counts for {levels} levels")
+                raise InputError(
+                    f"there are {len(iterations)} iteration counts for {levels} levels"
+                )
             levels = len(iterations)
         if levels is not None:
             check_count("levels", levels, 1, 16)
@@ -132,7 +137,9 @@ class AAM(Model):
         for name, share in (("texture", texture_variance), ("appearance", appearance_variance)):
             if not 0 < share <= 1:
                 raise InputError(f"{name}_variance must be above 0 and at most 1, not {share}")
-        plan = aam.Plan(texture, texture_pixels, texture_variance, appearance_variance, search, int(refine))
+        plan = aam.Plan(
+            texture, texture_pixels, texture_variance, appearance_variance, search, int(refine)
+        )
         return cls(aam.train(data, Options.of(options), plan))
 
     @cached_property
@@ -165,7 +172,9 @@ def load(source: PathLike | bytes) -> Model:
 def _read(path: Path) -> bytes:
     try:
         if path.stat().st_size > _core.MAX_FILE_BYTES:
-            raise FormatError(f"{path}: this is larger than any model file, which has 1 GiB at most")
+            raise FormatError(
+                f"{path}: this is larger than any model file, which has 1 GiB at most"
+            )
         return path.read_bytes()
     except FileNotFoundError:
         raise MissingFileError(f"there is no model file {path}") from None

@@ -18,7 +18,10 @@ def triangulate(points: Array, contours: Sequence[Contour] = ()) -> Array:
     from scipy.spatial import Delaunay
 
     # Joggling lets Qhull take collinear and coincident points.
-    found = Delaunay(np.stack([points.real, points.imag], axis=1), qhull_options="QJ" if len(points) > 3 else "Qz")
+    found = Delaunay(
+        np.stack([points.real, points.imag], axis=1),
+        qhull_options="QJ" if len(points) > 3 else "Qz",
+    )
     triangles = [set(corners) for corners in found.simplices.tolist()]
     outline = next((c.points for c in contours if _is_outline(points, c.points)), None)
     for contour in contours:
@@ -51,7 +54,9 @@ def locate(points: Array, triangles: Array, places: Array) -> tuple[Array, Array
     return owner, u, v
 
 
-def nearest_edge(points: Array, triangles: Array, places: Array) -> tuple[Array, Array, Array, Array]:
+def nearest_edge(
+    points: Array, triangles: Array, places: Array
+) -> tuple[Array, Array, Array, Array]:
     """As `locate`, for the nearest point of the mesh's border; and each place's offset from that."""
     owner = np.zeros(len(places), int)
     coordinates = np.zeros(len(places), complex)
@@ -82,7 +87,10 @@ def _cross(first: Array, second: Array) -> Array:
 
 def _crosses(a: Array, b: Array, c: Array, d: Array) -> Array:
     """Whether the segments ab and cd cross, away from their ends."""
-    return np.asarray((_cross(b - a, c - a) * _cross(b - a, d - a) < 0) & (_cross(d - c, a - c) * _cross(d - c, b - c) < 0))
+    return np.asarray(
+        (_cross(b - a, c - a) * _cross(b - a, d - a) < 0)
+        & (_cross(d - c, a - c) * _cross(d - c, b - c) < 0)
+    )
 
 
 def _inside(places: Array, polygon: Array) -> Array:

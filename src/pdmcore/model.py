@@ -9,7 +9,16 @@ from typing import Any, ClassVar
 import numpy as np
 
 from pdmcore import _core
-from pdmcore.arguments import Detector, Pins, as_box, as_frame, as_pins, as_start, check_count
+from pdmcore.arguments import (
+    Detector,
+    Pins,
+    as_box,
+    as_frame,
+    as_number,
+    as_pins,
+    as_start,
+    check_count,
+)
 from pdmcore.arrays import Box, PathLike
 from pdmcore.batch import map_with
 from pdmcore.contour import Contour
@@ -97,6 +106,7 @@ class Model:
             near = (*np.fmin.reduce(start).tolist(), *np.fmax.reduce(start).tolist())
         pixels, rgb = as_frame(image, channels, near)
         pins = as_pins(pinned, self.n_points) if pinned else ()
+        deadline, angle = as_number("deadline", deadline), as_number("angle", angle)
         values = self._core.fit(pixels, rgb, box, start, pins, deadline, angle, rotate, history)
         return Fit(values, self.n_points, self._n_modes)
 
@@ -121,7 +131,7 @@ class Model:
         most = check_count("max_objects", max_objects, 1, _core.MAX_OBJECTS)
         pixels, rgb = as_frame(image, channels)
         boxes = None if detector is None else [as_box(box) for box in detector(pixels)]
-        found = self._core.find(pixels, rgb, most, rotate, min_size, boxes)
+        found = self._core.find(pixels, rgb, most, rotate, as_number("min_size", min_size), boxes)
         return [Fit(values, self.n_points, self._n_modes) for values in found]
 
     def fit_many(

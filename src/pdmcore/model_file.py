@@ -18,7 +18,15 @@ from pdmcore.arrays import Array
 Tensors: TypeAlias = dict[str, Any]
 """Arrays and numbers, in nested dicts and lists. The file joins their keys with dots."""
 
-_TYPES = {"I8": "i1", "U8": "u1", "BOOL": "?", "I32": "<i4", "I64": "<i8", "F32": "<f4", "F64": "<f8"}
+_TYPES = {
+    "I8": "i1",
+    "U8": "u1",
+    "BOOL": "?",
+    "I32": "<i4",
+    "I64": "<i8",
+    "F32": "<f4",
+    "F64": "<f8",
+}
 _NAMES = {np.dtype(code): name for name, code in _TYPES.items()}
 
 

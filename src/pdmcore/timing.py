@@ -15,7 +15,9 @@ from pdmcore.model import Model
 __all__ = ["instruction_set", "instruction_sets", "time_fits", "time_steps", "use_instruction_set"]
 
 
-def time_fits(model: Model, images: Sequence[Array], boxes: Any, *, passes: int = 10) -> tuple[list[Fit], Array]:
+def time_fits(
+    model: Model, images: Sequence[Array], boxes: Any, *, passes: int = 10
+) -> tuple[list[Fit], Array]:
     """Fits each image from its box: the fits, and the seconds (passes, images) that they took.
 
     Each pass goes over all the images, so that none is timed while it is still in the nearest cache.

@@ -6,7 +6,16 @@ from typing import Any
 import numpy as np
 
 from pdmcore import _core
-from pdmcore.arguments import Detector, Pins, as_box, as_frame, as_pins, as_start, check_count
+from pdmcore.arguments import (
+    Detector,
+    Pins,
+    as_box,
+    as_frame,
+    as_number,
+    as_pins,
+    as_start,
+    check_count,
+)
 from pdmcore.arrays import Array, Box
 from pdmcore.errors import InputError, InputTypeError
 from pdmcore.fit import Fit
@@ -123,7 +132,10 @@ class Tracker:
             raise InputError("this model has no detector: call start() first, or pass detector=")
         pixels, rgb = as_frame(frame, self._channels)
         pins = as_pins(pinned, self.model.n_points) if pinned else ()
-        boxes = [as_box(box) for box in self._detector(pixels)] if self._detector and self._room else ()
+        boxes = (
+            [as_box(box) for box in self._detector(pixels)] if self._detector and self._room else ()
+        )
+        time, deadline = as_number("time", time), as_number("deadline", deadline)
         tracks = self._unpack(self._core.update(pixels, rgb, time, pins, deadline, boxes))
         self._room = self._most - len(tracks)
         return tracks

@@ -18,7 +18,12 @@ def test_bench_gives_the_error_beside_the_time(unseen_hands, capsys):
     assert main(["bench", "hand.pdm", "labelled", "--json"]) == 0
     figures = json.loads(capsys.readouterr().out)
     assert (figures["images"], figures["lost"], figures["error_pixels"] < 1.5) == (12, 0, True)
-    assert {"p50_microseconds", "p99_microseconds", "fits_per_second", "instruction_set"} < figures.keys()
+    assert {
+        "p50_microseconds",
+        "p99_microseconds",
+        "fits_per_second",
+        "instruction_set",
+    } < figures.keys()
     assert len(figures["step_microseconds"]) > 2
 
 

@@ -9,6 +9,10 @@ def test_the_demo_labels_trains_fits_and_tracks(tmp_path, capsys):
     assert main(["demo", "-o", str(tmp_path), "--json"]) == 0
     figures = json.loads(capsys.readouterr().out)
     assert figures["error_pixels"] < 1
-    assert figures["frames_held"] == figures["frames"] == sum(1 for _ in read_frames(tmp_path / "tracked.mp4"))
+    assert (
+        figures["frames_held"]
+        == figures["frames"]
+        == sum(1 for _ in read_frames(tmp_path / "tracked.mp4"))
+    )
     assert pdmcore.load(tmp_path / "hand.pdm").n_points == 79
     assert (tmp_path / "fits.png").stat().st_size > 10_000

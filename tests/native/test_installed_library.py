@@ -30,7 +30,9 @@ def check_finder(program, **options):
 
 
 def test_the_cores_own_tests_pass(prefix):
-    assert "100% tests passed" in run("ctest", "--test-dir", prefix.parent / "release", "--output-on-failure")
+    assert "100% tests passed" in run(
+        "ctest", "--test-dir", prefix.parent / "release", "--output-on-failure"
+    )
 
 
 def test_the_examples_get_the_same_points_as_python(prefix):
@@ -38,17 +40,37 @@ def test_the_examples_get_the_same_points_as_python(prefix):
     check_finder(programs / "find")
     frames = [np.roll(read_image(PICTURE), shift, axis=1) for shift in range(8)]
     tracker = pdmcore.Tracker(pdmcore.load(MODEL))
-    expected = [[at, track.id, *track.points.ravel()] for at, frame in enumerate(frames) for track in tracker.update(frame)]
-    printed = run(programs / "track", MODEL, *frames[0].shape[1::-1], input=np.array(frames).tobytes())
+    expected = [
+        [at, track.id, *track.points.ravel()]
+        for at, frame in enumerate(frames)
+        for track in tracker.update(frame)
+    ]
+    printed = run(
+        programs / "track", MODEL, *frames[0].shape[1::-1], input=np.array(frames).tobytes()
+    )
     assert len(expected) >= 4
     np.testing.assert_allclose(np.loadtxt(printed.splitlines()), expected, atol=1e-3)
 
 
 @pytest.mark.parametrize("linking", [[], ["--static"]], ids=["shared", "static"])
 def test_pkg_config_links_a_c_program(prefix, tmp_path, linking):
-    environment = os.environ | {"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig", "LD_LIBRARY_PATH": f"{prefix}/lib"}
+    environment = os.environ | {
+        "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
+        "LD_LIBRARY_PATH": f"{prefix}/lib",
+    }
     flags = run("pkg-config", *linking, "--cflags", "--libs", "pdmcore", env=environment).split()
-    run("cc", "-std=c99", "-Wall", "-pedantic", "-Werror", *linking, EXAMPLES / "find.c", *flags, "-o", tmp_path / "find")
+    run(
+        "cc",
+        "-std=c99",
+        "-Wall",
+        "-pedantic",
+        "-Werror",
+        *linking,
+        EXAMPLES / "find.c",
+        *flags,
+        "-o",
+        tmp_path / "find",
+    )
     check_finder(tmp_path / "find", env=environment)
 
 
@@ -67,6 +89,8 @@ def test_the_shared_library_is_small_and_exports_only_the_public_api(prefix):
 
 def test_the_library_needs_no_lock_thread_or_other_library(prefix):
     library = prefix / "lib" / "libpdmcore.so"
-    assert not re.findall("mutex|rwlock|pthread_|std::thread|sem_wait", run("nm", "-DC", "--undefined-only", library))
+    assert not re.findall(
+        "mutex|rwlock|pthread_|std::thread|sem_wait", run("nm", "-DC", "--undefined-only", library)
+    )
     needed = re.findall(r"NEEDED +(\S+)\.so", run("objdump", "-p", library))
     assert {"libc"} <= set(needed) <= {"libc", "libm", "libstdc++", "libgcc_s", "ld-linux-x86-64"}

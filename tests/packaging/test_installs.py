@@ -9,7 +9,9 @@ import pytest
 from tests.programs import ROOT, run
 
 # Nothing of the checkout's own environment may help.
-CLEAN = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "VIRTUAL_ENV")}
+CLEAN = {
+    name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "VIRTUAL_ENV")
+}
 
 
 def install(folder, requirement):
@@ -29,10 +31,20 @@ def test_a_wheel_built_from_the_sdist_runs_the_demo_and_writes_pages(tmp_path):
     (wheel,) = tmp_path.glob("*.whl")
     programs = install(tmp_path, wheel)
     check_demo(programs, tmp_path)
-    run(programs / "pdmcore", "info", "demo-output/hand.pdm", "-o", "page.html", cwd=tmp_path, env=CLEAN)
+    run(
+        programs / "pdmcore",
+        "info",
+        "demo-output/hand.pdm",
+        "-o",
+        "page.html",
+        cwd=tmp_path,
+        env=CLEAN,
+    )
     assert "<svg" in (tmp_path / "page.html").read_text()
 
 
-@pytest.mark.skipif(not os.environ.get("PDMCORE_TEST_GIT"), reason="set PDMCORE_TEST_GIT to install from git too")
+@pytest.mark.skipif(
+    not os.environ.get("PDMCORE_TEST_GIT"), reason="set PDMCORE_TEST_GIT to install from git too"
+)
 def test_an_install_from_git_runs_the_demo(tmp_path):
     check_demo(install(tmp_path, f"git+{ROOT.as_uri()}"), tmp_path)

@@ -40,13 +40,18 @@ def read_cells(field, x, y, side, floor):
     weights = np.outer([1, 2, 1], [1, 2, 1]) / 16
     blurred = (sliding_window_view(field, (3, 3), axis=(0, 1)) * weights).sum(axis=(-2, -1))
     rows, columns = 2 * np.mgrid[:side, :side]
-    values = np.stack([bilinear(plane, x + columns, y + rows) for plane in np.moveaxis(blurred, 2, 0)], -1)
+    values = np.stack(
+        [bilinear(plane, x + columns, y + rows) for plane in np.moveaxis(blurred, 2, 0)], -1
+    )
     gain = {1: 160, 3: 256}[side]
     return np.minimum(gain * np.sqrt(values.ravel() / (values.sum() + floor)), 127)
 
 
 def correlate(window, cell_map, count):
-    return sliding_window_view(cell_map.astype(int), window.shape)[0, ::8][:count].reshape(count, -1) @ window.ravel()
+    return (
+        sliding_window_view(cell_map.astype(int), window.shape)[0, ::8][:count].reshape(count, -1)
+        @ window.ravel()
+    )
 
 
 def warp(points, corners, u, v, offsets, turn):

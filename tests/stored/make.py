@@ -19,7 +19,9 @@ POINTS = [0, 3, 6, 11, 17, 22, 27, 32, 37, 42, 47, 51, 55]
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
     hands, scene = pdmcore.synthetic.hands(60, size=SIZE), pdmcore.synthetic.hand(1, size=SIZE)
-    data = pdmcore.Dataset(map(hands.image, range(60)), hands.shapes[:, POINTS], contours=[pdmcore.Contour(range(13))])
+    data = pdmcore.Dataset(
+        map(hands.image, range(60)), hands.shapes[:, POINTS], contours=[pdmcore.Contour(range(13))]
+    )
     write_image(folder / "hand.ppm", scene.image)
     np.savetxt(folder / "hand.txt", scene.points[POINTS], "%.3f")
     small = {"n_modes": 6, "texture_pixels": 150, "texture_variance": 0.7}
@@ -27,7 +29,9 @@ if __name__ == "__main__":
         "cascade": pdmcore.Cascade.train(data, quality="fast", n_modes=6),
         "asm": pdmcore.ASM.train(data, descriptor="both", levels=3, profile_length=2, n_modes=6),
         "aam": pdmcore.AAM.train(data, **small),
-        "aam_appearance": pdmcore.AAM.train(data, search="appearance", texture="colour", refine=2, **small),
+        "aam_appearance": pdmcore.AAM.train(
+            data, search="appearance", texture="colour", refine=2, **small
+        ),
     }
     for name, model in models.items():
         model.save(folder / f"{name}.pdm")

@@ -1,12 +1,15 @@
 """Each fitter on the first fold of a real set."""
 
 import pytest
-from bench.trials import Trials
 
 import pdmcore
+from bench.trials import Trials
 
 
-@pytest.mark.parametrize(("fitter", "name", "limit"), [("Cascade", "wings", 2.6), ("ASM", "hands", 5.0), ("AAM", "imm_faces", 5.8)])
+@pytest.mark.parametrize(
+    ("fitter", "name", "limit"),
+    [("Cascade", "wings", 2.6), ("ASM", "hands", 5.0), ("AAM", "imm_faces", 5.8)],
+)
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_a_default_model_fits_and_finds_real_objects(real_data, fitter, name, limit):
     trials = Trials(name, real_data)

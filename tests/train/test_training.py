@@ -20,43 +20,87 @@ def test_five_tiny_images_with_missing_points_give_the_same_sound_model_twice():
     first, second = (pdmcore.Cascade.train(few, quality="fast", detector=False) for _ in range(2))
     assert first.to_bytes() == second.to_bytes()
     fits = first.fit_many(map(unseen.image, range(8)), map(box_of, unseen.shapes[:, FEW]))
-    assert np.median([mean_distance(fit.points, shape[FEW]) for fit, shape in zip(fits, unseen.shapes, strict=True)]) < 1.5
+    assert (
+        np.median(
+            [
+                mean_distance(fit.points, shape[FEW])
+                for fit, shape in zip(fits, unseen.shapes, strict=True)
+            ]
+        )
+        < 1.5
+    )
     with pytest.raises(pdmcore.Error, match="without a detector"):
         first.find(unseen.image(0))
 
 
 def test_left_and_right_hands_at_two_rotations_share_one_model():
     def scenes(seeds):
-        return [synthetic.hand(s, size=(240, 240), left=s % 2 == 1, rotation=(5, 95)[s % 4 // 2]) for s in seeds]
+        return [
+            synthetic.hand(s, size=(240, 240), left=s % 2 == 1, rotation=(5, 95)[s % 4 // 2])
+            for s in seeds
+        ]
 
     seen = scenes(range(24))
-    model = pdmcore.Cascade.train(pdmcore.Dataset([s.image for s in seen], [s.points for s in seen]), quality="fast")
+    model = pdmcore.Cascade.train(
+        pdmcore.Dataset([s.image for s in seen], [s.points for s in seen]), quality="fast"
+    )
     for seed, scene in enumerate(scenes(range(100, 108))):
         for fit in (model.fit(scene.image, scene.box), model.find(scene.image)[0]):
-            assert fit.pose.mirrored == (seed % 2 != model.fit(seen[0].image, seen[0].box).pose.mirrored)
+            assert fit.pose.mirrored == (
+                seed % 2 != model.fit(seen[0].image, seen[0].box).pose.mirrored
+            )
             assert mean_distance(fit.points, scene.points) < 2.5
 
 
 def test_an_asm_takes_its_modes_limits_and_levels_as_asked(hands, unseen_hands):
     options = {"max_error": 3, "restriction": "observed"}
-    model = pdmcore.ASM.train(hands, descriptor="profile", colour=False, profile_length=7, iterations=[6, 6, 3, 1], detector=False, **options)
-    np.testing.assert_array_equal(model.shape_model.limits, pdmcore.ShapeModel.train(hands, **options).limits)
+    model = pdmcore.ASM.train(
+        hands,
+        descriptor="profile",
+        colour=False,
+        profile_length=7,
+        iterations=[6, 6, 3, 1],
+        detector=False,
+        **options,
+    )
+    np.testing.assert_array_equal(
+        model.shape_model.limits, pdmcore.ShapeModel.train(hands, **options).limits
+    )
     assert pdmcore.evaluate(model, unseen_hands).median < 2.5
-    assert len(model.fit(unseen_hands.image(0), start=unseen_hands.shapes[0], history=True).history) <= 17
+    assert (
+        len(model.fit(unseen_hands.image(0), start=unseen_hands.shapes[0], history=True).history)
+        <= 17
+    )
 
 
 def test_the_papers_aam_search_and_gauss_newton_each_close_in(hands, unseen_hands):
-    model = pdmcore.AAM.train(hands, search="appearance", texture="colour", texture_pixels=2000, refine=3, detector=False)
-    histories = [model.fit(unseen_hands.image(i), start=shape + 5, history=True).history for i, shape in enumerate(unseen_hands.shapes)]
-    start, searched, refined = np.median([[mean_distance(h[at], shape) for at in (0, -4, -1)] for h, shape in zip(histories, unseen_hands.shapes, strict=True)], axis=0)
+    model = pdmcore.AAM.train(
+        hands, search="appearance", texture="colour", texture_pixels=2000, refine=3, detector=False
+    )
+    histories = [
+        model.fit(unseen_hands.image(i), start=shape + 5, history=True).history
+        for i, shape in enumerate(unseen_hands.shapes)
+    ]
+    start, searched, refined = np.median(
+        [
+            [mean_distance(h[at], shape) for at in (0, -4, -1)]
+            for h, shape in zip(histories, unseen_hands.shapes, strict=True)
+        ],
+        axis=0,
+    )
     assert refined < searched < start / 2
 
 
 def test_a_bent_mirrored_example_shows_each_landmark_where_its_label_is():
     rng = np.random.default_rng(0)
-    shapes = np.array([(60, 50), (190, 55), (130, 120), (85, 190), (170, 185)]) + rng.normal(0, 5, (6, 5, 2))
+    shapes = np.array([(60, 50), (190, 55), (130, 120), (85, 190), (170, 185)]) + rng.normal(
+        0, 5, (6, 5, 2)
+    )
     y, x = np.mgrid[:240, :260]
-    images = [(250 * sum(np.exp(-((x - a) ** 2 + (y - b) ** 2) / 18) for a, b in shape)).astype(np.uint8) for shape in shapes]
+    images = [
+        (250 * sum(np.exp(-((x - a) ** 2 + (y - b) ** 2) / 18) for a, b in shape)).astype(np.uint8)
+        for shape in shapes
+    ]
     data = pdmcore.Dataset(images, shapes, mirror=[1, 0, 2, 4, 3])
     examples = Examples(data, count=36, colour=False, reflect=None, rng=rng, progress=False)
     for index in range(len(examples)):
@@ -87,4 +131,6 @@ def test_a_bent_mirrored_example_shows_each_landmark_where_its_label_is():
 def test_what_cannot_be_trained_is_explained(hands, fitter, change, options, cause):
     shapes = change(hands.shapes[:6])
     with pytest.raises(pdmcore.Error, match=cause):
-        getattr(pdmcore, fitter).train(pdmcore.Dataset(map(hands.image, range(len(shapes))), shapes), **options)
+        getattr(pdmcore, fitter).train(
+            pdmcore.Dataset(map(hands.image, range(len(shapes))), shapes), **options
+        )

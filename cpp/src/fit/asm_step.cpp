@@ -1,5 +1,6 @@
-// One level of an active shape model. Each landmark proposes a move, from the best Mahalanobis match
-// of its profile or from its patch descriptor, and one weighted solve gives the pose and the shape.
+// One level of an active shape model. Each landmark proposes a move, from the best Mahalanobis
+// match of its profile or from its patch descriptor, and one weighted solve gives the pose and the
+// shape.
 #include <optional>
 
 #include "fit/descriptors.hpp"
@@ -31,26 +32,30 @@ class ProfileMatcher {
       float* values = scratch.floats[0].data();
       const Point normal = profiles_.sample(scratch, shape, i, values);
       float costs[kLanes];
-      active_kernels().mahalanobis(values, profiles_.size(), means_.row(i), whitening_.row(i), costs);
+      active_kernels().mahalanobis(values, profiles_.size(), means_.row(i), whitening_.row(i),
+                                   costs);
 
       int best = 0;
       float least = limits::kMagnitude;
       for (int lane = 0; lane <= 2 * kReach; ++lane) {
-        const float cost = costs[lane] + stride_cost_ * static_cast<float>((lane - kReach) * (lane - kReach));
+        const float cost =
+            costs[lane] + stride_cost_ * static_cast<float>((lane - kReach) * (lane - kReach));
         best = cost < least ? lane : best;
         least = std::min(least, cost);
       }
       auto offset = static_cast<float>(best - kReach);
       if (best > 0 && best < 2 * kReach) {  // the lowest point of a parabola through three costs
         const float bend = costs[best - 1] + costs[best + 1] - 2 * costs[best];
-        offset += bounded((costs[best - 1] - costs[best + 1]) / (2 * std::max(bend, 1e-6F)), -0.5F, 0.5F);
+        offset +=
+            bounded((costs[best - 1] - costs[best + 1]) / (2 * std::max(bend, 1e-6F)), -0.5F, 0.5F);
       }
       // Costs are scaled so that a typical true match costs 1.
       const float trust = 2 / (1 + costs[best] * costs[best]);
       const float extra = across_ - along_;
       const Precision precision{along_ + extra * normal.x * normal.x, extra * normal.x * normal.y,
                                 along_ + extra * normal.y * normal.y};
-      scratch.solver.observe(profiles_.point(i), normal * (offset / profiles_.scale()), precision * trust);
+      scratch.solver.observe(profiles_.point(i), normal * (offset / profiles_.scale()),
+                             precision * trust);
     }
   }
 
@@ -104,7 +109,9 @@ class AsmStep final : public Step {
       scratch.spare.points = shape.points;
       scratch.solver.apply(shape, modes_, Solver::Prior::kMean);
       if (!scratch.checkpoint(shape)) return;
-      if (mean_distance(shape.points, scratch.spare.points) * scale_ < kSettled * shape.pose.scale()) return;
+      if (mean_distance(shape.points, scratch.spare.points) * scale_ <
+          kSettled * shape.pose.scale())
+        return;
     }
   }
 

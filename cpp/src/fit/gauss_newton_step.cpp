@@ -16,8 +16,10 @@ class GaussNewtonStep final : public Step {
         iterations_(tensors.integer("iterations", 1, limits::kIterations)),
         precision_(tensors.number("precision", 0, limits::kMagnitude)),
         mean_(tensors.floats("mean", {texture_.size()})),
-        modes_(tensors.matrix("modes", tensors.length("modes", 0, limits::kTextureModes), texture_.size())),
-        neighbours_(tensors.integers("neighbours", {texture_.pixels(), 4}, 0, texture_.pixels() - 1)),
+        modes_(tensors.matrix("modes", tensors.length("modes", 0, limits::kTextureModes),
+                              texture_.size())),
+        neighbours_(
+            tensors.integers("neighbours", {texture_.pixels(), 4}, 0, texture_.pixels() - 1)),
         slopes_(tensors.floats("slopes", {texture_.pixels(), 2})) {
     Needs::raise(needs.floats, std::max(modes_.rows(), 3 * kBlocks * texture_.mesh().triangles));
     Needs::raise(needs.floats, space.points());
@@ -109,7 +111,8 @@ class GaussNewtonStep final : public Step {
       }
     }
     for (std::size_t i = 0; i < mean.size(); ++i) {
-      shape.local[i] = shape.local[i] + (areas[i] > 0 ? scratch.points[i] * (1 / areas[i]) : moves[i]);
+      shape.local[i] =
+          shape.local[i] + (areas[i] > 0 ? scratch.points[i] * (1 / areas[i]) : moves[i]);
     }
     scratch.space.adopt_local(shape);
   }

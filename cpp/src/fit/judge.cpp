@@ -1,5 +1,7 @@
 #include "fit/judge.hpp"
 
+#include <numeric>
+
 namespace pdmcore {
 namespace {
 
@@ -8,8 +10,11 @@ constexpr float kLoudest = 4;
 // A shape with less than this share of its points in the image is not a fit of anything.
 constexpr float kLeastInside = 0.4F;
 
-// Rises from 0 to 1 like the logistic function, with no exponential.
-float squash(float logit) { return 0.5F + 0.5F * logit / std::sqrt(4 + logit * logit); }
+// Within 0.02 of the logistic function, with no exponential.
+float squash(float logit) {
+  const float x = bounded(logit / 2, -3, 3);
+  return 0.5F + 0.5F * x * (27 + x * x) / (27 + 9 * x * x);
+}
 
 float share_inside(const Shape& shape, const ImageView& image) {
   const auto inside = std::ranges::count_if(shape.points, [&](Point p) {
@@ -22,52 +27,51 @@ float share_inside(const Shape& shape, const ImageView& image) {
 }  // namespace
 
 Judge::Judge(const Tensors& tensors, const ShapeSpace& space, Needs& needs)
-    : usual_errors_(tensors.floats("usual_errors", {space.points()}, 0, 1e3F)),
+    : experts_(tensors.group("experts"), space, needs),
+      joint_(1, experts_.descriptors().size(),
+             tensors.bytes("joint", {experts_.descriptors().size()})),
+      joint_line_(tensors.floats("joint_line", {2})),
+      weights_(tensors.floats("weights", {2, std::tuple_size_v<Cues>})),
+      usual_errors_(tensors.floats("usual_errors", {space.points()}, 0, 1e3F)),
       error_weights_(tensors.floats("error_weights", {kPointCues + 1}, 0, 1e3F)) {
-  for (const Tensors& panel : tensors.list("panels", 1, kMaxPanels)) panels_.emplace_back(panel, space, needs);
-  if (panels_[0].descriptors().count() != space.points()) tensors.fail("panels.0", "leaves out points");
-  weights_ = tensors.floats("weights", {static_cast<int>(panels_.size()) * kCuesPerPanel + 2});
+  static_assert(limits::kPoints * kDescriptorSize <= limits::kFeatures);
+  if (experts_.descriptors().count() != space.points())
+    tensors.fail("experts", "leaves out points");
   Needs::raise(needs.floats, kPointCues * space.points());
 }
 
-void Judge::gather_cues(Scratch& scratch, const Shape& shape, float* cues) const {
-  for (const Experts& panel : panels_) {
-    const auto opinions = panel.consult(scratch, shape);
-    float* point_cues = scratch.floats[1].data();
-    float match = 0;
-    float doubt = 0;
-    float unrest = 0;
-    for (std::size_t i = 0; i < opinions.size(); ++i) {
-      const float logit = bounded(opinions[i].match, -kLoudest, kLoudest);
-      const float move = bounded(length(opinions[i].move), 0, 1);
-      match += logit;
-      doubt += std::min(logit, 0.0F);
-      unrest += move;
-      if (&panel != panels_.data()) continue;
-      *point_cues++ = usual_errors_[i];
-      *point_cues++ = move;
-      *point_cues++ = squash(bounded(opinions[i].covered, -1e3F, 1e3F));
-    }
-    const auto count = static_cast<float>(opinions.size());
-    *cues++ = match / count;
-    *cues++ = doubt / count;
-    *cues++ = unrest * panel.descriptors().scale() / count;
+Judge::Cues Judge::gather_cues(Scratch& scratch, const Shape& shape) const {
+  const auto opinions = experts_.consult(scratch, shape);
+  float* point_cues = scratch.floats[1].data();
+  float match = 0;
+  float doubt = 0;
+  float unrest = 0;
+  for (std::size_t i = 0; i < opinions.size(); ++i) {
+    const float logit = bounded(opinions[i].match, -kLoudest, kLoudest);
+    const float move = bounded(length(opinions[i].move), 0, 1);
+    match += logit;
+    doubt += std::min(logit, 0.0F);
+    unrest += move;
+    *point_cues++ = usual_errors_[i];
+    *point_cues++ = move;
+    *point_cues++ = std::max(squash(opinions[i].covered), 0.0F);
   }
-  float strain = 0;
-  for (int mode = 0; mode < scratch.space.modes(); ++mode) {
-    const float deviations = shape.parameters[mode] / scratch.space.deviation(mode);
-    strain += deviations * deviations;
-  }
-  *cues++ = std::sqrt(strain / static_cast<float>(std::max(scratch.space.modes(), 1)));
-  *cues = 1;
+  std::int32_t sums[4];
+  active_kernels().dot_bytes(joint_.from(0), joint_.rows(), joint_.size(), scratch.bytes.data(),
+                             sums);
+  const auto count = static_cast<float>(opinions.size());
+  return {match / count, doubt / count, unrest * experts_.descriptors().scale() / count,
+          static_cast<float>(sums[0]) * joint_line_[0] + joint_line_[1], 1};
 }
 
 float Judge::assess(Scratch& scratch, const Shape& shape, std::span<float> uncertainty) const {
-  float cues[kMaxCues];
-  gather_cues(scratch, shape, cues);
-  float logit = 0;
-  for (int i = 0; i < cue_count(); ++i) logit += weights_[i] * cues[i];
-  const float confidence = share_inside(shape, scratch.pyramid.image()) < kLeastInside ? 0 : sigmoid(logit);
+  const Cues cues = gather_cues(scratch, shape);
+  const auto chance = [&](std::size_t which) {
+    return sigmoid(
+        std::inner_product(cues.begin(), cues.end(), &weights_[which * cues.size()], 0.0F));
+  };
+  const bool inside = share_inside(shape, scratch.pyramid.image()) >= kLeastInside;
+  const float confidence = inside ? chance(0) * chance(1) : 0;
 
   const float* point_cues = scratch.floats[1].data();
   const float scale = shape.pose.scale();

@@ -1,8 +1,8 @@
 // Confidence and uncertainty for any fitter's result.
 //
-// Panels of local experts look at the landmarks, at a fine and a coarse scale. A logistic function
-// of their summed opinions is the chance that the fit is right, and a linear function of each
-// landmark's own opinion is its expected error.
+// A local expert looks at each landmark, and one more weighs all the descriptors together. From
+// their opinions come two chances: that the shape lies on an object at all, and that it is then
+// right. Their product is the confidence. A landmark's own opinion gives its expected error.
 #pragma once
 
 #include "fit/descriptors.hpp"
@@ -11,26 +11,25 @@ namespace pdmcore {
 
 class Judge {
  public:
-  static constexpr int kMaxPanels = 3;
-  static constexpr int kCuesPerPanel = 3;
-  static constexpr int kMaxCues = kMaxPanels * kCuesPerPanel + 2;
+  /// The experts' mean match, their doubts alone, their mean move; the joint expert; a constant.
+  using Cues = std::array<float, 5>;
   /// A landmark's usual error, its expert's move, and its chance of being covered.
   static constexpr int kPointCues = 3;
 
   Judge(const Tensors& tensors, const ShapeSpace& space, Needs& needs);
 
-  [[nodiscard]] int cue_count() const { return static_cast<int>(weights_.size()); }
-
-  /// Writes `cue_count()` cues, and leaves kPointCues for each point in `scratch.floats[1]`.
-  void gather_cues(Scratch& scratch, const Shape& shape, float* cues) const;
+  /// Also leaves kPointCues for each point in `scratch.floats[1]`.
+  Cues gather_cues(Scratch& scratch, const Shape& shape) const;
   /// Returns the confidence, and writes each point's expected error in pixels.
   float assess(Scratch& scratch, const Shape& shape, std::span<float> uncertainty) const;
   /// The expected error, in model units, of a fit about which nothing is known.
   [[nodiscard]] float blind_error() const { return error_weights_[kPointCues]; }
 
  private:
-  std::vector<Experts> panels_;  ///< the first has an expert for every point
-  std::vector<float> weights_;
+  Experts experts_;
+  ByteMatrix joint_;
+  std::vector<float> joint_line_;  ///< a gain and a bias
+  std::vector<float> weights_;     ///< on the cues, for each of the two chances
   std::vector<float> usual_errors_;
   std::vector<float> error_weights_;
 };

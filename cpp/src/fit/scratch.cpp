@@ -54,7 +54,8 @@ void Scratch::obey_pins(Shape& shape, float slack) {
   for (int i = 0; i < space.points(); ++i) solver.observe(i, {}, unit * (1 / (slack * slack)));
   const Pose back = shape.pose.inverse();
   for (const Pin& pin : pins) {
-    solver.observe(pin.index, back.apply(pin.position) - shape.local[pin.index], unit * kPinPrecision);
+    solver.observe(pin.index, back.apply(pin.position) - shape.local[pin.index],
+                   unit * kPinPrecision);
   }
   solver.apply(shape, space.modes(), Solver::Prior::kCurrent);
 }

@@ -5,10 +5,10 @@
 
 namespace pdmcore {
 
-/// Below this confidence a fit is lost; from the next on it counts as a find; and from the last on,
-/// no other start is tried.
+/// Below this confidence a fit is lost. From the next on it counts as a find, which asks for more
+/// because a search has many chances to be wrong. From the last on, no other start is tried.
 inline constexpr float kLostBelow = 0.15F;
-inline constexpr float kFoundFrom = 0.5F;
+inline constexpr float kFoundFrom = 0.7F;
 inline constexpr float kSureFrom = 0.9F;
 /// A whole turn is covered by this many starts.
 inline constexpr int kTurns = 12;

@@ -1,4 +1,5 @@
-// A fitter is a list of steps, coarse to fine. Everything else is written once, over this interface.
+// A fitter is a list of steps, coarse to fine. Everything else is written once, over this
+// interface.
 #pragma once
 
 #include <memory>

@@ -22,7 +22,8 @@ Texture::Texture(const Tensors& tensors, const ShapeSpace& space, Needs& needs)
   const int triangles = tensors.length("triangles", 1, 2 * limits::kPoints);
   corners_ = tensors.integers("triangles", {triangles, 3}, 0, space.points() - 1);
   ends_ = tensors.integers("ends", {triangles}, 0, pixels_);
-  if (!std::ranges::is_sorted(ends_) || ends_.back() != pixels_) tensors.fail("ends", "is out of order");
+  if (!std::ranges::is_sorted(ends_) || ends_.back() != pixels_)
+    tensors.fail("ends", "is out of order");
   const std::vector<float> places = tensors.floats("places", {pixels_, 4}, -1e3F, 1e3F);
   places_ = Matrix(4, pixels_ + kLanes);
   for (int i = 0; i < 4 * pixels_; ++i) places_.row(i % 4)[i / 4] = places[i];
@@ -35,13 +36,15 @@ Texture::Texture(const Tensors& tensors, const ShapeSpace& space, Needs& needs)
 
 Mesh Texture::mesh() const {
   return {corners_.data(), ends_.data(),   static_cast<int>(ends_.size()),
-          places_.row(0),  places_.row(1), places_.row(2), places_.row(3)};
+          places_.row(0),  places_.row(1), places_.row(2),
+          places_.row(3)};
 }
 
 // Puts each pixel's position, as `frame` maps it from the image, in scratch.x and scratch.y.
 void Texture::warp(Scratch& scratch, const Shape& shape, const Pose& frame) const {
   const Pose pose = frame * shape.pose;
-  for (std::size_t i = 0; i < shape.points.size(); ++i) scratch.points[i] = frame.apply(shape.points[i]);
+  for (std::size_t i = 0; i < shape.points.size(); ++i)
+    scratch.points[i] = frame.apply(shape.points[i]);
   const Point across = pose.turn({1, 0});
   const Point down = pose.turn({0, 1});
   const float turn[4] = {across.x, down.x, across.y, down.y};
@@ -82,7 +85,8 @@ void Texture::sample(Scratch& scratch, const Shape& shape, float* out) const {
   if (channels_ == kCellChannels) {
     sample(scratch, shape, scratch.bytes.data());
     for (int i = 0; i < size(); ++i) {
-      out[i % kCellChannels * pixels_ + i / kCellChannels] = static_cast<float>(scratch.bytes[i]) / kFeatureGain;
+      out[i % kCellChannels * pixels_ + i / kCellChannels] =
+          static_cast<float>(scratch.bytes[i]) / kFeatureGain;
     }
   } else {
     sample_levels(scratch, shape, out);

@@ -16,7 +16,8 @@ class Texture {
   [[nodiscard]] Mesh mesh() const;
 
   /// Writes `size()` values, one channel after another, then zeros up to a whole vector. Each
-  /// channel's mean is 0, and the grey channel's deviation is 1; orientations are normalised locally.
+  /// channel's mean is 0, and the grey channel's deviation is 1; orientations are normalised
+  /// locally.
   void sample(Scratch& scratch, const Shape& shape, float* out) const;
   /// The same texture as `size()` features, in an order of their own. Uses `scratch.floats[0]`.
   void sample(Scratch& scratch, const Shape& shape, std::uint8_t* out) const;

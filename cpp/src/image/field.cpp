@@ -5,8 +5,8 @@
 namespace pdmcore {
 namespace {
 
-// A grid is kept while its turn (radians) and relative scale are this near the pose's. A descriptor's
-// outer cells are then out by a sixth of a sample at most.
+// A grid is kept while its turn (radians) and relative scale are this near the pose's. A
+// descriptor's outer cells are then out by a sixth of a sample at most.
 constexpr float kPoseTolerance = 0.04F;
 // Spare cells round a new grid, so that the next step's points still fall inside it.
 constexpr float kSlack = 1;
@@ -34,7 +34,7 @@ void Field::place(const Pose& frame, int columns, int rows) {
   frame_ = frame;
   to_cells_ = frame.inverse();
   scale_ = 0;
-  columns_ = std::clamp(round_up(columns, 8), 16, capacity_);
+  columns_ = std::clamp(columns, 2 * kDescriptorReach + 1, capacity_);
   rows_ = std::clamp(rows, 2 * kDescriptorReach + 1, capacity_);
   std::fill_n(sampled_.begin(), rows_ + 1, 0);
   std::fill_n(binned_.begin(), rows_ + 1, 0);
@@ -92,12 +92,14 @@ void Field::compute(Pyramid& pyramid, const Masks& wanted, Deadline& deadline) {
   const Fixed origin = to_fixed(to_plane.shift);
   const Fixed across = to_fixed(to_plane.turn({1, 0}));
   const Fixed down = to_fixed(to_plane.turn({0, 1}));
+  // The last block may overhang the grid. Its spare cells are never read, so need no samples.
+  const std::uint64_t in_grid = ~std::uint64_t{0} >> (63 - (2 * columns_ + 1) / 8);
   std::uint64_t above = 0;  // the blocks to bin in the cell row above
   for (int row = 0; row <= rows_; ++row) {
     if (row % 4 == 0 && deadline.passed()) return clear();
     const std::uint64_t here = wanted[row] & ~binned_[row];
     const std::uint64_t blocks = above | here;
-    const std::uint64_t missing = (blocks | blocks << 1 | blocks << 2) & ~sampled_[row];
+    const std::uint64_t missing = (blocks | blocks << 1 | blocks << 2) & in_grid & ~sampled_[row];
     std::int16_t* samples = samples_.data() + 2 * row * sample_stride();
     for_each_run(missing, [&](int first, int count) {
       const Fixed start{origin.x + across.x * (8 * first) + down.x * (2 * row),
@@ -111,8 +113,9 @@ void Field::compute(Pyramid& pyramid, const Masks& wanted, Deadline& deadline) {
   for (int row = 0; row < rows_; ++row) {
     const std::uint64_t blocks = wanted[row] & ~binned_[row];
     for_each_run(blocks | blocks << 1, [&](int first, int count) {
-      kernels.bin_gradients(samples_.data() + 2 * row * sample_stride() + 8 * first, sample_stride(),
-                            count / 2, cells_.data() + row * cell_stride() + 4 * first * kCellChannels);
+      kernels.bin_gradients(samples_.data() + 2 * row * sample_stride() + 8 * first,
+                            sample_stride(), count / 2,
+                            cells_.data() + row * cell_stride() + 4 * first * kCellChannels);
     });
     binned_[row] |= blocks;
   }

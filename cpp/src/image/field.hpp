@@ -47,8 +47,8 @@ class Field {
   template <int kReach>
   void locate(const float* x, const float* y, int count, Masks& wanted);
   void compute(Pyramid& pyramid, const Masks& wanted, Deadline& deadline);
-  [[nodiscard]] int sample_stride() const { return 2 * columns_ + 16; }
-  [[nodiscard]] int cell_stride() const { return columns_ * kCellChannels; }
+  [[nodiscard]] int sample_stride() const { return 2 * round_up(columns_, 8) + 16; }
+  [[nodiscard]] int cell_stride() const { return round_up(columns_, 8) * kCellChannels; }
 
   int capacity_;
   Buffer<std::int16_t> samples_;

@@ -10,7 +10,7 @@ namespace {
 // Samples lie from 0.75 to 1.5 plane pixels apart. Nearer 2 they would alias, on a larger plane.
 constexpr float kLeastStep = 0.75F;
 // Rows are too short for the processor's own prefetcher to get going, so ask for them this early.
-constexpr int kRowsAhead = 3;
+constexpr int kRowsAhead = 4;
 
 void prefetch([[maybe_unused]] const std::uint8_t* row, [[maybe_unused]] std::ptrdiff_t bytes) {
 #ifdef __GNUC__
@@ -45,7 +45,8 @@ void Pyramid::look_at(const ImageView& image) {
 Pyramid::Range Pyramid::range(float low, float high, int factor, int pixels) const {
   const int count = pixels / factor;
   const auto index = [&](float position) {
-    return static_cast<int>(bounded(position / static_cast<float>(factor), 0, static_cast<float>(count - 1)));
+    return static_cast<int>(
+        bounded(position / static_cast<float>(factor), 0, static_cast<float>(count - 1)));
   };
   const int begin = std::max(index(low) - 1, 0);
   return {begin, std::clamp(index(high) + 2, begin + 1, std::min(count, begin + capacity_))};
@@ -53,7 +54,8 @@ Pyramid::Range Pyramid::range(float low, float high, int factor, int pixels) con
 
 Plane Pyramid::view(const Buffer<std::uint16_t>& pairs) const {
   const Level& level = levels_[current_];
-  return {pairs.data() + level.offset + 2 * level.stride(), level.stride(), level.columns.size(), level.rows.size()};
+  return {pairs.data() + level.offset + 2 * level.stride(), level.stride(), level.columns.size(),
+          level.rows.size()};
 }
 
 void Pyramid::add(Level level) {
@@ -64,8 +66,9 @@ void Pyramid::add(Level level) {
   }
   // The centre of the first pixel's taps.
   const auto size = static_cast<float>(level.factor);
-  const Point first{size * static_cast<float>(level.columns.begin) + (size - 1) / 2,
-                    size * static_cast<float>(level.rows.begin) + (level.factor > 1 ? size / 4 : 0)};
+  const Point first{
+      size * static_cast<float>(level.columns.begin) + (size - 1) / 2,
+      size * static_cast<float>(level.rows.begin) + (level.factor > 1 ? size / 4 : 0)};
   level.to_plane = Pose{size, 0, first}.inverse();
   current_ = count_++;
   levels_[current_] = level;
@@ -73,7 +76,8 @@ void Pyramid::add(Level level) {
 
 void Pyramid::prepare(const Box& region, float spacing, int planes, Deadline& deadline) {
   const auto shorter = static_cast<float>(std::min(image_.width, image_.height));
-  const auto factor = static_cast<int>(std::bit_floor(static_cast<unsigned>(bounded(spacing / kLeastStep, 1, shorter))));
+  const auto factor = static_cast<int>(
+      std::bit_floor(static_cast<unsigned>(bounded(spacing / kLeastStep, 1, shorter))));
   const Range columns = range(region.left, region.right, factor, image_.width);
   const Range rows = range(region.top, region.bottom, factor, image_.height);
   for (current_ = count_ - 1; current_ >= 0; --current_) {
@@ -98,7 +102,8 @@ bool Pyramid::blur(const Level& level, Deadline& deadline) {
   std::uint16_t* above = smooth_planes_[level.smoothed].data() + level.offset;
   for (int row = 0; row < level.rows.size(); ++row, pairs += stride, above += stride) {
     if (row % 16 == 0 && deadline.passed()) return false;
-    kernels.blur_row(row > 0 ? pairs - stride : pairs, pairs, above, level.columns.size(), above + stride);
+    kernels.blur_row(row > 0 ? pairs - stride : pairs, pairs, above, level.columns.size(),
+                     above + stride);
   }
   close(above, level.columns.size(), above + stride);
   return true;
@@ -116,7 +121,8 @@ bool Pyramid::reduce(const Level& level, Deadline& deadline) {
   if (level.ready > 0) std::ranges::fill(taps.bytes, level.ready == 1 ? blue : red);
 
   // The rows are a block's first and middle ones. Finer levels read those again, and find them in
-  // the cache. From a factor of 8 on, the two rows' taps lie on a diagonal, which spreads them best.
+  // the cache. From a factor of 8 on, the two rows' taps lie on a diagonal, which spreads them
+  // best.
   const int upper_column = level.columns.begin * factor + (factor >= 8 ? factor / 4 - 2 : 0);
   const int lower_column = upper_column + (factor >= 8 ? factor / 2 : 0);
   const std::ptrdiff_t upper = first + upper_column * step;
@@ -127,8 +133,10 @@ bool Pyramid::reduce(const Level& level, Deadline& deadline) {
   const int count = level.columns.size();
   const bool packed = step <= 4 && last < step;
   const std::ptrdiff_t room = (image_.width - 1 - lower_column) * step + last + 1 - 16;
-  const auto within = static_cast<int>(packed && room >= 0 ? std::min<std::ptrdiff_t>(count, room / (step * factor) + 1) : 0);
-  const int unbroken = packed && image_.row_stride == image_.width * step ? image_.height / factor - 2 : 0;
+  const auto within = static_cast<int>(
+      packed && room >= 0 ? std::min<std::ptrdiff_t>(count, room / (step * factor) + 1) : 0);
+  const int unbroken =
+      packed && image_.row_stride == image_.width * step ? image_.height / factor - 2 : 0;
 
   const Kernels& kernels = active_kernels();
   const int stride = level.stride();

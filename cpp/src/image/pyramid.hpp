@@ -56,7 +56,9 @@ class Pyramid {
     int smoothed = 0;
 
     [[nodiscard]] int stride() const { return round_up(columns.size() + 1, 16); }
-    [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(stride()) * (rows.size() + 2); }
+    [[nodiscard]] std::size_t size() const {
+      return static_cast<std::size_t>(stride()) * (rows.size() + 2);
+    }
   };
 
   [[nodiscard]] Range range(float low, float high, int factor, int pixels) const;

@@ -30,7 +30,8 @@ std::uint32_t crc32(std::string_view bytes, std::uint32_t crc) {
     crc = 0;
     for (int k = 0; k < 8; ++k) crc ^= kTables[7 - k][word >> 8 * k & 255];
   }
-  for (const char byte : bytes) crc = crc >> 8 ^ kTables[0][(crc ^ static_cast<std::uint8_t>(byte)) & 255];
+  for (const char byte : bytes)
+    crc = crc >> 8 ^ kTables[0][(crc ^ static_cast<std::uint8_t>(byte)) & 255];
   return ~crc;
 }
 

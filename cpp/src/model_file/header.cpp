@@ -61,7 +61,9 @@ class Parser {
   [[noreturn]] static void fail() { damaged("its header cannot be read"); }
 
  private:
-  void skip_spaces() { rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size())); }
+  void skip_spaces() {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
+  }
 
   bool take(char symbol) {
     skip_spaces();

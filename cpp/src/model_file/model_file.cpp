@@ -67,7 +67,8 @@ void ModelFile::check_layout() const {
   for (const auto& [name, entry] : header_.tensors) {
     std::uint64_t size = item_size(entry.type);
     for (const std::uint64_t axis : entry.shape) {
-      if (axis > limits::kFileBytes || size * axis > limits::kFileBytes) damaged("a tensor is too large");
+      if (axis > limits::kFileBytes || size * axis > limits::kFileBytes)
+        damaged("a tensor is too large");
       size *= axis;
     }
     if (entry.offsets.size() != 2 || entry.offsets[0] > limits::kFileBytes ||
@@ -100,7 +101,8 @@ bool Tensors::has(const std::string& name) const {
   const auto& tensors = file_->header_.tensors;
   const std::string start = prefix_ + name + ".";
   const auto next = tensors.lower_bound(start);
-  return tensors.contains(prefix_ + name) || (next != tensors.end() && next->first.starts_with(start));
+  return tensors.contains(prefix_ + name) ||
+         (next != tensors.end() && next->first.starts_with(start));
 }
 
 std::vector<Tensors> Tensors::list(const std::string& name, int least, int most) const {
@@ -135,7 +137,8 @@ int Tensors::length(const std::string& name, int least, int most) const {
 std::string_view Tensors::raw(const std::string& name, std::string_view type, Shape shape) const {
   const TensorEntry& found = entry(name);
   if (found.type != type) fail(name, "has the wrong type");
-  if (!std::ranges::equal(found.shape, shape, [](auto a, auto b) { return static_cast<int>(a) == b; })) {
+  if (!std::ranges::equal(found.shape, shape,
+                          [](auto a, auto b) { return static_cast<int>(a) == b; })) {
     fail(name, "has the wrong shape");
   }
   return file_->data_.substr(found.offsets[0], found.offsets[1] - found.offsets[0]);

@@ -10,7 +10,8 @@ constexpr float kLeastScale = 1e-3F;
 
 // Keeps a pose usable whatever an update asks for: a wild change is cut short or dropped.
 void move(Pose& pose, Point linear, Point shift) {
-  const Pose moved = pose * Pose{bounded(linear.x, 0.25F, 4), bounded(linear.y, -2, 2),
+  const Pose moved = pose * Pose{bounded(linear.x, 0.25F, 4),
+                                 bounded(linear.y, -2, 2),
                                  {bounded(shift.x, -4, 4), bounded(shift.y, -4, 4)}};
   if (in_range(moved.shift) && moved.scale() >= kLeastScale && moved.scale() <= kMaxCoordinate) {
     pose = moved;
@@ -48,7 +49,9 @@ ShapeSpace::ShapeSpace(const Tensors& tensors)
 }
 
 Shape ShapeSpace::make_shape() const {
-  Shape shape{{}, Buffer<float>(round_up(modes() + 1, kLanes)), Buffer<Point>(basis_.stride() / 2),
+  Shape shape{{},
+              Buffer<float>(round_up(modes() + 1, kLanes)),
+              Buffer<Point>(basis_.stride() / 2),
               std::vector<Point>(points_)};
   update(shape);
   return shape;

@@ -17,7 +17,8 @@ Solver::Solver(const ShapeSpace& space)
       pull_(space.basis().stride() / 2),
       move_(pull_.size()) {
   for (int term = 0; term < space.basis().rows(); ++term) {
-    for (int i = 0; i < transposed_.rows(); ++i) transposed_.row(i)[term] = space.basis().row(term)[i];
+    for (int i = 0; i < transposed_.rows(); ++i)
+      transposed_.row(i)[term] = space.basis().row(term)[i];
   }
 }
 
@@ -39,7 +40,8 @@ void Solver::apply(Shape& shape, int modes, Prior prior) {
 void Solver::add_equation(int term) {
   const int columns = round_up(term + 1, kLanes);
   std::fill_n(normal_.row(term), columns, 0.0F);
-  active_kernels().add_rows(transposed_.view(), columns, coordinates(move_.data()), normal_.row(term));
+  active_kernels().add_rows(transposed_.view(), columns, coordinates(move_.data()),
+                            normal_.row(term));
 }
 
 std::span<const Point> Solver::solve_equations(const Shape& shape, int modes, Prior prior) {

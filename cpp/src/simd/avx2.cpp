@@ -2,15 +2,17 @@
 // VNNI's byte products and twice the registers. plain.cpp says more plainly what each computes.
 #include <immintrin.h>
 
-#include "simd/shared_kernels.hpp"
 #include "simd/kernels.hpp"
+#include "simd/shared_kernels.hpp"
 
 namespace pdmcore {
 namespace {
 
 using Vector = __m256i;
 
-Vector load_vector(const void* from) { return _mm256_loadu_si256(static_cast<const Vector*>(from)); }
+Vector load_vector(const void* from) {
+  return _mm256_loadu_si256(static_cast<const Vector*>(from));
+}
 void store_vector(void* to, Vector value) { _mm256_storeu_si256(static_cast<Vector*>(to), value); }
 void store_half(void* to, __m128i value) { _mm_storeu_si128(static_cast<__m128i*>(to), value); }
 __m128i low(Vector value) { return _mm256_castsi256_si128(value); }
@@ -28,8 +30,9 @@ Vector add_pairs(Vector words) { return _mm256_madd_epi16(words, _mm256_set1_epi
 // Sums the bytes of kLoads groups of four pixels, `step` bytes apart, into eight words. The upper
 // half of the vector does the same for the next kLoads groups, which begin `half` bytes on.
 template <int kLoads, bool kTwoRows>
-[[gnu::always_inline]] inline Vector sum_groups(const std::uint8_t* upper, const std::uint8_t* lower, std::ptrdiff_t step,
-                  std::ptrdiff_t half, Vector pick) {
+[[gnu::always_inline]] inline Vector sum_groups(const std::uint8_t* upper,
+                                                const std::uint8_t* lower, std::ptrdiff_t step,
+                                                std::ptrdiff_t half, Vector pick) {
   if constexpr (kLoads == 1) {
     Vector bytes = load_halves(upper, upper + half);
     if constexpr (kTwoRows) bytes = _mm256_avg_epu8(bytes, load_halves(lower, lower + half));
@@ -123,10 +126,12 @@ class Sampler {
   }
 
   [[nodiscard]] __m128i interpolate(int i) const {
-    const Vector first = _mm256_blend_epi32(_mm256_blend_epi32(corners(i), corners(i + 1), 0x02),
-                                            _mm256_blend_epi32(corners(i + 2), corners(i + 3), 0x08), 0x0C);
-    const Vector second = _mm256_blend_epi32(_mm256_blend_epi32(corners(i + 4), corners(i + 5), 0x20),
-                                             _mm256_blend_epi32(corners(i + 6), corners(i + 7), 0x80), 0xC0);
+    const Vector first =
+        _mm256_blend_epi32(_mm256_blend_epi32(corners(i), corners(i + 1), 0x02),
+                           _mm256_blend_epi32(corners(i + 2), corners(i + 3), 0x08), 0x0C);
+    const Vector second =
+        _mm256_blend_epi32(_mm256_blend_epi32(corners(i + 4), corners(i + 5), 0x20),
+                           _mm256_blend_epi32(corners(i + 6), corners(i + 7), 0x80), 0xC0);
     // Each fraction f is spread, then turned into the weights (64 − f, f) by |f − (64, 0)|.
     const Vector fractions = load_vector(fractions_ + i);
     const Vector spread_y =
@@ -203,7 +208,8 @@ void bin_gradients(const std::int16_t* samples, int stride, int blocks, std::uin
     for (int row = 1; row <= 2; ++row) {
       const std::int16_t* centre = samples + row * stride + 1;
       const Vector gx = _mm256_sub_epi16(load_vector(centre + 1), load_vector(centre - 1));
-      const Vector gy = _mm256_sub_epi16(load_vector(centre + stride), load_vector(centre - stride));
+      const Vector gy =
+          _mm256_sub_epi16(load_vector(centre + stride), load_vector(centre - stride));
       const Vector along[4] = {gx, _mm256_mulhrs_epi16(_mm256_add_epi16(gx, gy), diagonal), gy,
                                _mm256_mulhrs_epi16(_mm256_sub_epi16(gy, gx), diagonal)};
       for (int k = 0; k < 4; ++k) {
@@ -320,7 +326,8 @@ void dot_bytes(const std::int8_t* weights, int rows, int size, const std::uint8_
     Vector sums[4] = {};
     for (int i = 0; i < size; i += 32, weights += 128) {
       const Vector values = load_vector(features + i);
-      for (int k = 0; k < 4; ++k) sums[k] = add_products(sums[k], values, load_vector(weights + 32 * k));
+      for (int k = 0; k < 4; ++k)
+        sums[k] = add_products(sums[k], values, load_vector(weights + 32 * k));
     }
     store_totals(out + row, sums);
   }
@@ -345,9 +352,9 @@ void correlate(const std::int8_t* weights, int rows, int size, const std::uint8_
 
 }  // namespace
 
-const Kernels PDMCORE_TABLE = {PDMCORE_NAME,  reduce_row,    sample_grid,    sample_points,
-                               bin_gradients, read_cells<3>, read_cells<1>,  dot_bytes,
-                               correlate, blur_row, add_rows,      dot_rows,       warp_mesh,
-                               slide_profiles, mahalanobis};
+const Kernels PDMCORE_TABLE = {PDMCORE_NAME,  reduce_row,     sample_grid,   sample_points,
+                               bin_gradients, read_cells<3>,  read_cells<1>, dot_bytes,
+                               correlate,     blur_row,       add_rows,      dot_rows,
+                               warp_mesh,     slide_profiles, mahalanobis};
 
 }  // namespace pdmcore

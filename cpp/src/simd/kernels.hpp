@@ -105,7 +105,8 @@ struct Kernels {
   void (*correlate)(const std::int8_t* weights, int rows, int size, const std::uint8_t* map,
                     int stride, int count, std::int32_t* out);
 
-  /// Makes a row of a Plane, smoothed by a 3×3 Gaussian, from the row above it and two rows of pairs.
+  /// Makes a row of a Plane, smoothed by a 3×3 Gaussian, from the row above it and two rows of
+  /// pairs.
   void (*blur_row)(const std::uint16_t* upper, const std::uint16_t* lower,
                    const std::uint16_t* above, int count, std::uint16_t* out);
   /// out[0..columns) += Σ weights[r] × row r. `columns` is a multiple of kLanes.

@@ -21,7 +21,9 @@ struct CacheAligned {
   template <typename Other>
   explicit CacheAligned(const CacheAligned<Other>& /*other*/) {}
 
-  T* allocate(std::size_t count) { return static_cast<T*>(::operator new(count * sizeof(T), kLine)); }
+  T* allocate(std::size_t count) {
+    return static_cast<T*>(::operator new(count * sizeof(T), kLine));
+  }
   void deallocate(T* values, std::size_t /*count*/) { ::operator delete(values, kLine); }
   bool operator==(const CacheAligned&) const = default;
 };

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "simd/shared_kernels.hpp"
 #include "simd/kernels.hpp"
+#include "simd/shared_kernels.hpp"
 
 namespace pdmcore {
 namespace {
@@ -179,7 +179,8 @@ void correlate(const std::int8_t* weights, int rows, int size, const std::uint8_
   for (int x = 0; x < count; ++x, map += kCellChannels) {
     std::int32_t sum = 0;
     for (int row = 0; row < rows; ++row) {
-      for (int i = 0; i < size; i += 32) sum += dot_32(weights + row * size + i, map + row * stride + i);
+      for (int i = 0; i < size; i += 32)
+        sum += dot_32(weights + row * size + i, map + row * stride + i);
     }
     out[x] = sum;
   }
@@ -187,9 +188,9 @@ void correlate(const std::int8_t* weights, int rows, int size, const std::uint8_
 
 }  // namespace
 
-const Kernels PDMCORE_TABLE = {PDMCORE_NAME,  reduce_row,    sample_grid,    sample_points,
-                               bin_gradients, read_cells<3>, read_cells<1>,  dot_bytes,
-                               correlate, blur_row, add_rows,      dot_rows,       warp_mesh,
-                               slide_profiles, mahalanobis};
+const Kernels PDMCORE_TABLE = {PDMCORE_NAME,  reduce_row,     sample_grid,   sample_points,
+                               bin_gradients, read_cells<3>,  read_cells<1>, dot_bytes,
+                               correlate,     blur_row,       add_rows,      dot_rows,
+                               warp_mesh,     slide_profiles, mahalanobis};
 
 }  // namespace pdmcore

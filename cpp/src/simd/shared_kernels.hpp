@@ -1,5 +1,5 @@
-// The kernels that need no intrinsics, compiled once for each instruction set. Everything here has internal linkage,
-// or the linker could hand an AVX copy to baseline code.
+// The kernels that need no intrinsics, compiled once for each instruction set. Everything here has
+// internal linkage, or the linker could hand an AVX copy to baseline code.
 #pragma once
 
 #include <cstring>
@@ -138,13 +138,15 @@ void slide_profiles(const std::int16_t* __restrict samples, int stride, int plan
     }
   }
   float gains[kLanes];
-  for (int lane = 0; lane < kLanes; ++lane) gains[lane] = 1 / (static_cast<float>(sums[lane]) + floor);
+  for (int lane = 0; lane < kLanes; ++lane)
+    gains[lane] = 1 / (static_cast<float>(sums[lane]) + floor);
   for (float* at = out; at < value; at += kLanes) store(at, load(at) * load(gains));
 }
 
 void mahalanobis(float* profiles, int size, const float* mean, const float* whitening,
                  float* costs) {
-  for (int i = 0; i < size; ++i) store(profiles + i * kLanes, load(profiles + i * kLanes) + -mean[i]);
+  for (int i = 0; i < size; ++i)
+    store(profiles + i * kLanes, load(profiles + i * kLanes) + -mean[i]);
   Lanes total{};
   int row = 0;
   for (; row + 4 <= size; row += 4) {
@@ -156,7 +158,8 @@ void mahalanobis(float* profiles, int size, const float* mean, const float* whit
       for (int k = 0; k < 4; ++k) sums[k] += value * rows[k][i];
     }
     for (int k = 0; k < 4; ++k) {
-      for (int i = 1; i <= k; ++i) sums[k] += load(profiles + (row + i) * kLanes) * rows[k][row + i];
+      for (int i = 1; i <= k; ++i)
+        sums[k] += load(profiles + (row + i) * kLanes) * rows[k][row + i];
       total += sums[k] * sums[k];
     }
     whitening += 4 * row + 10;

@@ -52,7 +52,8 @@ int Detector::sample(Scratch& scratch, const Pose& pose, int columns, int rows) 
   const float cell = 1 / cells_per_unit();
   constexpr int kBorder = Field::kCellReach - 1;
   const Point origin = Point{corner_[0], corner_[1]} - Point{kBorder, kBorder} * cell;
-  scratch.field.place(pose * Pose{cell, 0, origin}, width + 2 * kBorder + 1, height + 2 * kBorder + 1);
+  scratch.field.place(pose * Pose{cell, 0, origin}, width + 2 * kBorder + 1,
+                      height + 2 * kBorder + 1);
   for (int y = 0; y < height; ++y) {
     for (int x = 0; x < width; ++x) {
       scratch.x[y * width + x] = static_cast<float>(x + kBorder);

@@ -44,7 +44,9 @@ void smooth(std::span<Point> points, std::span<const Seconds> times, float smoot
   require(points.size() % times.size() == 0, "there must be one shape for each time");
   require(std::ranges::all_of(points, in_range), "a point is NaN, infinite or beyond 1e7 pixels");
   const std::size_t count = points.size() / times.size();
-  const auto frame = [count](std::span<Point> all, std::size_t i) { return all.subspan(i * count, count); };
+  const auto frame = [count](std::span<Point> all, std::size_t i) {
+    return all.subspan(i * count, count);
+  };
   for (std::size_t i = 1; i < times.size(); ++i) {
     require((times[i] - times[i - 1]).count() >= 0, "the times must be numbers that never fall");
   }

@@ -9,7 +9,7 @@ constexpr float kSizeStep = 1.26F;
 constexpr float kLargestShare = 1.1F;
 // An object's centre keeps this share of its shorter side away from the image's edge.
 constexpr float kEdgeShare = 0.25F;
-// A candidate's first fit must reach this confidence to earn a second.
+// A candidate's first fit must reach this confidence to earn further tries.
 constexpr float kPromisingFrom = 0.02F;
 // Two shapes lie on one object if their overlap is this much of the smaller one's box.
 constexpr float kSameOverlap = 0.55F;
@@ -25,8 +25,10 @@ void for_each_tile(const ModelData& model, const Detector& detector, const Image
   if (shorter_side(centres) < 0) return;
   const float cell = 1 / detector.cells_per_unit();
   const Pose to_image = linear * Pose{cell, 0, {}};
-  const std::array<Point, 4> corners{{{centres.left, centres.top}, {centres.right, centres.top},
-                                      {centres.left, centres.bottom}, {centres.right, centres.bottom}}};
+  const std::array<Point, 4> corners{{{centres.left, centres.top},
+                                      {centres.right, centres.top},
+                                      {centres.left, centres.bottom},
+                                      {centres.right, centres.bottom}}};
   const Box area = bounds(corners, to_image.inverse());
 
   // Tiles of equal size waste the least on the overlap between them.
@@ -42,7 +44,8 @@ void for_each_tile(const ModelData& model, const Detector& detector, const Image
     for (int x = 0; x < width; x += columns) {
       const Point first{area.left + static_cast<float>(x), area.top + static_cast<float>(y)};
       const Point span{static_cast<float>(columns), static_cast<float>(rows)};
-      const std::array<Point, 4> tile{{first, first + Point{span.x, 0}, first + Point{0, span.y}, first + span}};
+      const std::array<Point, 4> tile{
+          {first, first + Point{span.x, 0}, first + Point{0, span.y}, first + span}};
       const Box covered = bounds(tile, to_image);
       if (covered.right >= centres.left && covered.left <= centres.right &&
           covered.bottom >= centres.top && covered.top <= centres.bottom) {
@@ -68,10 +71,12 @@ void sweep(Search& search, const Sweep& plan, Shortlist& shortlist) {
   const auto [shorter, longer] = std::minmax(image.width, image.height);
   const float extent = model.space.extent();
   // Below one pixel to a sample there is nothing more to see.
-  const float least = std::max(plan.min_size.value_or(detector.least_share() * static_cast<float>(shorter)),
-                               1.6F * detector.cells_per_unit() * extent);
+  const float least =
+      std::max(plan.min_size.value_or(detector.least_share() * static_cast<float>(shorter)),
+               1.6F * detector.cells_per_unit() * extent);
   const auto for_all_tiles = [&](auto visit) {
-    for (float size = kLargestShare * static_cast<float>(longer); size * std::sqrt(kSizeStep) >= least; size /= kSizeStep) {
+    for (float size = kLargestShare * static_cast<float>(longer);
+         size * std::sqrt(kSizeStep) >= least; size /= kSizeStep) {
       const auto at = [&](const Pose& orientation) {
         for_each_tile(model, detector, image, Pose{size / extent, 0, {}} * orientation, visit);
       };
@@ -97,7 +102,7 @@ void sweep(Search& search, const Sweep& plan, Shortlist& shortlist) {
 bool confirm(Search& search, const Candidate& candidate) {
   search.forget();
   search.attempt(candidate.pose);
-  if (search.confidence() >= kPromisingFrom) search.retry(1);
+  if (search.confidence() >= kPromisingFrom) search.retry(3);
   return search.confidence() >= kFoundFrom;
 }
 

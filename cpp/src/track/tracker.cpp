@@ -48,7 +48,9 @@ struct Tracker::State {
   [[nodiscard]] int count(Use use) const {
     return static_cast<int>(std::ranges::count(slots, use, &Slot::use));
   }
-  bool has_room() { return count(Use::kHeld) < options.max_objects && !search.scratch().deadline.missed(); }
+  bool has_room() {
+    return count(Use::kHeld) < options.max_objects && !search.scratch().deadline.missed();
+  }
 
   // The slot in this use with the least `key`, or null.
   template <typename Key>
@@ -82,10 +84,13 @@ struct Tracker::State {
   // Gives the search's result the id of the hidden track that it continues, or a new one.
   Slot& admit() {
     const Pose& pose = search.shape().pose;
-    const auto distance = [&](const Slot& slot) { return length(slot.shape.pose.shift - pose.shift); };
+    const auto distance = [&](const Slot& slot) {
+      return length(slot.shape.pose.shift - pose.shift);
+    };
     Slot* slot = least(Use::kHidden, distance);
     const bool all_known = count(Use::kHeld) + count(Use::kHidden) >= options.max_objects;
-    if (slot != nullptr && (all_known || distance(*slot) < kSameWithin * space.extent() * pose.scale())) {
+    if (slot != nullptr &&
+        (all_known || distance(*slot) < kSameWithin * space.extent() * pose.scale())) {
       return take(*slot);
     }
     return open();
@@ -144,7 +149,9 @@ struct Tracker::State {
     }
   }
 
-  bool is_new() { return search.confidence() >= kFoundFrom && holder(search.shape().pose) == nullptr; }
+  bool is_new() {
+    return search.confidence() >= kFoundFrom && holder(search.shape().pose) == nullptr;
+  }
 
   void look_for_more(std::span<const Box> candidates) {
     Sweep plan{options.rotate, options.min_size, {}, sweep_part, kSweepFrames};
@@ -197,7 +204,8 @@ struct Tracker::State {
     } else if (count(Use::kHeld) < options.max_objects) {
       slot = &admit();
     } else {
-      least(Use::kHeld, [](const Slot& other) { return other.track.fit.confidence; })->use = Use::kFree;
+      least(Use::kHeld, [](const Slot& other) { return other.track.fit.confidence; })->use =
+          Use::kFree;
       slot = &open();
     }
     list();
@@ -274,7 +282,8 @@ std::span<const Track* const> Tracker::update(const ImageView& frame, const Fram
   state.set_time(options.time);
   const Slot* pinned = state.least(Use::kHeld, [&](const Slot& slot) {
     float distance = 0;
-    for (const Pin& pin : options.pinned) distance += length(slot.shape.points[pin.index] - pin.position);
+    for (const Pin& pin : options.pinned)
+      distance += length(slot.shape.points[pin.index] - pin.position);
     return distance;
   });
   for (Slot& slot : state.slots) {

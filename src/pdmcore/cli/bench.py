@@ -78,19 +78,27 @@ def _samples(model: Model, source: Path) -> tuple[list[Array], Array, bool]:
     if source.suffix.lower() not in IMAGE_SUFFIXES and _has_labels(source):
         data = pdmcore.Dataset.load(source)
         if data.shapes.shape[1:] != (model.n_points, 2):
-            raise InputError(f"the model has {model.n_points} points, but the labels have {data.shapes.shape[1]}")
+            raise InputError(
+                f"the model has {model.n_points} points, but the labels have {data.shapes.shape[1]}"
+            )
     paths = [] if data else list_images(source) if source.is_dir() else [source]
     images: list[Array] = []
     shapes = []
     for index in range(min(len(data or paths), _MOST_IMAGES)):
         image = data.image(index) if data else read_image(paths[index])
-        found = [data.shapes[index]] if data else [fit.points for fit in model.find(image, max_objects=1)]
+        found = (
+            [data.shapes[index]]
+            if data
+            else [fit.points for fit in model.find(image, max_objects=1)]
+        )
         images += [image] * len(found)
         shapes += found
         if sum(kept.nbytes for kept in images) > _MOST_BYTES:
             break
     if not images:
-        raise InputError(f"{source} has no labels, and no image in which the model finds its object")
+        raise InputError(
+            f"{source} has no labels, and no image in which the model finds its object"
+        )
     return images, np.array(shapes), data is not None
 
 
@@ -106,8 +114,11 @@ def _summary(figures: dict[str, Any]) -> str:
     rows = {
         "model": "{model}, on {images} images, one thread, {instruction_set}",
         "time": "p50 {p50_microseconds:.0f} us, p99 {p99_microseconds:.0f} us, {fits_per_second:,.0f} fits a second",
-        "error": ("not known without labels" if error is None else f"{error:.2f} px") + ", {lost} lost",
+        "error": ("not known without labels" if error is None else f"{error:.2f} px")
+        + ", {lost} lost",
     }
-    rows |= {f"step {at}": f"{time:5.1f} us" for at, time in enumerate(figures["step_microseconds"], 1)}
+    rows |= {
+        f"step {at}": f"{time:5.1f} us" for at, time in enumerate(figures["step_microseconds"], 1)
+    }
     rows["judging"] = "{judging_microseconds:5.1f} us"
     return "\n".join(f"{name:9}{row.format(**figures)}" for name, row in rows.items())

@@ -23,7 +23,9 @@ _TRAINING_PICTURES, _UNSEEN_PICTURES, _FRAMES = 40, 12, 120
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's arguments."""
-    parser.add_argument("-o", "--output", type=Path, default=Path("demo-output"), help="a folder (demo-output)")
+    parser.add_argument(
+        "-o", "--output", type=Path, default=Path("demo-output"), help="a folder (demo-output)"
+    )
     parser.add_argument("--method", choices=FITTERS, default="cascade", help="the fitter (cascade)")
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
 
@@ -41,14 +43,28 @@ def run(arguments: argparse.Namespace) -> int:
 
     pictures = [synthetic.hand(seed).image for seed in range(_TRAINING_PICTURES)]
     data, _ = autolabel.label_set(pictures, autolabel.hand, progress=True)
-    say("labelled {labelled} of {pictures} rendered hands, with no clicking", labelled=len(data), pictures=len(pictures))
+    say(
+        "labelled {labelled} of {pictures} rendered hands, with no clicking",
+        labelled=len(data),
+        pictures=len(pictures),
+    )
 
     begun = perf_counter()
     model = FITTERS[arguments.method].train(data, progress=True)
     model.save(folder / "hand.pdm")
-    say("trained in {training_seconds:.0f} s: {folder}/hand.pdm, {model_megabytes:.2f} MB", training_seconds=perf_counter() - begun, model_megabytes=len(model.to_bytes()) / 1e6)
-    say("fitted unseen hands to {error_pixels:.2f} px of their true outlines, in {fit_microseconds:.0f} microseconds each: {folder}/fits.png", **_fit(model, folder))
-    say("tracked {frames_held} of {frames} frames, in {frame_microseconds:.0f} microseconds each: {folder}/tracked.mp4", **_track(model, folder))
+    say(
+        "trained in {training_seconds:.0f} s: {folder}/hand.pdm, {model_megabytes:.2f} MB",
+        training_seconds=perf_counter() - begun,
+        model_megabytes=len(model.to_bytes()) / 1e6,
+    )
+    say(
+        "fitted unseen hands to {error_pixels:.2f} px of their true outlines, in {fit_microseconds:.0f} microseconds each: {folder}/fits.png",
+        **_fit(model, folder),
+    )
+    say(
+        "tracked {frames_held} of {frames} frames, in {frame_microseconds:.0f} microseconds each: {folder}/tracked.mp4",
+        **_track(model, folder),
+    )
     if arguments.json:
         print(json.dumps(figures))
     return 0
@@ -68,7 +84,10 @@ def _fit(model: Model, folder: Path) -> dict[str, float]:
         along = np.clip(((true - fitted[:-1]) / edges).real, 0, 1)
         distances.append(abs(true - fitted[:-1] - along * edges).min(axis=1))
     write_image(folder / "fits.png", drawing.contact_sheet(pictures, cell=400))
-    return {"error_pixels": float(np.mean(distances)), "fit_microseconds": float(np.median(seconds)) * 1e6}
+    return {
+        "error_pixels": float(np.mean(distances)),
+        "fit_microseconds": float(np.median(seconds)) * 1e6,
+    }
 
 
 def _track(model: Model, folder: Path) -> dict[str, float]:
@@ -83,4 +102,8 @@ def _track(model: Model, folder: Path) -> dict[str, float]:
                 drawing.draw_shape(picture, track.points, model.contours)
             video.write(picture)
             held += len(tracks)
-    return {"frames": _FRAMES, "frames_held": held, "frame_microseconds": float(np.median(seconds)) * 1e6}
+    return {
+        "frames": _FRAMES,
+        "frames_held": held,
+        "frame_microseconds": float(np.median(seconds)) * 1e6,
+    }

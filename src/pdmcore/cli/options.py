@@ -23,7 +23,9 @@ _TRAINING: dict[str, dict[str, dict[str, Any]]] = {
         "reflect": {"action": _SWITCH, "help": "also try mirrored poses (if the labels mix both)"},
         "detector": {"action": _SWITCH, "help": "train the detector that finds objects (yes)"},
     },
-    "cascade": {"quality": {"choices": fitters.QUALITIES, "help": "speed against error (balanced)"}},
+    "cascade": {
+        "quality": {"choices": fitters.QUALITIES, "help": "speed against error (balanced)"}
+    },
     "asm": {
         "descriptor": {"choices": fitters.DESCRIPTORS, "help": "what each landmark matches (auto)"},
         "profile_length": {"type": int, "help": "samples to each side of a landmark (4)"},
@@ -67,7 +69,13 @@ def training_options(arguments: argparse.Namespace) -> tuple[Any, dict[str, Any]
 
 def add_jobs(parser: argparse.ArgumentParser) -> None:
     """Adds --jobs."""
-    parser.add_argument("-j", "--jobs", type=_jobs, default=1, help="inputs to work on at once; 0 for one a core (1)")
+    parser.add_argument(
+        "-j",
+        "--jobs",
+        type=_jobs,
+        default=1,
+        help="inputs to work on at once; 0 for one a core (1)",
+    )
 
 
 def report_failures(outcomes: Iterable[Outcome[Any]]) -> int:

@@ -45,18 +45,31 @@ class Plan:
 def train(data: Dataset, options: Options, plan: Plan) -> bytes:
     """The model file of an AAM."""
     colour = plan.texture in ("auto", "colour")
-    session = Session(data, options, examples=int(np.clip(4 * len(data), *_EXAMPLES)), colour=colour)
+    session = Session(
+        data, options, examples=int(np.clip(4 * len(data), *_EXAMPLES)), colour=colour
+    )
     mesh = Mesh(session)
     kind = plan.texture if not colour else "colour" if session.examples.colour else "grey"
-    models = AppearanceModels(session, mesh.texture_of(kind, plan.texture_pixels), plan.texture_variance, plan.appearance_variance)
+    models = AppearanceModels(
+        session,
+        mesh.texture_of(kind, plan.texture_pixels),
+        plan.texture_variance,
+        plan.appearance_variance,
+    )
     searched = "gradient" if (plan.texture, plan.search) == ("auto", "learned") else kind
     if plan.search == "learned":
         steps, finest = _learned_steps(session, mesh, searched)
         tracking_step = _STAGES - 1
     else:
-        count = max(1, round(np.log(plan.texture_pixels / _COARSEST_PIXELS) / np.log(_LEVEL_RATIO)) + 1)
-        spacings = np.sqrt(mesh.area / np.geomspace(plan.texture_pixels, _COARSEST_PIXELS, count)[::-1])
-        levels = [mesh.texture(kind, spacing, _LEVEL_BAND * spacing) for spacing in spacings.tolist()]
+        count = max(
+            1, round(np.log(plan.texture_pixels / _COARSEST_PIXELS) / np.log(_LEVEL_RATIO)) + 1
+        )
+        spacings = np.sqrt(
+            mesh.area / np.geomspace(plan.texture_pixels, _COARSEST_PIXELS, count)[::-1]
+        )
+        levels = [
+            mesh.texture(kind, spacing, _LEVEL_BAND * spacing) for spacing in spacings.tolist()
+        ]
         steps, finest = models.search_steps(levels, _ITERATIONS), levels[-1].tensors["scale"]
         tracking_step = max(0, count - 2)
     if plan.refine:
@@ -64,7 +77,18 @@ def train(data: Dataset, options: Options, plan: Plan) -> bytes:
             version.append(step)
     facts = {"search": plan.search, "texture": kind, "texture_pixels": len(models.texture.pixels)}
     reads_colour = searched == "colour" or (kind == "colour" and plan.refine > 0)
-    return assemble(session, Search("aam", steps, tracking_step, finest, reads_colour, facts, {"appearance": models.tensors()}))
+    return assemble(
+        session,
+        Search(
+            "aam",
+            steps,
+            tracking_step,
+            finest,
+            reads_colour,
+            facts,
+            {"appearance": models.tensors()},
+        ),
+    )
 
 
 def _learned_steps(session: Session, mesh: Mesh, kind: str) -> tuple[list[list[Tensors]], float]:
@@ -85,9 +109,18 @@ def _most_telling(session: Session, texture: Texture, count: int) -> Texture:
     examples, space = session.examples, session.detailed
     chosen = session.rng.permutation(len(examples))[:100]
     slips = np.array([1, -1, 1j, -1j]) * texture.spacing / 2
-    states = np.stack([transformed(space.states(examples.points[chosen]), 1, slip) for slip in slips], axis=1)
+    states = np.stack(
+        [transformed(space.states(examples.points[chosen]), 1, slip) for slip in slips], axis=1
+    )
     sampler, scale = space.sampler(texture=texture.tensors), texture.tensors["scale"]
-    mean = examples.measure(sampler.texture, states, scale, 3 * _BAND / scale, chosen, colour=texture.tensors["channels"] == 3).mean(axis=0)
+    mean = examples.measure(
+        sampler.texture,
+        states,
+        scale,
+        3 * _BAND / scale,
+        chosen,
+        colour=texture.tensors["channels"] == 3,
+    ).mean(axis=0)
     change = np.square(mean[::2] - mean[1::2]).reshape(-1, len(texture.pixels)).sum(axis=0)
     # Some are drawn with less regard to strength, so that faint parts of the object keep a say.
     return texture.subset(np.sort(np.argsort(-change * session.rng.random(len(change)))[:count]))

@@ -7,14 +7,12 @@ import numpy as np
 
 from pdmcore import _core
 from pdmcore.arrays import Array
-from pdmcore.fit import Fit
 from pdmcore.model_file import Tensors, encode
 from pdmcore.progress import progress_bar
 from pdmcore.train.detector import train_detector
 from pdmcore.train.examples import FOLDS
-from pdmcore.train.judge import train_judge
+from pdmcore.train.judge import fit_from, train_judge
 from pdmcore.train.session import Session
-from pdmcore.train.space import as_complex, as_pairs
 from pdmcore.train.starts import RETRIES, box_starts
 
 _HELD_OUT_FITS = 400
@@ -42,7 +40,9 @@ def assemble(session: Session, search: Search) -> bytes:
         session,
         search.finest,
         search.colour,
-        lambda version, judge: _core.Model(encode(_tensors(session, search, version, judge, RETRIES[:0]), search.kind)),
+        lambda version, judge: _core.Model(
+            encode(_tensors(session, search, version, judge, RETRIES[:0]), search.kind)
+        ),
     )
     next(stages)
     errors, sizes = held_out_errors(session, search, judges)
@@ -64,7 +64,11 @@ def assemble(session: Session, search: Search) -> bytes:
         "contours": [(contour.points, contour.closed) for contour in data.contours],
         "mirror": data.mirror,
         "point_names": data.point_names,
-        "training": {name: float(f"{value:.4g}") if isinstance(value, float) else value for name, value in training.items()} | search.facts,
+        "training": {
+            name: float(f"{value:.4g}") if isinstance(value, float) else value
+            for name, value in training.items()
+        }
+        | search.facts,
     }
     return encode(tensors, search.kind, about)
 
@@ -74,25 +78,37 @@ def held_out_errors(session: Session, search: Search, judges: list[Tensors]) -> 
 
     Both are in the photos' own pixels. Each fit starts from a box as in `evaluate`.
     """
-    examples, space, rng = session.examples, session.space, np.random.default_rng(session.options.seed)
-    models = [_core.Model(encode(_tensors(session, search, fold, judges[fold], RETRIES), search.kind)) for fold in range(FOLDS)]
+    examples, space, rng = (
+        session.examples,
+        session.space,
+        np.random.default_rng(session.options.seed),
+    )
+    models = [
+        _core.Model(encode(_tensors(session, search, fold, judges[fold], RETRIES), search.kind))
+        for fold in range(FOLDS)
+    ]
     photos = np.sort(rng.permutation(examples.n_plain)[:_HELD_OUT_FITS])
     each = min(5, _HELD_OUT_FITS // len(photos))
     errors = []
     for index in photos:
         view = examples.draw(index, 2 * search.finest, colour=search.colour)
         truth = examples.points[index]
-        starts = box_starts(space, np.tile(truth, (each, 1)), np.full(each, session.turns[index]), rng, 0)
+        starts = box_starts(
+            space, np.tile(truth, (each, 1)), np.full(each, session.turns[index]), rng, 0
+        )
         labelled = ~np.isnan(session.data.shapes[index, :, 0])
-        for start in as_pairs(space.points(view.place(starts))):
-            values = models[examples.fold[index]].fit(view.image, False, None, start, (), None, None, False, False)
-            points = (as_complex(Fit(values, space.n_points, 0).points) - view.shift) / view.zoom
+        for start in space.points(view.place(starts)):
+            points = (
+                fit_from(models[examples.fold[index]], view.image, start) - view.shift
+            ) / view.zoom
             errors.append(abs(points - truth)[labelled].mean())
     scales = np.repeat(examples.poses.scale[photos], each)
     return np.array(errors) * scales, space.extent * scales
 
 
-def _tensors(session: Session, search: Search, version: int, judge: Tensors, retries: Array) -> Tensors:
+def _tensors(
+    session: Session, search: Search, version: int, judge: Tensors, retries: Array
+) -> Tensors:
     return {
         "shape": session.space.model.to_arrays(),
         "steps": search.steps[version],

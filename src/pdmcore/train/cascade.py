@@ -26,35 +26,33 @@ class Budget:
     rank: int
     inputs: int  # to the ridge regression, whose cost is their square
     examples: tuple[int, int]  # the fewest and the most; five for each photo in between
-    starts: int  # on each example, when there are most
+    starts: tuple[int, int]  # the fewest in all, and the fewest on each example
 
 
-BUDGETS = {
-    "fast": Budget(3, 1, (24, 96), 2.0, 5, 32, 20, 900, (400, 3000), 4),
-    "balanced": Budget(4, 2, (28, 200), 2.5, 3.5, 80, 36, 1500, (640, 4000), 4),
-    "accurate": Budget(6, 3, (32, 320), 2.8, 2.5, 128, 64, 2400, (1500, 8000), 4),
+_BUDGETS = {
+    "fast": Budget(3, 1, (22, 96), 2.0, 5, 28, 20, 900, (400, 3000), (4000, 4)),
+    "balanced": Budget(4, 2, (24, 200), 2.5, 4.5, 80, 32, 1700, (640, 4000), (6400, 6)),
+    "accurate": Budget(6, 3, (32, 300), 2.8, 2.5, 128, 64, 2400, (1500, 8000), (15000, 5)),
 }
-_LEAST_STARTS_FACTOR = 10
+_FIRST_RANK = 8  # the first stage finds little more than the pose; each may have twice the last's
 
 
 def train(data: Dataset, options: Options, quality: str) -> bytes:
     """The model file of a Cascade."""
-    budget = BUDGETS[quality]
+    budget = _BUDGETS[quality]
     count = int(np.clip(5 * len(data), *budget.examples))
     session = Session(data, options, examples=count, colour=False)
     space = session.space
-    starts = max(budget.starts * len(session.examples), _LEAST_STARTS_FACTOR * budget.examples[0])
+    starts = max(budget.starts[0], budget.starts[1] * len(session.examples))
     descent = Descent(session, starts)
     for stage in progress_bar(range(budget.stages + budget.repeats), "training", options.progress):
         if stage < budget.stages:
             scale = descent.next_scale(budget.samples_per_error, budget.widths)
         points = space.spread_points(budget.gap / scale, budget.points)
-        descent.add_stage([descriptors(scale, points)], most_rank=budget.rank, most_inputs=budget.inputs)
+        descent.add_stage(
+            [descriptors(scale, points)],
+            most_rank=min(budget.rank, _FIRST_RANK * 2**stage),
+            most_inputs=budget.inputs,
+        )
     search = Search("cascade", descent.steps, budget.stages - 1, scale, facts={"quality": quality})
     return assemble(session, search)
-
-
-def tweak(quality, **changes):
-    import dataclasses
-
-    return BUDGETS | {quality: dataclasses.replace(BUDGETS[quality], **changes)}

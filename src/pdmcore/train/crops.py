@@ -79,7 +79,11 @@ def collect(
         shares.append(side / min(width, height))
         if index % every == 0:
             zoom = min(1.0, _THUMBNAIL_SIDE / max(width, height))
-            same = [i for i, other in enumerate(data.image_paths) if other == path] if path else [index]
+            same = (
+                [i for i, other in enumerate(data.image_paths) if other == path]
+                if path
+                else [index]
+            )
             thumbnails.append(Thumbnail(_reduced(image, zoom, colour), shapes[same] * zoom, index))
     return crops, thumbnails, np.array(shares)
 

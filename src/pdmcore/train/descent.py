@@ -64,7 +64,9 @@ class Descent:
         extent = self._session.space.extent
         native = self._session.examples.native_scale * extent
         finest = min(widths[1], max(_FINEST_FOR_SMALL, _MOST_ENLARGEMENT * native))
-        return float(np.clip(samples_per_error / np.median(self.errors()), widths[0], finest)) / extent
+        return (
+            float(np.clip(samples_per_error / np.median(self.errors()), widths[0], finest)) / extent
+        )
 
     def add_stage(self, features: list[Tensors], *, most_rank: int, most_inputs: int) -> None:
         """Learns one more update, from these features."""
@@ -80,12 +82,19 @@ class Descent:
             colour=any(part.get("channels") == 3 for part in features),
         ).reshape(len(states), -1)
         reducer = Reducer(raw, features, most_inputs, session.rng)
-        stage = _Stage(raw, reducer.mean, np.pad(states[:, POSE_TERMS:], [(0, 0), (0, 1)], constant_values=1), self._folds)
+        stage = _Stage(
+            raw,
+            reducer.mean,
+            np.pad(states[:, POSE_TERMS:], [(0, 0), (0, 1)], constant_values=1),
+            self._folds,
+        )
 
         changes = space.changes(states, self._targets)
         sizes = np.linalg.norm(changes, axis=1, keepdims=True)
         weights = np.minimum(1, _OUTLIER * np.median(sizes) / np.maximum(sizes, 1e-9)) ** 0.75
-        updates = np.zeros((FOLDS + 1, raw.shape[1] + len(space.modes) + 1, space.n_terms), np.float32)
+        updates = np.zeros(
+            (FOLDS + 1, raw.shape[1] + len(space.modes) + 1, space.n_terms), np.float32
+        )
         if len(self.steps[0]) >= _FIRST_LOCAL_STAGE and all("points" in part for part in features):
             updates += self._local_updates(features, raw, reducer.mean, states)
         updates += self._global_updates(stage, reducer, changes - stage.predict(updates), weights)
@@ -116,44 +125,80 @@ class Descent:
         states[chosen] = jittered(space, self._targets[chosen], error, rng)
         return states
 
-    def _local_updates(self, features: list[Tensors], raw: Array, mean: Array, states: Array) -> Array:
+    def _local_updates(
+        self, features: list[Tensors], raw: Array, mean: Array, states: Array
+    ) -> Array:
         """The update that an ASM would make: each landmark measures, and the shape model arbitrates."""
         space = self._session.space
         points = np.concatenate([part["points"] for part in features])
-        moves = ((self._points - space.points(states)) / as_complex(states[:, None, :2]))[:, points].T
+        moves = ((self._points - space.points(states)) / as_complex(states[:, None, :2]))[
+            :, points
+        ].T
         nudged = ~self._own
-        movers = Movers.train(Blocks(raw[nudged], self._fold[nudged]), moves[:, nudged], np.array(True), features[0]["scale"])
+        movers = Movers.train(
+            Blocks(raw[nudged], self._fold[nudged]),
+            moves[:, nudged],
+            np.array(True),
+            features[0]["scale"],
+        )
         unit = np.full(space.n_points, space.n_points**-0.5)
-        basis = as_pairs(np.vstack([space.mean, 1j * space.mean, unit, 1j * unit, space.modes]))[:, points].transpose(1, 2, 0)
+        basis = as_pairs(np.vstack([space.mean, 1j * space.mean, unit, 1j * unit, space.modes]))[
+            :, points
+        ].transpose(1, 2, 0)
         prior = np.append(np.ones(POSE_TERMS), space.deviations**-2)
         weighted = movers.precisions @ basis
         covariance = np.linalg.inv(np.tensordot(basis, weighted, [(0, 1), (0, 1)]) + np.diag(prior))
         solved = movers.weights @ (movers.unbias.transpose(0, 2, 1) @ weighted @ covariance)
         visual = solved[:, :, :-1].reshape(FOLDS + 1, -1, space.n_terms)
         constant = solved[:, :, -1].sum(axis=1) + (mean - MIDDLE) @ visual
-        pull = np.broadcast_to(-(prior[:, None] * covariance)[POSE_TERMS:], (FOLDS + 1, len(space.modes), space.n_terms))
+        pull = np.broadcast_to(
+            -(prior[:, None] * covariance)[POSE_TERMS:],
+            (FOLDS + 1, len(space.modes), space.n_terms),
+        )
         return np.hstack([visual, pull, constant[:, None]])
 
-    def _global_updates(self, stage: "_Stage", reducer: Reducer, changes: Array, weights: Array) -> Array:
+    def _global_updates(
+        self, stage: "_Stage", reducer: Reducer, changes: Array, weights: Array
+    ) -> Array:
         """Ridge regression of the changes on all the features at once.
 
         Every direction of change gets the penalty that suits it: detail needs more than the pose.
         """
         # The parameters and the constant are scaled up, so that the penalty barely shrinks them.
-        gains = (reducer.spread * np.append(3 / self._session.space.deviations, 10)).astype(np.float32)
-        design = [np.hstack([reducer(stage.raw[rows]), stage.others[rows] * gains]) * weights[rows] for rows in self._folds]
+        gains = (reducer.spread * np.append(3 / self._session.space.deviations, 10)).astype(
+            np.float32
+        )
+        design = [
+            np.hstack([reducer(stage.raw[rows]), stage.others[rows] * gains]) * weights[rows]
+            for rows in self._folds
+        ]
         targets = [changes[rows] * weights[rows] for rows in self._folds]
         ridge = FoldedRidge(design, targets)
         penalties = ridge.best_penalties(self._penalty)
         self._penalty = min(penalties[1], _HIGHEST_GUESS)
         directions = _principal_directions(ridge.held_out(penalties[1])[1])
         wanted = np.concatenate(targets)
-        choice = np.argmin([np.square((ridge.held_out(p)[1] - wanted) @ directions).sum(axis=0) for p in penalties], axis=0)
+        choice = np.argmin(
+            [
+                np.square((ridge.held_out(p)[1] - wanted) @ directions).sum(axis=0)
+                for p in penalties
+            ],
+            axis=0,
+        )
         solutions = np.zeros((FOLDS + 1, design[0].shape[1], changes.shape[1]), np.float32)
         for index in np.unique(choice):
             own = directions[:, choice == index]
-            solutions += np.array([*ridge.held_out(penalties[index])[0], ridge.solve(penalties[index])]) @ (own @ own.T)
-        return np.array([np.vstack([reducer.expand(one[: reducer.size]), one[reducer.size :] * gains[:, None]]) for one in solutions])
+            solutions += np.array(
+                [*ridge.held_out(penalties[index])[0], ridge.solve(penalties[index])]
+            ) @ (own @ own.T)
+        return np.array(
+            [
+                np.vstack(
+                    [reducer.expand(one[: reducer.size]), one[reducer.size :] * gains[:, None]]
+                )
+                for one in solutions
+            ]
+        )
 
 
 @dataclass(frozen=True)
@@ -169,11 +214,11 @@ class _Stage:
         """Each start's change, by the version (inputs, terms) that has not seen its fold."""
         predicted = np.empty((len(self.raw), updates.shape[2]), np.float32)
         for rows, update in zip(self.folds, updates[:FOLDS], strict=True):
-            predicted[rows] = (self.raw[rows] - self.mean) @ update[: len(self.mean)] + self.others[rows] @ update[len(self.mean) :]
+            predicted[rows] = (self.raw[rows] - self.mean) @ update[: len(self.mean)] + self.others[
+                rows
+            ] @ update[len(self.mean) :]
         return predicted
 
 
 def _principal_directions(rows: Array) -> Array:
     return np.linalg.eigh(rows.T.astype(float) @ rows)[1].astype(np.float32)
-
-

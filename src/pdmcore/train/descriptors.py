@@ -23,7 +23,9 @@ class Reducer:
     The components are folded back into the weights, so a fit never sees them. Textures pass whole.
     """
 
-    def __init__(self, raw: Array, features: list[Tensors], most: int, rng: np.random.Generator) -> None:
+    def __init__(
+        self, raw: Array, features: list[Tensors], most: int, rng: np.random.Generator
+    ) -> None:
         some = raw[rng.permutation(len(raw))[:_PCA_ROWS]].astype(np.float32)
         self.mean = some.mean(axis=0)
         self._bases: Array | None = None
@@ -49,7 +51,11 @@ class Reducer:
     def _reduce(self, centred: Array) -> Array:
         if self._bases is None:
             return centred
-        return np.asarray(self._blocks(centred) @ self._bases).transpose(1, 0, 2).reshape(len(centred), -1)
+        return (
+            np.asarray(self._blocks(centred) @ self._bases)
+            .transpose(1, 0, 2)
+            .reshape(len(centred), -1)
+        )
 
     @staticmethod
     def _blocks(rows: Array) -> Array:

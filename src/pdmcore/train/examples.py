@@ -67,7 +67,9 @@ class Examples:
     ) -> None:
         self.rng, self.n_plain = rng, len(data)
         filled = ShapeModel.train(data, variance=1.0, reflect=reflect).complete(data.shapes)
-        self.crops, self.thumbnails, self.shares = collect(data, as_complex(filled), colour, progress)
+        self.crops, self.thumbnails, self.shares = collect(
+            data, as_complex(filled), colour, progress
+        )
         self.colour = colour and any(np.ptp(c.colour[-1], axis=2).max() > 8 for c in self.crops)
         if data.mirror is not None:
             filled = np.concatenate([filled, filled[:, list(data.mirror)] * (-1, 1)])
@@ -85,7 +87,9 @@ class Examples:
         points = np.tile(local, (rounds, 1, 1))
         for index, shape in enumerate(local if rounds > 1 else ()):
             strengths = rng.uniform(*_BENDS, rounds - 1)
-            self._offsets[1:, index], points[1:, index] = bend(self._grid, self.base, shape, strengths, rng)
+            self._offsets[1:, index], points[1:, index] = bend(
+                self._grid, self.base, shape, strengths, rng
+            )
         self._offsets = self._offsets.reshape(-1, *self._grid.nodes.shape)
         self.points = points.reshape(len(self._source), -1)
         self.sample = self._source % len(data)
@@ -120,7 +124,9 @@ class Examples:
         """Spreads one value for each of `poses` over the examples."""
         return np.asarray(values[self._source])
 
-    def random_cover(self, index: int, radii: tuple[float, float], rng: np.random.Generator) -> Cover:
+    def random_cover(
+        self, index: int, radii: tuple[float, float], rng: np.random.Generator
+    ) -> Cover:
         """A cover over one of an example's points, with a radius in this range of the size."""
         return Cover.over(rng.choice(self.points[index]), rng.uniform(*radii) * self.extent, rng)
 
@@ -189,7 +195,9 @@ class Examples:
             # A margin of random width, so that the edge of the crop is no clue to the object's place.
             margin = min(reach / self.extent, self.rng.uniform(0.6, 1.2) * CONTEXT)
             zoom = scale * self.rng.uniform(*ZOOMS)
-            view = self.draw(index, zoom, margin, rng=self.rng, covers=None if covered else [], colour=colour)
+            view = self.draw(
+                index, zoom, margin, rng=self.rng, covers=None if covered else [], colour=colour
+            )
             values = sample(view.image, view.place(states[row]))
             if row == 0:
                 found = np.empty((len(states), *values.shape), values.dtype)
@@ -199,7 +207,7 @@ class Examples:
 
 def _assign_folds(data: Dataset) -> Array:
     """Groups stay together. With none, runs of neighbours do, as they often show one subject."""
-    numbers = {group: None for group in data.groups or ()}
+    numbers = dict.fromkeys(data.groups or ())
     if data.groups is None or len(numbers) < FOLDS:
         runs = min(len(data), 3 * FOLDS)
         return np.arange(len(data)) * runs // len(data) % FOLDS

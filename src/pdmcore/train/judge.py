@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+from scipy.linalg import solve
 from scipy.optimize import nnls
 from scipy.special import expit
 
@@ -16,21 +17,42 @@ from pdmcore.arrays import Array
 from pdmcore.fit import Fit
 from pdmcore.model_file import Tensors
 from pdmcore.train.backgrounds import background, scattered
+from pdmcore.train.descriptors import DESCRIPTOR_SIZE
 from pdmcore.train.examples import FOLDS
 from pdmcore.train.experts import train_experts
 from pdmcore.train.relighting import relight
+from pdmcore.train.ridge import quantise
 from pdmcore.train.session import Session
 from pdmcore.train.space import as_complex, as_pairs, transformed
 from pdmcore.train.starts import box_starts
 
 # A fit is right if its error is within this many times the usual, held to this range of the size.
 _TOLERANCE, _TOLERANCE_RANGE = 2.3, (0.025, 0.08)
-# The coarse panel sees the object this many samples wide. The fine one sees it as the last step
-# does, so that they can share its cells, unless that is outside this range.
-_COARSE_WIDTH, _FINE_WIDTHS = 28, (44, 128)
-_SCENES, _STARTS = 720, 3
+# Within this many times that error, a fit is at least on the object.
+_ON_OBJECT = 3
+# The experts see the object as the last step does, so that they can share its cells, unless that is
+# outside this range of samples across it.
+_WIDTHS = (44, 200)
+_KINDS = (
+    "plain",
+    "empty",
+    "covered",
+    "plain",
+    "empty",
+    "astray",
+    "plain",
+    "empty",
+    "covered",
+    "empty",
+)
+_SCENES, _STARTS = 900, 3
 _LARGEST_VIEW = 280  # pixels across the object
-_POINT_CUES = 3
+_CUES, _JOINT_CUE, _POINT_CUES = 5, 3, 3
+_JOINT_PENALTY = 1.0  # relative to a row of descriptors' mean squared length
+# A search takes the best of several tries, so each miss must count for several.
+_MISS_WEIGHT = 4
+# Nothing vouches for a covered point: it is given this many times the largest usual error at least.
+_LEAST_COVERED_ERROR = 1.5
 
 
 def train_judge(
@@ -38,54 +60,106 @@ def train_judge(
 ) -> tuple[list[Tensors], float]:
     """The judge of each version, and the error below which a fit counts as right, in model units.
 
-    `build(version, judge)` makes a model that tries one start only. `finest` is its finest scale.
+    `build(version, judge)` makes a model. `finest` is its finest scale, and `colour` whether it
+    reads colour.
     """
     space = session.space
-    fine = float(np.clip(finest, *np.divide(_FINE_WIDTHS, space.extent)))
-    coarse = _COARSE_WIDTH / space.extent
-    panels = [
-        train_experts(session, fine, np.arange(space.n_points), covers=True),
-        train_experts(session, coarse, space.spread_points(4 / coarse, 24), covers=False),
-    ]
-    blank = {"weights": np.zeros(3 * len(panels) + 2), "usual_errors": np.zeros(space.n_points), "error_weights": np.zeros(_POINT_CUES + 1)}
-    judges = [blank | {"panels": [panel.tensors(version) for panel in panels]} for version in range(FOLDS + 1)]
+    scale = float(np.clip(finest, *np.divide(_WIDTHS, space.extent)))
+    experts = train_experts(session, scale, np.arange(space.n_points), covers=True)
+    # Sure of everything, so that a fit tries no second start.
+    blank = {
+        "joint": np.zeros(space.n_points * DESCRIPTOR_SIZE, np.int8),
+        "joint_line": np.zeros(2),
+        "weights": np.tile(np.eye(_CUES)[-1] * 30, (2, 1)),
+        "usual_errors": np.zeros(space.n_points),
+        "error_weights": np.zeros(_POINT_CUES + 1),
+    }
+    judges = [blank | {"experts": experts.tensors(version)} for version in range(FOLDS + 1)]
     models = [build(fold, judges[fold]) for fold in range(FOLDS)]
-    samplers = [space.sampler(judge=judge) for judge in judges[:FOLDS]]
+    samplers = [space.sampler(judge=judge, features=[experts.part]) for judge in judges[:FOLDS]]
 
-    rows, distances, kinds = [], [], []
-    for kind, fold, image, starts, truth in _scenes(session, min(1.4 * finest, _LARGEST_VIEW / space.extent), colour):
-        points = np.array([_fit(models[fold], image, start) for start in space.points(starts)])
-        rows.append(samplers[fold].cues(image, space.states(points)))
-        distances.append(abs(points - truth) / abs(space.states(points)[:, :2].copy().view(np.complex64)))
-        kinds += [kind] * len(points)
-    cues, point_cues = np.split(np.concatenate(rows).astype(float), [len(blank["weights"])], axis=1)
-    errors, kind_of = np.concatenate(distances), np.array(kinds)
+    records = []
+    for kind, fold, image, starts, truth in _scenes(
+        session, min(1.4 * finest, _LARGEST_VIEW / space.extent), colour
+    ):
+        points = np.array([fit_from(models[fold], image, start) for start in space.points(starts)])
+        states = space.states(points)
+        distances = abs(points - truth) / abs(as_complex(states[:, None, :2]))
+        sampled = samplers[fold].cues(image, states), samplers[fold].features(image, states)
+        records.append((*sampled, distances, [kind] * _STARTS, [fold] * _STARTS))
+    rows, raw, errors, kinds, folds = map(np.concatenate, zip(*records, strict=True))
+    cues, point_cues = np.split(rows.astype(float), [_CUES], axis=1)
 
-    plain = errors[kind_of == "plain"]
-    tolerance = float(np.clip(_TOLERANCE * np.median(plain.mean(axis=1)), *np.multiply(_TOLERANCE_RANGE, space.extent)))
-    right = errors.mean(axis=1) < tolerance
-    weights = _logistic(cues, right)
+    plain = errors[kinds == "plain"]
+    tolerance = float(
+        np.clip(
+            _TOLERANCE * np.median(plain.mean(axis=1)), *np.multiply(_TOLERANCE_RANGE, space.extent)
+        )
+    )
+    right, on_object = (errors.mean(axis=1) < factor * tolerance for factor in (1, _ON_OBJECT))
+    joints, cues[:, _JOINT_CUE] = _joint_expert(raw, on_object, right | ~on_object, folds)
+    weights = np.array(
+        [
+            _logistic(cues, on_object, np.where(on_object, 1, _MISS_WEIGHT)),
+            _logistic(cues, right, on_object),
+        ]
+    )
+
     usual = np.minimum(plain, 2 * tolerance).mean(axis=0)
-
     columns = np.dstack([point_cues.reshape(len(cues), -1, _POINT_CUES), np.zeros(errors.shape)])
-    columns[..., 0], columns[..., -1] = usual, 1 - expit(cues @ weights)[:, None]
-    learned = {"weights": weights, "usual_errors": usual, "error_weights": _error_weights(columns, errors, kind_of, right, space.extent)}
-    DEBUG.update(locals())
-    return [judge | learned for judge in judges], tolerance
+    columns[..., 0], columns[..., -1] = (
+        usual,
+        1 - expit(cues @ weights.T).prod(axis=1, keepdims=True),
+    )
+    error_weights = _error_weights(
+        columns[kinds != "empty"], np.minimum(errors[kinds != "empty"], 0.3 * space.extent), usual
+    )
+    learned = {"weights": weights, "usual_errors": usual, "error_weights": error_weights}
+    return [judge | joint | learned for judge, joint in zip(judges, joints, strict=True)], tolerance
 
 
-DEBUG = {}
+def _joint_expert(
+    raw: Array, yes: Array, clear: Array, folds: Array
+) -> tuple[list[Tensors], Array]:
+    """Ridge regression on all the descriptors of the `clear` rows: each version, and held-out scores.
+
+    It learns from finished fits, and so from the very things that a search mistakes for the object.
+    """
+    mean = raw.mean(axis=0, dtype=np.float32)
+    centred = raw - mean
+    gram = centred @ centred.T
+    unit = np.float32(np.trace(gram) / len(gram) + 1)
+    versions, scores = [], np.zeros(len(raw))
+    for version in range(FOLDS + 1):
+        seen = np.flatnonzero(clear & (folds != version))
+        system = gram[np.ix_(seen, seen)] + unit * (
+            1 + _JOINT_PENALTY * np.eye(len(seen), dtype=np.float32)
+        )
+        duals = solve(system, np.where(yes[seen], 1, -1).astype(np.float32), assume_a="pos")
+        byte_weights, gain = quantise(duals @ centred[seen])
+        bias = unit * duals.sum()
+        scores[folds == version] = gain * (centred[folds == version] @ byte_weights) + bias
+        versions.append(
+            {
+                "joint": byte_weights,
+                "joint_line": np.array([gain, bias - gain * (mean @ byte_weights)]),
+            }
+        )
+    return versions, scores
 
 
-def _fit(model: _core.Model, image: Array, start: Array) -> Array:
+def fit_from(model: _core.Model, image: Array, start: Array) -> Array:
+    """The points that a model under construction fits, from start points."""
     values = model.fit(image, False, None, as_pairs(start), (), None, None, False, False)
     return as_complex(Fit(values, len(start), 0).points)
 
 
-def _scenes(session: Session, scale: float, colour: bool) -> Iterator[tuple[str, int, Array, Array, Any]]:
+def _scenes(
+    session: Session, scale: float, colour: bool
+) -> Iterator[tuple[str, int, Array, Array, Any]]:
     """Each scene's kind, fold, image, start states and true points."""
     examples, space, rng = session.examples, session.space, session.rng
-    kinds = np.resize(["plain", "plain", "covered", "plain", "astray", "empty", "covered", "empty"], _SCENES)
+    kinds = np.resize(_KINDS, _SCENES)
     for kind, index in zip(kinds, np.resize(rng.permutation(len(examples)), _SCENES), strict=True):
         fold = int(examples.fold[index])
         if kind == "empty":
@@ -93,16 +167,32 @@ def _scenes(session: Session, scale: float, colour: bool) -> Iterator[tuple[str,
             yield kind, fold, image, scattered(space, image, _STARTS, rng), 1e9
             continue
         radii = (0.04, 0.14) if rng.random() < 0.6 else (0.14, 0.35)
-        covers = [examples.random_cover(index, radii, rng) for _ in range(rng.integers(1, 3) * (kind == "covered"))]
+        covers = [
+            examples.random_cover(index, radii, rng)
+            for _ in range(rng.integers(1, 3) * (kind == "covered"))
+        ]
         view = examples.draw(index, scale, 0.5, rng=rng, covers=covers, colour=colour)
-        starts = box_starts(space, np.tile(examples.points[index], (_STARTS, 1)), np.full(_STARTS, session.turns[index]), rng)
+        starts = box_starts(
+            space,
+            np.tile(examples.points[index], (_STARTS, 1)),
+            np.full(_STARTS, session.turns[index]),
+            rng,
+        )
         if kind == "astray":
             turn = np.exp(rng.normal(0, 0.3, _STARTS) + 1j * rng.normal(0, 0.9, _STARTS))
-            starts = transformed(starts, turn, 0.2 * space.extent * as_complex(rng.normal(size=(_STARTS, 2))))
-        yield kind, fold, view.image, view.place(starts), examples.points[index] * view.zoom + view.shift
+            starts = transformed(
+                starts, turn, 0.2 * space.extent * as_complex(rng.normal(size=(_STARTS, 2)))
+            )
+        yield (
+            kind,
+            fold,
+            view.image,
+            view.place(starts),
+            examples.points[index] * view.zoom + view.shift,
+        )
 
 
-def _logistic(cues: Array, right: Array) -> Array:
+def _logistic(cues: Array, right: Array, importance: Array) -> Array:
     """Logistic regression by Newton's method, with a unit prior on the standardised weights."""
     centre = np.append(cues[:, :-1].mean(axis=0), 0)
     spread = np.append(cues[:, :-1].std(axis=0) + 1e-6, 0.1)
@@ -110,16 +200,17 @@ def _logistic(cues: Array, right: Array) -> Array:
     weights = np.zeros(cues.shape[1])
     for _ in range(25):
         chance = expit(inputs @ weights)
-        hessian = (inputs.T * (chance * (1 - chance))) @ inputs + np.eye(len(weights))
-        weights += np.linalg.solve(hessian, inputs.T @ (right - chance) - weights)
+        hessian = (inputs.T * (importance * chance * (1 - chance))) @ inputs + np.eye(len(weights))
+        weights += np.linalg.solve(hessian, inputs.T @ (importance * (right - chance)) - weights)
     weights /= spread
     weights[-1] -= weights @ centre
     return weights
 
 
-def _error_weights(columns: Array, errors: Array, kinds: Array, right: Array, extent: float) -> Array:
+def _error_weights(columns: Array, errors: Array, usual: Array) -> Array:
     """How a point's cues, and the fit's doubt, add up to its expected error."""
-    seen = kinds != "empty"
-    clipped = np.minimum(errors[seen], 0.3 * extent)
-    weight = 1 / np.sqrt(np.maximum(clipped.mean(axis=1, keepdims=True), np.median(clipped)))
-    return np.asarray(nnls((columns[seen] * weight[..., None]).reshape(-1, columns.shape[-1]), (clipped * weight).ravel())[0])
+    least = np.array([0.3, 0, _LEAST_COVERED_ERROR * usual.max(), 0])
+    # Gross failures would otherwise drown out the ordinary fits.
+    weight = 1 / np.sqrt(np.maximum(errors.mean(axis=1, keepdims=True), np.median(errors)))
+    design = (columns * weight[..., None]).reshape(-1, len(least))
+    return np.asarray(least + nnls(design, (errors * weight).ravel() - design @ least)[0])

@@ -34,8 +34,12 @@ class Blocks:
         self._rows = [np.flatnonzero(folds == fold) for fold in range(FOLDS)]
         self._inputs = []
         for rows in self._rows:
-            block = np.ones((raw.shape[1] // DESCRIPTOR_SIZE, len(rows), DESCRIPTOR_SIZE + 1), np.float32)
-            block[..., :-1] = raw[rows].reshape(len(rows), len(block), DESCRIPTOR_SIZE).transpose(1, 0, 2)
+            block = np.ones(
+                (raw.shape[1] // DESCRIPTOR_SIZE, len(rows), DESCRIPTOR_SIZE + 1), np.float32
+            )
+            block[..., :-1] = (
+                raw[rows].reshape(len(rows), len(block), DESCRIPTOR_SIZE).transpose(1, 0, 2)
+            )
             block[..., :-1] -= MIDDLE
             self._inputs.append(block)
 
@@ -49,8 +53,12 @@ class Blocks:
             moments.append(weighted @ targets[:, rows].astype(np.float32))
         gram = without_each(np.array(grams, float))
         unit = np.trace(gram, axis1=-2, axis2=-1)[..., None, None] / DESCRIPTOR_SIZE
-        ridge = np.diag([_PENALTY] * DESCRIPTOR_SIZE + [0]) * unit + 1e-6 * np.eye(DESCRIPTOR_SIZE + 1)
-        solved = np.linalg.solve(gram + ridge, without_each(np.array(moments, float))).astype(np.float32)
+        ridge = np.diag([_PENALTY] * DESCRIPTOR_SIZE + [0]) * unit + 1e-6 * np.eye(
+            DESCRIPTOR_SIZE + 1
+        )
+        solved = np.linalg.solve(gram + ridge, without_each(np.array(moments, float))).astype(
+            np.float32
+        )
         predicted = np.zeros(targets.shape, np.float32)
         for rows, inputs, own in zip(self._rows, self._inputs, solved[:FOLDS], strict=True):
             predicted[:, rows] = inputs @ own
@@ -77,10 +85,15 @@ class Movers:
         weights, predicted = blocks.regress(wanted, usable)
         roots = (usable / np.sqrt(np.maximum(usable.sum(axis=1, keepdims=True), 1)))[..., None]
         prior, posterior = (
-            np.linalg.inv((values * roots).transpose(0, 2, 1) @ (values * roots) + np.eye(2) * (0.02 / scale) ** 2)
+            np.linalg.inv(
+                (values * roots).transpose(0, 2, 1) @ (values * roots)
+                + np.eye(2) * (0.02 / scale) ** 2
+            )
             for values in (wanted, wanted - predicted)
         )
         strengths, axes = np.linalg.eigh(posterior - prior)
-        strengths = np.maximum(strengths, _LEAST_PRECISION * np.trace(prior, axis1=1, axis2=2)[:, None])
+        strengths = np.maximum(
+            strengths, _LEAST_PRECISION * np.trace(prior, axis1=1, axis2=2)[:, None]
+        )
         precisions = axes * strengths[:, None] @ axes.transpose(0, 2, 1)
         return cls(weights, np.linalg.solve(precisions, posterior), _TRUST * precisions)

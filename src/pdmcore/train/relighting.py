@@ -28,7 +28,9 @@ def relight(image: Array, object_size: float, rng: np.random.Generator) -> Array
     if shade < 0.3:
         light = rng.integers(70, 160, (4, 4), np.uint8)
         light = cv2.resize(light, image.shape[1::-1], interpolation=cv2.INTER_LINEAR)
-        image = cv2.multiply(image, light if image.ndim == 2 else cv2.merge([light] * 3), scale=1 / 128)
+        image = cv2.multiply(
+            image, light if image.ndim == 2 else cv2.merge([light] * 3), scale=1 / 128
+        )
     if blur < 0.2 and (sigma := 0.012 * object_size * blur / 0.2) > 0.4:
         image = cv2.GaussianBlur(image, (0, 0), sigma)
     if noise < 0.4 and max(image.shape) < _NOISE_SIDE:
@@ -41,7 +43,9 @@ def relight(image: Array, object_size: float, rng: np.random.Generator) -> Array
 
 @cache
 def _grain(channels: tuple[int, ...]) -> Array:
-    values = np.random.default_rng(0).standard_normal((_NOISE_SIDE, _NOISE_SIDE, *channels), np.float32)
+    values = np.random.default_rng(0).standard_normal(
+        (_NOISE_SIDE, _NOISE_SIDE, *channels), np.float32
+    )
     return (values * 32 + 128).clip(0, 255).astype(np.uint8)
 
 
@@ -57,12 +61,15 @@ class Cover:
     def over(cls, point: complex, radius: float, rng: np.random.Generator) -> "Cover":
         """A cover of about this radius that hides `point`."""
         half = radius * complex(*rng.uniform(0.75, 1.33, 2))
-        return cls(point + 0.3 * radius * complex(*rng.uniform(-1, 1, 2)), half, int(rng.integers(2**31)))
+        return cls(
+            point + 0.3 * radius * complex(*rng.uniform(-1, 1, 2)), half, int(rng.integers(2**31))
+        )
 
-    def hides(self, points: Array) -> Array:
-        """Which points lie under it."""
-        x, y = (points - self.centre).real / self.half.real, (points - self.centre).imag / self.half.imag
-        return np.asarray(np.maximum(abs(x), abs(y)) < 1 if self.seed % 2 else x**2 + y**2 < 1)
+    def depth(self, points: Array) -> Array:
+        """How far under it points lie: 1 at its centre, 0 at its edge, and negative beyond."""
+        offsets = points - self.centre
+        x, y = abs(offsets.real) / self.half.real, abs(offsets.imag) / self.half.imag
+        return np.asarray(1 - (np.maximum(x, y) if self.seed % 2 else np.hypot(x, y)))
 
     def paint(self, image: Array, zoom: float, shift: complex) -> None:
         """Draws it in place, on an image that shows the model's z at zoom * z + shift."""
@@ -78,5 +85,5 @@ class Cover:
         if image.ndim == 3:
             fill = fill[..., None] * rng.uniform(0.7, 1.3, 3)
         y, x = np.ogrid[top : top + piece.shape[0], left : left + piece.shape[1]]
-        under = self.hides((x + 1j * y - shift) / zoom)
+        under = self.depth((x + 1j * y - shift) / zoom) > 0
         piece[under] = fill[under].clip(0, 255)

@@ -44,7 +44,10 @@ class FoldedRidge:
         if left_out is None:
             gram, moment = self._gram.copy(order="F"), self._moment
         else:
-            gram, moment = self._gram - self._grams[left_out], self._moment - self._moments[left_out]
+            gram, moment = (
+                self._gram - self._grams[left_out],
+                self._moment - self._moments[left_out],
+            )
         gram[np.diag_indices_from(gram)] += penalty * self._unit
         _, weights, failed = lapack.sposv(gram, moment, lower=True, overwrite_a=True)
         return self.solve(10 * penalty, left_out) if failed else np.asarray(weights)

@@ -53,7 +53,9 @@ class Session:
         # The examples' frame and the fitter's differ by a small turn, or a half turn at a tie.
         offset = np.angle(self.examples.base.mean @ self.space.mean.conj())
         angles = poses.angle + np.where(poses.mirrored, -offset, offset)
-        self.orientations, turns = choose_orientations(angles, poses.mirrored, self.space.model.reflect)
+        self.orientations, turns = choose_orientations(
+            angles, poses.mirrored, self.space.model.reflect
+        )
         self.turns = self.examples.of_sources(np.where(poses.mirrored, -turns, turns)) - offset
 
     def _shape_options(self) -> dict[str, Any]:
@@ -67,7 +69,9 @@ class Session:
             if options.restriction != "observed":
                 return None
             sizes["variance"] = 0.995
-        model = ShapeModel.train(self.data, reflect=options.reflect, **sizes, **self._shape_options())
+        model = ShapeModel.train(
+            self.data, reflect=options.reflect, **sizes, **self._shape_options()
+        )
         if model.n_modes > _core.MAX_MODES:
             raise InputError(f"a fitter can have {_core.MAX_MODES} modes, not {model.n_modes}")
         return model
@@ -75,7 +79,9 @@ class Session:
     def _detailed_shape_model(self) -> ShapeModel:
         """A model of the bent examples, which can follow shapes that a few labels do not span."""
         examples = self.examples
-        options = self._shape_options() | ({"restriction": "soft"} if self.options.restriction == "observed" else {})
+        options = self._shape_options() | (
+            {"restriction": "soft"} if self.options.restriction == "observed" else {}
+        )
         shapes = as_pairs(examples.points[:20000])
         model = ShapeModel.train(shapes, variance=1.0, reflect=False, **options)
         left_out = np.sqrt(np.cumsum(model.variances[::-1])[::-1] / shapes.shape[1])
@@ -94,7 +100,9 @@ def _check(data: Dataset) -> None:
     if dims != 2:
         raise InputError("a fitter works on 2-D landmarks, and these are 3-D")
     if not 3 <= points <= _core.MAX_POINTS:
-        raise InputError(f"a fitter needs from 3 to {_core.MAX_POINTS} points a shape, not {points}")
+        raise InputError(
+            f"a fitter needs from 3 to {_core.MAX_POINTS} points a shape, not {points}"
+        )
     for index in range(count):
         if not data.has_image(index):
             data.image(index)  # raises, naming what is missing

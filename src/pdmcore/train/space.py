@@ -72,7 +72,9 @@ class Space:
     def points(self, states: Array) -> Array:
         """The shapes (n, points) of states."""
         local = self.mean + states[:, POSE_TERMS:] @ self.modes
-        return np.asarray(local * as_complex(states[:, None, :2]) + as_complex(states[:, None, 2:4]))
+        return np.asarray(
+            local * as_complex(states[:, None, :2]) + as_complex(states[:, None, 2:4])
+        )
 
     def changes(self, states: Array, targets: Array) -> Array:
         """What `advance` needs to take each state to its target, in model units."""

@@ -25,7 +25,9 @@ def choose_orientations(angles: Array, mirrored: Array, reflect: bool) -> tuple[
     compass = np.exp(1j * np.radians(np.arange(0, 360, 5)))
     near = abs(np.angle(turns / compass[:, None])) <= _ORIENTATION_REACH
     while left.sum() > _RARE * len(turns):
-        counts = np.stack([(near & left & (mirrored == side)).sum(axis=1) for side in (False, True)])
+        counts = np.stack(
+            [(near & left & (mirrored == side)).sum(axis=1) for side in (False, True)]
+        )
         side, direction = divmod(int(np.argmax(counts)), len(compass))
         taken = near[direction] & left & (mirrored == side)
         centre = float(np.angle(turns[taken].sum()))
@@ -72,5 +74,3 @@ def jittered(space: Space, states: Array, error: Array | float, rng: np.random.G
 def point_errors(space: Space, states: Array, points: Array) -> Array:
     """The mean distance of each state's points from the labels."""
     return np.asarray(abs(space.points(states) - points).mean(axis=1))
-
-
