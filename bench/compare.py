@@ -170,7 +170,8 @@ def main():
         report(*results[-1])
     with redirect_stdout(io.StringIO()) as page:
         print(
-            f"# Results of the trials\n\nWritten by `make bench`, on {timing.instruction_set()}. [Benchmarks](benchmarks.md) gives the method and the machine.\n"
+            f"# Results of the trials\n\nWritten by `make bench`, on {timing.instruction_set()}. "
+            "[Benchmarks](benchmarks.md) gives the method and the machine.\n"
         )
         print("![Error against time](images/trials.png)\n")
         for result in results:

@@ -1,4 +1,4 @@
-"""Poor starts, confidence and uncertainty, on the trials' test images: python -m bench.confidence"""
+"""Poor starts, confidence and uncertainty on the trials: python -m bench.confidence"""
 
 from pathlib import Path
 

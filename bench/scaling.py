@@ -36,7 +36,8 @@ def cell(model, data, zoom=1, frame=None):
     ]
     images, shapes = zip(*scenes, strict=True)
     fits, seconds = timing.time_fits(model, images, list(map(box_of, shapes)))
-    return f"{np.median(seconds) * 1e6:.0f} ({mean_distance([fit.points for fit in fits], shapes) / zoom:.1f})"
+    error = mean_distance([fit.points for fit in fits], shapes) / zoom
+    return f"{np.median(seconds) * 1e6:.0f} ({error:.1f})"
 
 
 def fitting():

@@ -1,4 +1,6 @@
-"""Finding and tracking: python -m bench.tracking [videos] [unlabelled] [paths] [steadiness] [finding] [cost]
+"""Finding and tracking.
+
+    python -m bench.tracking [videos] [unlabelled] [paths] [steadiness] [finding] [cost]
 
 `videos` needs dlib's pretrained 68-point model (Debian's libdlib-data), whose points serve as a
 model-labelled reference.
@@ -175,11 +177,8 @@ def steadiness():
     print_table(
         ["pixels: mean / worst face", "jitter, RMS", "lag 2 frames after a 20 px jump"], rows
     )
-    print(
-        "At worst, a loss was reported in {} frames, and a return held in {}.\n".format(
-            *np.max(recoveries, axis=0)
-        )
-    )
+    losses, returns = np.sort(recoveries, axis=0).T
+    print(f"Frames to report each loss: {losses}; to hold each return (99: never): {returns}.\n")
 
 
 def finding():
@@ -212,7 +211,8 @@ def cost():
     theirs = median_seconds(dlib.get_frontal_face_detector(), list(map(grey, frames)))
     ours = median_seconds(model.find, frames * 3)
     print(
-        f"find at 640×480: {ours * 1e3:.2f} ms; dlib's detector {theirs * 1e3:.1f} ms, {theirs / ours:.1f} times as long."
+        f"find at 640×480: {ours * 1e3:.2f} ms; "
+        f"dlib's detector {theirs * 1e3:.1f} ms, {theirs / ours:.1f} times as long."
     )
 
     calls = [
@@ -239,7 +239,9 @@ def cost():
             assert tracker.update(own[0])
     fit, small, large = np.median(seconds, axis=0) * 1e6
     print(
-        f"A tracked frame, face {np.ptp(first.points, axis=0).max():.0f} px: {small:.0f} µs at 640×480, {large:.0f} µs at 4K; a dlib fit {fit:.0f} µs, {fit / small:.1f} times as long.\n"
+        f"A tracked frame, face {np.ptp(first.points, axis=0).max():.0f} px: {small:.0f} µs at 640×480, "
+        f"{large:.0f} µs at 4K; "
+        f"a dlib fit {fit:.0f} µs, {fit / small:.1f} times as long.\n"
     )
 
 

@@ -16,7 +16,7 @@ class Sampler {
       : space_(Tensors(file).group("shape")), shape_(space_.make_shape()) {
     const Tensors tensors(file);
     Needs needs;
-    if (tensors.has("features")) features_ = std::make_unique<Features>(tensors, space_, needs);
+    read(tensors, "features", needs, features_);
     read(tensors, "texture", needs, texture_);
     read(tensors, "profiles", needs, profiles_);
     read(tensors, "judge", needs, judge_);

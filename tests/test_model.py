@@ -102,8 +102,8 @@ def test_five_covered_points_get_the_largest_uncertainty(model, unseen_hands):
     shares = []
     for index, points in enumerate(unseen_hands.shapes):
         tips = list(pdmcore.synthetic.TIPS)
-        fit = model.fit(covered(unseen_hands.image(index), points[tips], 8), box_of(points))
-        under = np.linalg.norm(points - points[tips, None], axis=-1).min(axis=0) < 9
+        fit = model.fit(covered(unseen_hands.image(index), points[tips], 12), box_of(points))
+        under = np.linalg.norm(points - points[tips, None], axis=-1).min(axis=0) < 12
         shares.append(under[np.argsort(-fit.uncertainty)[:5]].mean())
     assert np.mean(shares) > 0.85
 

@@ -78,7 +78,7 @@ def test_no_flipped_bit_goes_unnoticed(file):
 @pytest.mark.parametrize(
     ("name", "change", "cause"),
     [
-        ("steps.0.regression.features.0.points", lambda points: points + 99, "out of range"),
+        ("steps.0.regression.features.points", lambda points: points + 99, "out of range"),
         ("steps.0.regression.update", lambda update: update[1:], "wrong shape"),
         ("steps.0.regression.update", lambda update: update * np.nan, "out of range"),
         ("tracking_step", lambda step: step + 64, "out of range"),

@@ -14,8 +14,9 @@ if TYPE_CHECKING:
     from pdmcore.contour import Contour
     from pdmcore.dataset import Dataset
     from pdmcore.evaluation import cross_validate, evaluate
+    from pdmcore.fit import Fit
     from pdmcore.fitters import AAM, ASM, Cascade, load
-    from pdmcore.model import Fit, Model
+    from pdmcore.model import Model
     from pdmcore.shape.model import ShapeModel
     from pdmcore.shape.model_error import estimate_model_error
     from pdmcore.shape.pose import Pose
@@ -51,7 +52,8 @@ _HOMES = {
     "dataset": ("Dataset",),
     "evaluation": ("cross_validate", "evaluate"),
     "fitters": ("AAM", "ASM", "Cascade", "load"),
-    "model": ("Fit", "Model"),
+    "fit": ("Fit",),
+    "model": ("Model",),
     "shape.model": ("ShapeModel",),
     "shape.model_error": ("estimate_model_error",),
     "shape.pose": ("Pose",),

@@ -19,7 +19,7 @@ _SEARCH_REACH = 1.25
 
 
 def as_frame(image: Any, channels: str, near: Box | None = None) -> tuple[Array, bool]:
-    """An image's 8-bit pixels, and whether red comes first. Only those `near` a box are converted."""
+    """An image's 8-bit pixels, and whether red comes first. `near` limits any conversion."""
     if channels not in ("bgr", "rgb"):
         raise InputError(f"channels must be 'bgr' or 'rgb', not {channels!r}")
     if not isinstance(image, np.ndarray):

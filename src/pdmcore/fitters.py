@@ -1,6 +1,6 @@
-"""The three fitters, and loading any of them. The training code is imported only when it is used."""
+"""The three fitters, and loading any of them. Training code is imported only when used."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
@@ -23,7 +23,7 @@ SEARCHES = ("learned", "appearance")
 
 
 class Cascade(Model):
-    """A shape model driven by learned linear updates on gradient descriptors. The default fitter."""
+    """A shape model driven by learned linear updates on gradient descriptors. The default."""
 
     kind = "cascade"
 
@@ -49,7 +49,7 @@ class Cascade(Model):
         from pdmcore.train import cascade
 
         check_choice("quality", quality, QUALITIES)
-        return cls(cascade.train(data, Options.of(options), quality))
+        return cls(_run(cascade.train, data, options, quality))
 
 
 class ASM(Model):
@@ -95,11 +95,11 @@ class ASM(Model):
         for count in iterations if isinstance(iterations, Sequence) else [iterations]:
             check_count("iterations", 1 if count is None else count, 1, 100)
         plan = asm.Plan(descriptor, profile_length, colour is not False, levels, iterations)
-        return cls(asm.train(data, Options.of(options), plan))
+        return cls(_run(asm.train, data, options, plan))
 
 
 class AAM(Model):
-    """An active appearance model: it matches the whole texture, and can draw what it has learned."""
+    """An active appearance model: it matches the whole texture, and can draw the object."""
 
     kind = "aam"
 
@@ -140,7 +140,7 @@ class AAM(Model):
         plan = aam.Plan(
             texture, texture_pixels, texture_variance, appearance_variance, search, int(refine)
         )
-        return cls(aam.train(data, Options.of(options), plan))
+        return cls(_run(aam.train, data, options, plan))
 
     @cached_property
     def appearance(self) -> Appearance:
@@ -157,6 +157,14 @@ class AAM(Model):
 
 
 FITTERS: dict[str, type[Cascade | ASM | AAM]] = {"cascade": Cascade, "asm": ASM, "aam": AAM}
+
+
+def _run(train: Callable[..., bytes], data: "Dataset", options: SharedOptions, plan: Any) -> bytes:
+    from threadpoolctl import threadpool_limits
+
+    # Sums depend on how BLAS shares them out, and the model must not depend on the number of cores.
+    with threadpool_limits(1, "blas"):
+        return train(data, Options.of(options), plan)
 
 
 def load(source: PathLike | bytes) -> Model:

@@ -57,7 +57,7 @@ def locate(points: Array, triangles: Array, places: Array) -> tuple[Array, Array
 def nearest_edge(
     points: Array, triangles: Array, places: Array
 ) -> tuple[Array, Array, Array, Array]:
-    """As `locate`, for the nearest point of the mesh's border; and each place's offset from that."""
+    """As `locate`, for the nearest point of the mesh's border; and the offsets from those."""
     owner = np.zeros(len(places), int)
     coordinates = np.zeros(len(places), complex)
     offsets = np.full(len(places), np.inf, complex)

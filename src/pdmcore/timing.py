@@ -20,7 +20,7 @@ def time_fits(
 ) -> tuple[list[Fit], Array]:
     """Fits each image from its box: the fits, and the seconds (passes, images) that they took.
 
-    Each pass goes over all the images, so that none is timed while it is still in the nearest cache.
+    Each pass goes over all the images, so that none is timed while still in the nearest cache.
     """
     pairs = list(zip(images, map(as_box, boxes), strict=True))
     fits = [model.fit(image, box) for image, box in pairs]
@@ -34,6 +34,6 @@ def time_fits(
 
 
 def time_steps(model: Model, images: Sequence[Array], boxes: Any, *, passes: int = 3) -> Array:
-    """The median seconds in each step of the search, coarse to fine, and last in judging the fit."""
+    """The median seconds in each step of the search, coarse to fine, and last in judging."""
     pairs = list(zip(images, map(as_box, boxes), strict=True)) * passes
     return np.asarray(np.median([model._core.time_steps(*pair) for pair in pairs], axis=0))

@@ -12,7 +12,8 @@ CLANG = ("PDMCORE_TESTS=ON", "CMAKE_CXX_COMPILER=clang++", "CMAKE_BUILD_TYPE=Che
 
 @pytest.fixture(scope="module")
 def sanitized():
-    flags = "-O1 -g1 -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
+    flags = "-O1 -g1 -D_GLIBCXX_ASSERTIONS"
+    flags += " -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
     flags += " -fno-sanitize-coverage=trace-cmp"  # it would slow the kernels tenfold
     targets = ("fitting_test", "c_api_test", "fuzz_model")
     return build("asan", *CLANG, f"CMAKE_CXX_FLAGS={flags}", targets=targets) / "cpp" / "tests"

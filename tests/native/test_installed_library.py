@@ -82,7 +82,8 @@ def test_the_shared_library_is_small_and_exports_only_the_public_api(prefix):
     library = prefix / "lib" / "libpdmcore.so"
     assert library.stat().st_size < 1e6
     exported = run("nm", "-DCj", "--defined-only", library).splitlines()
-    public = r"pdm_\w+$|(\w+ (name )?for )?pdmcore::(Model|Fitter|Tracker|Error|view|smooth|(use_)?instruction_sets?)\b(?!::State)"
+    names = "Model|Fitter|Tracker|Error|view|smooth|(use_)?instruction_sets?"
+    public = rf"pdm_\w+$|(\w+ (name )?for )?pdmcore::({names})\b(?!::State)"
     assert "pdm_fit_box" in exported
     assert [name for name in exported if not re.match(public, name)] == []
 

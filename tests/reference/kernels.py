@@ -36,7 +36,7 @@ def cells(samples):
 
 
 def read_cells(field, x, y, side, floor):
-    """side × side blurred cells, two apart, from (x, y) of the blurred field on; then normalised."""
+    """side × side blurred cells, two apart, from (x, y) of the blurred field; normalised."""
     weights = np.outer([1, 2, 1], [1, 2, 1]) / 16
     blurred = (sliding_window_view(field, (3, 3), axis=(0, 1)) * weights).sum(axis=(-2, -1))
     rows, columns = 2 * np.mgrid[:side, :side]

@@ -1,4 +1,4 @@
-// What a learned update reads: any number of sets of descriptors and textures, end to end.
+// What a learned update reads: descriptors for the Cascade, or a texture for the AAM.
 #pragma once
 
 #include <variant>
@@ -10,39 +10,25 @@ namespace pdmcore {
 
 class Features {
  public:
-  Features(const Tensors& tensors, const ShapeSpace& space, Needs& needs) {
-    for (const Tensors& part : tensors.list("features", 1, kMaxParts)) {
-      if (part.has("triangles")) {
-        parts_.emplace_back(Texture(part, space, needs));
-      } else {
-        parts_.emplace_back(Descriptors(part, space, needs));
-      }
-      size_ += std::visit([](const auto& added) { return added.size(); }, parts_.back());
-    }
-    if (size_ > limits::kFeatures) tensors.fail("features", "are too many");
-    Needs::raise(needs.bytes, size_);
+  Features(const Tensors& tensors, const ShapeSpace& space, Needs& needs)
+      : source_(tensors.has("triangles") ? Source(Texture(tensors, space, needs))
+                                         : Source(Descriptors(tensors, space, needs))) {
+    if (size() > limits::kFeatures) tensors.fail("places", "are too many");
   }
 
-  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] int size() const {
+    return std::visit([](const auto& source) { return source.size(); }, source_);
+  }
 
   /// Leaves `size()` features in `scratch.bytes`.
   void sample(Scratch& scratch, const Shape& shape) const {
-    std::uint8_t* out = scratch.bytes.data();
-    for (const auto& part : parts_) {
-      std::visit(
-          [&](const auto& source) {
-            source.sample(scratch, shape, out);
-            out += source.size();
-          },
-          part);
-    }
+    std::visit([&](const auto& source) { source.sample(scratch, shape, scratch.bytes.data()); },
+               source_);
   }
 
  private:
-  static constexpr int kMaxParts = 4;
-
-  std::vector<std::variant<Descriptors, Texture>> parts_;
-  int size_ = 0;
+  using Source = std::variant<Descriptors, Texture>;
+  Source source_;
 };
 
 }  // namespace pdmcore

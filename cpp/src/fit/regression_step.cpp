@@ -10,7 +10,8 @@ namespace {
 class RegressionStep final : public Step {
  public:
   RegressionStep(const Tensors& tensors, const ShapeSpace& space, Needs& needs)
-      : features_(tensors, space, needs),
+      : features_(tensors.group("features"), space, needs),
+        iterations_(tensors.integer("iterations", 1, limits::kIterations)),
         rank_(tensors.length("weights", 1, kPoseTerms + limits::kModes)),
         weights_(rank_, features_.size(), tensors.bytes("weights", {rank_, features_.size()})),
         centres_(tensors.integers("centres", {rank_}, INT32_MIN, INT32_MAX)),
@@ -18,7 +19,14 @@ class RegressionStep final : public Step {
     Needs::raise(needs.floats, update_.rows() + kPoseTerms);
   }
 
+  [[nodiscard]] int max_iterations() const override { return iterations_; }
+
   void run(Scratch& scratch, Shape& shape) const override {
+    for (int i = 0; i < iterations_ && !scratch.deadline.missed(); ++i) update(scratch, shape);
+  }
+
+ private:
+  void update(Scratch& scratch, Shape& shape) const {
     features_.sample(scratch, shape);
     if (scratch.deadline.passed()) return;
     const Kernels& kernels = active_kernels();
@@ -36,8 +44,8 @@ class RegressionStep final : public Step {
     scratch.checkpoint(shape);
   }
 
- private:
   Features features_;
+  int iterations_;
   int rank_;
   ByteMatrix weights_;
   std::vector<std::int32_t> centres_;  ///< weights · the mean features

@@ -63,7 +63,7 @@ void Search::run(Shape& shape, int first_step) {
   }
 }
 
-void Search::attempt(const Shape& start, int first_step) {
+void Search::attempt(const Shape& start, int first_step, float share) {
   if (has_best_ && scratch_.deadline.passed()) return;
   trial_.start = start;
   trial_.shape = start;
@@ -73,7 +73,7 @@ void Search::attempt(const Shape& start, int first_step) {
     lap(model().steps.size());
   }
   if (scratch_.deadline.missed()) trial_.confidence = -1;
-  if (!has_best_ || trial_.confidence > best_.confidence) std::swap(trial_, best_);
+  if (!has_best_ || trial_.confidence > share * best_.confidence) std::swap(trial_, best_);
   has_best_ = true;
 }
 

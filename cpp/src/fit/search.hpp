@@ -31,8 +31,9 @@ class Search {
   /// Forgets the best result, before a search for another object in the same image.
   void forget();
 
-  /// One search from a start, beginning at the given step.
-  void attempt(const Shape& start, int first_step = 0);
+  /// One search from a start, beginning at the given step. Its result is kept if its confidence is
+  /// more than `share` of the best so far.
+  void attempt(const Shape& start, int first_step = 0, float share = 1);
   void attempt(const Pose& start);
   /// Whole fits: they try further starts for as long as the result is in doubt.
   void fit(const Box& box, const FitOptions& options);

@@ -68,7 +68,8 @@ void sweep(Search& search, const Sweep& plan, Shortlist& shortlist) {
   if (!model.detector) return;
   const Detector& detector = *model.detector;
   const ImageView& image = search.scratch().pyramid.image();
-  const auto [shorter, longer] = std::minmax(image.width, image.height);
+  const int shorter = std::min(image.width, image.height);
+  const int longer = std::max(image.width, image.height);
   const float extent = model.space.extent();
   // Below one pixel to a sample there is nothing more to see.
   const float least =

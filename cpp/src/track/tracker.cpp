@@ -13,8 +13,10 @@ constexpr int kSweepFrames = 5;
 constexpr int kCandidatesPerFrame = 3;
 // The fine steps alone suffice if they move the points less than this share of the object's size,
 // and the confidence stays above this share of its recent level.
-constexpr float kFineReach = 0.015F;
+constexpr float kFineReach = 0.02F;
 constexpr float kSteadyConfidence = 0.7F;
+// An object is still while it keeps within this share of its size of where it was.
+constexpr float kStill = 0.008F;
 // Among several objects, a new find takes a hidden one's id if it is within this many sizes of it.
 constexpr float kSameWithin = 2;
 
@@ -23,6 +25,9 @@ struct Slot {
 
   Track track;
   Shape shape;
+  /// Where the next search starts. It stays put while the object does, so that each frame repeats
+  /// the same search, and noise cannot add up to a slow wander.
+  Shape anchor;
   Motion motion{};
   Use use = Use::kFree;
   Seconds seen{};
@@ -39,7 +44,7 @@ struct Tracker::State {
         search(model),
         space(model.data().space),
         guess(space.make_shape()),
-        slots(2 * options.max_objects, Slot{{0, guess.points, search.make_fit()}, guess}),
+        slots(2 * options.max_objects, Slot{{0, guess.points, search.make_fit()}, guess, guess}),
         shortlist(kCandidatesPerFrame + 4 * options.max_objects, space.extent()) {
     held.reserve(slots.size());
     hidden.reserve(slots.size());
@@ -71,7 +76,7 @@ struct Tracker::State {
 
   // Starts a track afresh from the search's result.
   Slot& take(Slot& slot) {
-    slot.shape = search.shape();
+    slot.anchor = slot.shape = search.shape();
     search.report(slot.track.fit);
     slot.track.points = slot.track.fit.points;
     slot.motion = {};
@@ -103,29 +108,53 @@ struct Tracker::State {
     return take(*slot);
   }
 
-  void follow(Slot& slot) {
-    const Seconds elapsed = now - slot.seen;
-    const auto seconds = static_cast<float>(std::min(elapsed.count(), 1e6));
-    guess = slot.shape;
-    guess.pose = slot.motion.predict(guess.pose, seconds);
+  // How far the search's result lies from a shape, as a share of the object's size.
+  [[nodiscard]] float distance_from(const Shape& shape) const {
+    return mean_distance(search.shape().points, shape.points) /
+           (space.extent() * shape.pose.scale());
+  }
+
+  // Runs as much of the search as this frame needs.
+  void search_near(const Slot& slot, const Pose& predicted) {
+    guess = slot.anchor;
+    guess.pose = predicted;
     space.update(guess);
     search.forget();
     search.attempt(guess, search.model().tracking_step);
-    const bool far = mean_distance(search.shape().points, guess.points) >
-                     kFineReach * space.extent() * guess.pose.scale();
-    if ((far || search.confidence() < kSteadyConfidence * slot.usual_confidence) &&
-        !search.scratch().deadline.missed()) {
-      search.forget();
-      search.attempt(guess);
-      if (search.confidence() < kFoundFrom) search.attempt(guess, search.model().tracking_step);
+    const float steady = std::max(kSteadyConfidence * slot.usual_confidence, kLostBelow);
+    if (search.confidence() >= steady && distance_from(guess) < kFineReach) return;
+    if (search.scratch().deadline.missed()) return;
+
+    if (search.confidence() < steady || distance_from(guess) > 2 * kFineReach) {
+      search.attempt(guess, 0, kSteadyConfidence);
+      if (search.confidence() < kLostBelow) search.retry(3);
     }
-    if (search.confidence() < kLostBelow) search.retry(3);
+    if (search.confidence() < kLostBelow || search.scratch().deadline.missed()) return;
+    // Finish as an ordinary frame would have, had the move been foreseen. If the object has not
+    // bent, its old shape goes with it, so that the points move together.
+    const Pose moved = search.shape().pose * slot.shape.pose.inverse() * slot.anchor.pose;
+    const float bend = mean_distance(search.shape().local, slot.shape.local) / space.extent();
+    if (bend > kFineReach) guess = search.shape();
+    guess.pose = bend > kFineReach ? guess.pose : moved;
+    space.update(guess);
+    search.attempt(guess, search.model().tracking_step, kSteadyConfidence);
+  }
+
+  void follow(Slot& slot) {
+    const Seconds elapsed = now - slot.seen;
+    const auto seconds = static_cast<float>(std::min(elapsed.count(), 1e6));
+    search_near(slot, slot.motion.predict(slot.anchor.pose, seconds));
     if (search.confidence() < kLostBelow && !search.scratch().deadline.missed()) {
       slot.use = Use::kHidden;
       slot.track.fit.status = Status::kLost;
       return;
     }
-    slot.motion.observe(slot.shape.pose, search.shape().pose, seconds);
+    if (distance_from(slot.anchor) > kStill) {
+      slot.motion.observe(slot.shape.pose, search.shape().pose, seconds);
+      slot.anchor = search.shape();
+    } else {
+      slot.motion = {};
+    }
     slot.shape = search.shape();
     slot.seen = now;
     search.report(slot.track.fit);

@@ -113,7 +113,8 @@ def _summary(figures: dict[str, Any]) -> str:
     error = figures["error_pixels"]
     rows = {
         "model": "{model}, on {images} images, one thread, {instruction_set}",
-        "time": "p50 {p50_microseconds:.0f} us, p99 {p99_microseconds:.0f} us, {fits_per_second:,.0f} fits a second",
+        "time": "p50 {p50_microseconds:.0f} us, p99 {p99_microseconds:.0f} us, "
+        "{fits_per_second:,.0f} fits a second",
         "error": ("not known without labels" if error is None else f"{error:.2f} px")
         + ", {lost} lost",
     }

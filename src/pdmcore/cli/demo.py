@@ -58,11 +58,13 @@ def run(arguments: argparse.Namespace) -> int:
         model_megabytes=len(model.to_bytes()) / 1e6,
     )
     say(
-        "fitted unseen hands to {error_pixels:.2f} px of their true outlines, in {fit_microseconds:.0f} microseconds each: {folder}/fits.png",
+        "fitted unseen hands to {error_pixels:.2f} px of their true outlines, "
+        "in {fit_microseconds:.0f} microseconds each: {folder}/fits.png",
         **_fit(model, folder),
     )
     say(
-        "tracked {frames_held} of {frames} frames, in {frame_microseconds:.0f} microseconds each: {folder}/tracked.mp4",
+        "tracked {frames_held} of {frames} frames, "
+        "in {frame_microseconds:.0f} microseconds each: {folder}/tracked.mp4",
         **_track(model, folder),
     )
     if arguments.json:

@@ -98,8 +98,8 @@ def _learned_steps(session: Session, mesh: Mesh, kind: str) -> tuple[list[list[T
             scale = descent.next_scale(_SAMPLES_PER_ERROR, _WIDTHS)
             texture = mesh.texture(kind, _SPACING[kind] / scale, _BAND / scale, scale)
             texture = _most_telling(session, texture, _FEATURES // CHANNELS[kind])
-        descent.add_stage([texture.tensors], most_rank=_RANK, most_inputs=_FEATURES)
-    return descent.steps, scale
+        descent.add_stage(texture.tensors, most_rank=_RANK, most_inputs=_FEATURES)
+    return descent.finish(), scale
 
 
 def _most_telling(session: Session, texture: Texture, count: int) -> Texture:
@@ -107,7 +107,7 @@ def _most_telling(session: Session, texture: Texture, count: int) -> Texture:
     if len(texture.pixels) <= count:
         return texture
     examples, space = session.examples, session.detailed
-    chosen = session.rng.permutation(len(examples))[:100]
+    chosen = examples.pick(100)
     slips = np.array([1, -1, 1j, -1j]) * texture.spacing / 2
     states = np.stack(
         [transformed(space.states(examples.points[chosen]), 1, slip) for slip in slips], axis=1

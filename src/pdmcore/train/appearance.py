@@ -1,4 +1,4 @@
-"""Building the texture model and the combined appearance model, and the two searches that use them."""
+"""The texture model, the combined appearance model, and the two searches that use them."""
 
 from dataclasses import dataclass
 
@@ -125,7 +125,7 @@ class AppearanceModels:
             ]
             colours.append(picked.mean(axis=0) * np.ones(3))
         blue, green, red = np.mean(colours, axis=0)
-        return np.array([blue, red]) - (blue + 2 * green + red) / 4
+        return np.array([blue, red] - (blue + 2 * green + red) / 4)
 
     def search_steps(self, levels: list[Texture], iterations: int) -> list[list[Tensors]]:
         """Each version of the search over the combined parameters, one step for each texture."""
@@ -157,7 +157,7 @@ class AppearanceModels:
     def _level(
         self, version: int, level: Texture, rows: Array, combined: Components, to_shape: Array
     ) -> Tensors:
-        """The model's texture at one resolution, and the update matrix of Cootes, Edwards and Taylor."""
+        """The model's texture at one resolution, and the update matrix for its residuals."""
         examples, space, rng = self._session.examples, self._session.space, self._session.rng
         mean = rows.mean(axis=0)
         to_texture = np.linalg.pinv(combined.scores).astype(np.float32) @ (rows - mean)

@@ -86,7 +86,7 @@ def train(data: Dataset, options: Options, plan: Plan) -> bytes:
 
 def _chains(contours: Sequence[Contour]) -> Array:
     """Rows of a point's neighbour, the point and its other neighbour; at an open end, itself."""
-    chains = {}
+    chains: dict[int, tuple[int, ...]] = {}
     for contour in contours:
         points = contour.points
         padded = (
@@ -95,7 +95,7 @@ def _chains(contours: Sequence[Contour]) -> Array:
             else (points[0], *points, points[-1])
         )
         chains |= {point: padded[at : at + 3] for at, point in enumerate(points)}
-    return np.array(list(chains.values()), int).reshape(-1, 3)
+    return np.array(list(chains.values()), np.int64).reshape(-1, 3)
 
 
 def _profiles(session: Session, scale: float, chains: Array, length: int) -> list[Tensors]:
@@ -108,7 +108,7 @@ def _profiles(session: Session, scale: float, chains: Array, length: int) -> lis
         "length": 2 * length + 1,
         "floor": _PROFILE_FLOOR,
     }
-    chosen = np.resize(rng.permutation(len(examples)), _PROFILE_SCENES)
+    chosen = examples.pick(_PROFILE_SCENES)
     states = jittered(
         space,
         np.repeat(space.states(examples.points[chosen]), 2, axis=0),

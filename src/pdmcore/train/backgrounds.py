@@ -27,7 +27,7 @@ def background(thumbnails: list[Thumbnail], rng: np.random.Generator) -> Array:
         )
         piece = thumbnail.image[max(0, y - half) : y + half, max(0, x - half) : x + half]
         return cv2.resize(
-            np.rot90(piece, rng.integers(1, 4)).copy(),
+            np.rot90(piece, int(rng.integers(1, 4))).copy(),
             (_SIDE, _SIDE),
             interpolation=cv2.INTER_CUBIC,
         )
@@ -64,7 +64,7 @@ def _emptied(thumbnail: Thumbnail) -> Array:
         wider = shape.mean() + 1.25 * (shape - shape.mean())
         cv2.fillConvexPoly(mask, cv2.convexHull(as_pairs(wider).astype(np.int32)), (255,))
     # Another part of the photo fills the hole, as a flat fill would have the object's outline.
-    height, width = mask.shape
+    height, width = thumbnail.image.shape[:2]
     filler = np.roll(thumbnail.image[::-1], (height // 3, width // 2), axis=(0, 1))
     share = (cv2.blur(mask, (9, 9)) / 255).astype(np.float32)
     return cv2.blendLinear(filler, thumbnail.image, share, 1 - share)
@@ -76,7 +76,7 @@ def _clutter(channels: tuple[int, ...], rng: np.random.Generator) -> Array:
     count = int(rng.integers(8, 150))
     sizes = np.sort(_SIDE * 0.5 * rng.random(count) ** 3 + 3)[::-1]
     tones = rng.uniform(0, 255, (count, 1)) * rng.uniform(0.75, 1.25, (count, 3))
-    upright, wiry = rng.random(2) < (0.4, 0.25)
+    upright, wiry = rng.random() < 0.4, rng.random() < 0.25
     for size, tone, (x, y, squash, angle, kind) in zip(
         sizes, tones.tolist(), rng.random((count, 5)).tolist(), strict=True
     ):

@@ -1,6 +1,6 @@
 """Smooth warps that turn one labelled photo into many, with labels that stay exact.
 
-A warp is a grid of offsets over the model's frame: the new image at z shows the old at z + offset(z).
+A warp is a grid of offsets over the model's frame: the new z shows the old z + offset(z).
 """
 
 from dataclasses import dataclass

@@ -50,9 +50,11 @@ def train(data: Dataset, options: Options, quality: str) -> bytes:
             scale = descent.next_scale(budget.samples_per_error, budget.widths)
         points = space.spread_points(budget.gap / scale, budget.points)
         descent.add_stage(
-            [descriptors(scale, points)],
+            descriptors(scale, points),
             most_rank=min(budget.rank, _FIRST_RANK * 2**stage),
             most_inputs=budget.inputs,
         )
-    search = Search("cascade", descent.steps, budget.stages - 1, scale, facts={"quality": quality})
+    search = Search(
+        "cascade", descent.finish(), budget.stages - 1, scale, facts={"quality": quality}
+    )
     return assemble(session, search)

@@ -24,7 +24,7 @@ _LEAST_OBJECT_SIZE = 4
 
 @dataclass(frozen=True)
 class Crop:
-    """A piece of a photo, reduced by `zoom`, whose pixel z lies at (z + ½) / zoom − ½ + `origin`."""
+    """A reduced piece of a photo, whose pixel z lies at (z + ½) / zoom − ½ + `origin`."""
 
     grey: list[Array]  # each half the size of the last
     colour: list[Array]  # the same again, or nothing if colour is not wanted

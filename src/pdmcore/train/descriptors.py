@@ -18,28 +18,27 @@ def descriptors(scale: float, points: Array) -> Tensors:
 
 
 class Reducer:
-    """Keeps the main components of each descriptor, which makes the regression several times cheaper.
+    """Centres features and, if there are more than `most`, keeps each descriptor's main components.
 
-    The components are folded back into the weights, so a fit never sees them. Textures pass whole.
+    That makes the regression several times cheaper. The components are folded back into the
+    weights, so a fit never sees them.
     """
 
-    def __init__(
-        self, raw: Array, features: list[Tensors], most: int, rng: np.random.Generator
-    ) -> None:
-        some = raw[rng.permutation(len(raw))[:_PCA_ROWS]].astype(np.float32)
-        self.mean = some.mean(axis=0)
+    def __init__(self, raw: Array, mean: Array, most: int | None) -> None:
+        # Scattered rows, since any even stride could fall in step with an example's kinds of start.
+        some = raw[np.random.default_rng(0).permutation(len(raw))[:_PCA_ROWS]] - mean
+        self._mean = mean
         self._bases: Array | None = None
         self.size = raw.shape[1]
-        if self.size > most and all("points" in part for part in features):
-            blocks = self._blocks(some - self.mean)
-            vectors = np.linalg.eigh(blocks.transpose(0, 2, 1) @ blocks)[1]
+        if most is not None and self.size > most:
+            blocks = self._blocks(some)
             kept = most // len(blocks)
-            self._bases = np.ascontiguousarray(vectors[..., -kept:])
+            self._bases = np.linalg.eigh(blocks.transpose(0, 2, 1) @ blocks)[1][..., -kept:].copy()
             self.size = len(blocks) * kept
-        self.spread = max(float(np.sqrt(np.square(self._reduce(some - self.mean)).mean())), 1e-3)
+        self.spread = max(float(np.sqrt(np.square(self._reduce(some)).mean())), 1e-3)
 
     def __call__(self, raw: Array) -> Array:
-        return self._reduce(raw - self.mean)
+        return self._reduce(raw - self._mean)
 
     def expand(self, weights: Array) -> Array:
         """Weights (size, targets) on the components, as weights on the features."""

@@ -59,7 +59,7 @@ def train_detector(session: Session) -> Tensors:
 def _gather(session: Session, part: Tensors) -> tuple[Array, Array]:
     examples, space, rng = session.examples, session.space, session.rng
     sampler = space.sampler(detector=part)
-    chosen = np.resize(rng.permutation(len(examples)), _SCENES)
+    chosen = examples.pick(_SCENES)
 
     def uniform(count: int, *size: int) -> Array:
         return rng.uniform(-1, 1, (_SCENES, count, *size))

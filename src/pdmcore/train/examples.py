@@ -108,7 +108,7 @@ class Examples:
         return len(self.points)
 
     def _crop_map(self, source: int) -> tuple[complex, complex, bool]:
-        """The model frame's z, or its conjugate if flipped, lies at linear * z + offset in the crop."""
+        """The model's z, or its conjugate if flipped, is the crop's linear * z + offset."""
         twin = source >= self.n_plain
         places = self.poses[source].apply([(0, 0), (1, 0)]) * (-1 if twin else 1, 1)
         origin, along = self.crops[source % self.n_plain].locate(as_complex(places)).tolist()
@@ -123,6 +123,10 @@ class Examples:
     def of_sources(self, values: Array) -> Array:
         """Spreads one value for each of `poses` over the examples."""
         return np.asarray(values[self._source])
+
+    def pick(self, count: int) -> Array:
+        """This many examples at random, with no repeats until all have been used."""
+        return np.resize(self.rng.permutation(len(self)), count)
 
     def random_cover(
         self, index: int, radii: tuple[float, float], rng: np.random.Generator
@@ -192,7 +196,7 @@ class Examples:
         """
         found = np.empty(0)
         for row, index in enumerate(range(len(self)) if chosen is None else chosen):
-            # A margin of random width, so that the edge of the crop is no clue to the object's place.
+            # A random margin, so that the edge of the image is no clue to the object's place.
             margin = min(reach / self.extent, self.rng.uniform(0.6, 1.2) * CONTEXT)
             zoom = scale * self.rng.uniform(*ZOOMS)
             view = self.draw(

@@ -25,7 +25,7 @@ _NEAR, _FAR = 6, 3  # states sampled in each scene: near the truth, and far from
 _OFF = 5.0  # samples from its landmark, beyond which a descriptor shows another part
 _COVER_RADII = (0.03, 0.13)
 _DEEP = 0.3  # a point counts as covered this far in from the cover's edge, as a share of its radius
-_COVERED_ODDS = -2.5  # the log odds that a point is covered, before it is looked at
+_COVERED_ODDS = -1.2  # the log odds that a point is covered, before it is looked at
 
 
 @dataclass(frozen=True)
@@ -69,11 +69,11 @@ def train_experts(session: Session, scale: float, points: Array, *, covers: bool
 
 
 def _gather(session: Session, part: Tensors, covers: bool) -> tuple[Array, Array, Array, Array]:
-    """Rows of descriptors; of the moves to the truth; of how deeply points are covered; and folds."""
+    """Rows of descriptors, of moves to the truth, of how deeply points are covered, and folds."""
     examples, space, rng = session.examples, session.detailed, session.rng
     scale, points = part["scale"], part["points"]
-    sampler = space.sampler(features=[part])
-    chosen = np.resize(rng.permutation(len(examples)), _SCENES)
+    sampler = space.sampler(features=part)
+    chosen = examples.pick(_SCENES)
     errors = np.hstack(
         [
             rng.uniform(0.3, 0.9, (_SCENES, _NEAR)) * REACH,

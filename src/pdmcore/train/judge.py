@@ -1,7 +1,7 @@
 """Calibrating confidence and uncertainty, on fits that the model was not trained for.
 
 Each version of the model fits the fold that it has not seen, from good starts and bad ones, with
-parts covered, and on pictures with no object. What the experts then say is regressed on what was so.
+parts covered, and on pictures with no object. What was so is regressed on what the experts say.
 """
 
 from collections.abc import Callable, Iterator
@@ -52,7 +52,7 @@ _JOINT_PENALTY = 1.0  # relative to a row of descriptors' mean squared length
 # A search takes the best of several tries, so each miss must count for several.
 _MISS_WEIGHT = 4
 # Nothing vouches for a covered point: it is given this many times the largest usual error at least.
-_LEAST_COVERED_ERROR = 1.5
+_LEAST_COVERED_ERROR = 2.5
 
 
 def train_judge(
@@ -76,7 +76,7 @@ def train_judge(
     }
     judges = [blank | {"experts": experts.tensors(version)} for version in range(FOLDS + 1)]
     models = [build(fold, judges[fold]) for fold in range(FOLDS)]
-    samplers = [space.sampler(judge=judge, features=[experts.part]) for judge in judges[:FOLDS]]
+    samplers = [space.sampler(judge=judge, features=experts.part) for judge in judges[:FOLDS]]
 
     records = []
     for kind, fold, image, starts, truth in _scenes(
@@ -121,7 +121,7 @@ def train_judge(
 def _joint_expert(
     raw: Array, yes: Array, clear: Array, folds: Array
 ) -> tuple[list[Tensors], Array]:
-    """Ridge regression on all the descriptors of the `clear` rows: each version, and held-out scores.
+    """Ridge regression on the `clear` rows' descriptors: each version, and held-out scores.
 
     It learns from finished fits, and so from the very things that a search mistakes for the object.
     """
@@ -160,7 +160,7 @@ def _scenes(
     """Each scene's kind, fold, image, start states and true points."""
     examples, space, rng = session.examples, session.space, session.rng
     kinds = np.resize(_KINDS, _SCENES)
-    for kind, index in zip(kinds, np.resize(rng.permutation(len(examples)), _SCENES), strict=True):
+    for kind, index in zip(kinds, examples.pick(_SCENES), strict=True):
         fold = int(examples.fold[index])
         if kind == "empty":
             image = relight(background(examples.thumbnails, rng), 100, rng)

@@ -34,7 +34,8 @@ class FoldedRidge:
     def __init__(self, inputs: Sequence[Array], targets: Sequence[Array]) -> None:
         self._grams = [blas.ssyrk(1.0, part.T, lower=True) for part in inputs]
         self._moments = [part.T @ wanted for part, wanted in zip(inputs, targets, strict=True)]
-        self._gram, self._moment = sum(self._grams), sum(self._moments)
+        self._gram: Array = sum(self._grams[1:], self._grams[0])
+        self._moment: Array = np.sum(self._moments, axis=0)
         self._unit = max(float(np.trace(self._gram)) / len(self._gram), 1e-6)
         self._inputs, self._targets = inputs, targets
         self._solved: dict[float, tuple[list[Array], Array]] = {}

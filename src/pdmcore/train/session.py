@@ -64,7 +64,9 @@ class Session:
     def _chosen_shape_model(self) -> ShapeModel | None:
         """The model of the labels as they are, if the options ask for a particular one."""
         options = self.options
-        sizes = {name: getattr(options, name) for name in ("variance", "n_modes", "max_error")}
+        sizes: dict[str, Any] = {
+            name: getattr(options, name) for name in ("variance", "n_modes", "max_error")
+        }
         if all(size is None for size in sizes.values()):
             if options.restriction != "observed":
                 return None
@@ -79,9 +81,9 @@ class Session:
     def _detailed_shape_model(self) -> ShapeModel:
         """A model of the bent examples, which can follow shapes that a few labels do not span."""
         examples = self.examples
-        options = self._shape_options() | (
-            {"restriction": "soft"} if self.options.restriction == "observed" else {}
-        )
+        options = self._shape_options()
+        if options["restriction"] == "observed":  # that is for the labels as they are
+            options["restriction"] = "soft"
         shapes = as_pairs(examples.points[:20000])
         model = ShapeModel.train(shapes, variance=1.0, reflect=False, **options)
         left_out = np.sqrt(np.cumsum(model.variances[::-1])[::-1] / shapes.shape[1])

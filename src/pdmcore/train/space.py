@@ -57,7 +57,7 @@ class Space:
         self.n_terms = POSE_TERMS + len(self.modes)
         self._geometry = self.sampler()
 
-    def sampler(self, **parts: Tensors | list[Tensors]) -> _core.Sampler:
+    def sampler(self, **parts: Tensors) -> _core.Sampler:
         """The core's sampler for some parts of a model file."""
         return _core.Sampler(encode({"shape": self.model.to_arrays(), **parts}))
 

@@ -21,7 +21,7 @@ _LEAST_AREA = 0.002
 
 @dataclass(frozen=True)
 class Texture:
-    """A texture's tensors, and its pixels' places on a grid of this `spacing` in the model's frame."""
+    """A texture's tensors, and its pixels' places in the model's frame, `spacing` apart."""
 
     tensors: Tensors
     pixels: Array
@@ -54,7 +54,7 @@ class Mesh:
     def texture(
         self, kind: str, spacing: float, band: float = 0, scale: float | None = None
     ) -> Texture:
-        """Pixels `spacing` apart, in the triangles and within `band` of them, all in model units."""
+        """Pixels `spacing` apart, in the triangles and within `band` of them, in model units."""
         low, high = corners(self.points)
         x = np.arange(low.real - band + spacing / 2, high.real + band + spacing / 2, spacing)
         y = np.arange(low.imag - band + spacing / 2, high.imag + band + spacing / 2, spacing)
