@@ -27,23 +27,38 @@ Vector add_pairs(Vector words) { return _mm256_madd_epi16(words, _mm256_set1_epi
 
 // ---- Reducing the source image
 
-// Sums the bytes of kLoads groups of four pixels, `step` bytes apart, into eight words. The upper
-// half of the vector does the same for the next kLoads groups, which begin `half` bytes on.
-template <int kLoads, bool kTwoRows>
-[[gnu::always_inline]] inline Vector sum_groups(const std::uint8_t* upper,
-                                                const std::uint8_t* lower, std::ptrdiff_t step,
-                                                std::ptrdiff_t half, Vector pick) {
-  if constexpr (kLoads == 1) {
-    Vector bytes = load_halves(upper, upper + half);
-    if constexpr (kTwoRows) bytes = _mm256_avg_epu8(bytes, load_halves(lower, lower + half));
-    return _mm256_maddubs_epi16(_mm256_shuffle_epi8(bytes, pick), _mm256_set1_epi8(1));
-  } else {
-    const std::ptrdiff_t next = step * (kLoads / 2);
-    return _mm256_packs_epi32(
-        add_pairs(sum_groups<kLoads / 2, kTwoRows>(upper, lower, step, half, pick)),
-        add_pairs(sum_groups<kLoads / 2, kTwoRows>(upper + next, lower + next, step, half, pick)));
+// Loads four pixels into each half of a vector, averaged over two rows, as four bytes a pixel.
+template <bool kTwoRows>
+struct Groups {
+  const std::uint8_t* upper;
+  const std::uint8_t* lower;
+  std::ptrdiff_t step;  // from one group to the next
+  std::ptrdiff_t half;  // from the lower half's group to the upper half's
+  Vector pick;
+
+  Vector operator[](int index) const {
+    Vector bytes = load_halves(upper + index * step, upper + index * step + half);
+    if constexpr (kTwoRows) {
+      bytes =
+          _mm256_avg_epu8(bytes, load_halves(lower + index * step, lower + index * step + half));
+    }
+    return _mm256_shuffle_epi8(bytes, pick);
   }
-}
+
+  // Eight words a half: the sums of each pixel of two groups, or of each two pixels of four groups.
+  [[nodiscard]] Vector pixel_sums() const {
+    const Vector ones = _mm256_set1_epi8(1);
+    return _mm256_packs_epi32(add_pairs(_mm256_maddubs_epi16((*this)[0], ones)),
+                              add_pairs(_mm256_maddubs_epi16((*this)[1], ones)));
+  }
+  [[nodiscard, gnu::always_inline]] Vector pair_sums(int first) const {
+    Vector sums[4];
+    for (int k = 0; k < 4; ++k)
+      sums[k] = _mm256_sad_epu8((*this)[first + k], _mm256_setzero_si256());
+    return _mm256_packs_epi32(_mm256_packs_epi32(sums[0], sums[1]),
+                              _mm256_packs_epi32(sums[2], sums[3]));
+  }
+};
 
 // With kStep, the bytes from one output to the next, known, every load has a constant offset.
 template <int kPixels, int kStep = 0>
@@ -58,9 +73,10 @@ void reduce_by(const RowTaps& taps, const std::uint16_t* above, int count, std::
   const std::uint8_t* lower = taps.lower;
   for (int first = 0; first < count; first += 16) {
     const int i = first + 16 <= count ? first : count - 16;
-    const Vector sums =
-        sum_groups<2 * kPixels, (kPixels > 1)>(upper + i * output_step, lower + i * output_step,
-                                               output_step * (4 / kPixels), 8 * output_step, pick);
+    const Groups<(kPixels > 1)> groups{upper + i * output_step, lower + i * output_step,
+                                       output_step * (4 / kPixels), 8 * output_step, pick};
+    Vector sums = kPixels == 1 ? groups.pixel_sums() : groups.pair_sums(0);
+    if (kPixels == 4) sums = _mm256_packs_epi32(add_pairs(sums), add_pairs(groups.pair_sums(4)));
     const Vector means = _mm256_mulhrs_epi16(sums, _mm256_set1_epi16(8192 / kPixels));
     store_vector(out + i, _mm256_or_si256(_mm256_srli_epi16(load_vector(above + i), 8),
                                           _mm256_slli_epi16(means, 8)));

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pdmcore
+from pdmcore.cli.label_options import add_loading, load_labels
 from pdmcore.dataset import Dataset
 from pdmcore.errors import InputError
 from pdmcore.files import refuse_overwrite
@@ -26,7 +27,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     limit("--max-error", type=float, help="acceptable error of a shape's worst point")
     limit("--mean-error", type=float, help="acceptable mean error of a shape's points")
     add("--scaled", action="store_true", help="measure in the units of the file's scales")
-    add("--groups", metavar="REGEX", help="the part of a sample's name that is its subject")
     add("--sizes", type=int, nargs="+", metavar="N", help="training sizes (default: six)")
     add("--splits", type=int, default=30, help="random splits at each size (default: 30)")
     add("--precision", type=float, help="add splits until the intervals are within ± this")
@@ -38,13 +38,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--scores", type=Path, metavar="CSV", help="write sizes, scores and aligned coordinates")
     add("-o", "--output", type=Path, metavar="HTML", help="write a page of plots")
     add("--json", action="store_true", help="print the figures as JSON")
+    add_loading(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     """Runs the study, and prints its answer."""
     if (arguments.model is None) != (arguments.unlabelled is None):
         raise InputError("--unlabelled and --model go together")
-    labels = data = Dataset.load(arguments.labels, groups=arguments.groups)
+    labels = data = load_labels(arguments.labels, arguments)
     inputs = [*data.sources, *data.image_paths, arguments.model, arguments.unlabelled]
     for output in filter(None, [arguments.output, arguments.scores]):
         refuse_overwrite(output, filter(None, inputs))
