@@ -18,6 +18,8 @@ if __name__ == "__main__":
         pictures.append(Image.fromarray(picture[..., ::-1]))
     # One palette and no dithering, so that the still background is stored once.
     palette = pictures[0].quantize(96, Image.Quantize.MAXCOVERAGE, kmeans=3)
-    first, *rest = (one.quantize(palette=palette, dither=Image.Dither.NONE) for one in pictures[::2])
+    first, *rest = (
+        one.quantize(palette=palette, dither=Image.Dither.NONE) for one in pictures[::2]
+    )
     target = Path(__file__).parent.parent / "docs" / "images" / "tracking.gif"
     first.save(target, save_all=True, append_images=rest, duration=66, loop=0)

@@ -21,6 +21,7 @@ from bench.peers.menpofit_peer import Menpofit
 from bench.systems import Pdmcore, print_table, ready, timed
 from bench.trials import SETS, Trials
 from pdmcore import timing
+from pdmcore.images import read_image
 
 ROUNDS = 7
 DOCS = Path(__file__).parent.parent / "docs"
@@ -34,55 +35,61 @@ def systems_for(name, menpofit):
     return systems + [Menpofit(kind) for kind in ("ASM", "AAM", "patch AAM") if name in menpofit]
 
 
-def measure(trials, systems):
-    """Each system's errors (images, starts), and its seconds in each way of timing."""
-    errors, seconds = defaultdict(list), defaultdict(list)
-    best = timing.instruction_set()
+def measure_errors(trials, system, seconds):
+    """A system's errors (images, starts) over all folds. menpofit is slow enough to time here."""
+    errors = []
     for number, fold in enumerate(trials.folds):
-        images = [fold.test.image(index) for index in range(len(fold.test))]
-        files = [path.read_bytes() for path in fold.test.image_paths]
-        calls = {}
-        for system in list(systems):
-            try:
-                ready(system, trials, number)
-                calls[system] = [
-                    [system.arguments(image, box) for box in boxes]
-                    for image, boxes in zip(images, fold.boxes, strict=True)
-                ]
-                for labels, starts in zip(fold.test.shapes, calls[system], strict=True):
-                    results, took = zip(*(timed(system, start) for start in starts), strict=True)
-                    errors[system].append(
-                        [trials.error(system.points(result), labels) for result in results]
-                    )
-                    if isinstance(system, Menpofit):
-                        seconds[system, "warm"] += took
-            except RuntimeError as error:
-                print(f"{system.name} is left out of {trials.name}: {error}\n")
-                systems.remove(system)
-        quick = [system for system in systems if not isinstance(system, Menpofit)]
-        for turn in range(ROUNDS):
-            for system in quick:
-                # A pass never takes one image twice running.
-                in_turn = [
-                    starts[start]
-                    for start in range(fold.boxes.shape[1])
-                    for starts in calls[system]
-                ]
-                seconds[system, "warm"] += [timed(system, arguments)[1] for arguments in in_turn]
-                if turn == 0 and isinstance(system, Pdmcore):
-                    for isa in {"scalar", "avx2"} & set(timing.instruction_sets()) - {best}:
-                        timing.use_instruction_set(isa)
-                        seconds[system, isa] += [
-                            timed(system, arguments)[1] for arguments in in_turn
-                        ]
-                    timing.use_instruction_set(best)
-                for index in (
-                    range(turn, len(files), ROUNDS) if len(files) > 50 else range(len(files))
-                ):
-                    seconds[system, "cold"].append(
-                        after_decoding(system, files[index], fold.boxes[index, 0])
-                    )
-    return {system: np.array(errors[system]) for system in systems}, seconds
+        ready(system, trials, number)
+
+        def fit(image, box):
+            result, took = timed(system, system.arguments(image, box))
+            if isinstance(system, Menpofit):
+                seconds[system, "warm"].append(took)
+            return system.points(result)
+
+        errors.extend(trials.errors(fit, fold))
+    return np.array(errors)
+
+
+def measure_times(trials, systems, seconds):
+    """Times the first fold's models in turn, in passes over the test images of all the folds."""
+    paths = [path for fold in trials.folds for path in fold.test.image_paths]
+    boxes = np.concatenate([fold.boxes for fold in trials.folds])
+    images = list(map(read_image, paths))
+    # Each image is prepared once, and a pass comes back to it only after all the others.
+    prepared = {
+        system: [
+            ready(system, trials).arguments(i, b[0])[0] for i, b in zip(images, boxes, strict=True)
+        ]
+        for system in systems
+    }
+    best = timing.instruction_set()
+    for turn in range(ROUNDS):
+        for system in systems:
+            calls = [
+                system.arguments(image, box)
+                for starts in boxes.swapaxes(0, 1)
+                for image, box in zip(prepared[system], starts, strict=True)
+            ]
+            others = {"scalar", "avx2"} & set(timing.instruction_sets()) - {best}
+            for isa in others if turn == 0 and isinstance(system, Pdmcore) else ():
+                timing.use_instruction_set(isa)
+                seconds[system, isa] += [timed(system, call)[1] for call in calls]
+            timing.use_instruction_set(best)
+            seconds[system, "warm"] += [timed(system, call)[1] for call in calls]
+            for path, own in list(zip(paths, boxes, strict=True))[turn::ROUNDS]:
+                seconds[system, "cold"].append(after_decoding(system, path.read_bytes(), own[0]))
+
+
+def measure(trials, systems):
+    errors, seconds = {}, defaultdict(list)
+    for system in systems:
+        try:
+            errors[system] = measure_errors(trials, system, seconds)
+        except RuntimeError as error:
+            print(f"{system.name} is left out of {trials.name}: {error}\n")
+    measure_times(trials, [one for one in errors if not isinstance(one, Menpofit)], seconds)
+    return errors, seconds
 
 
 _FRAME = cv2.imencode(".jpg", cv2.resize(pdmcore.synthetic.background(0), (1920, 1080)))[1]

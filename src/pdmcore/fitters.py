@@ -76,7 +76,7 @@ class ASM(Model):
                 (2-D gradient descriptors), or "both". "auto" has patches at every level, and adds
                 profiles at the finest, where they place edges to a fraction of a pixel.
             profile_length: samples to each side of a landmark.
-            colour: whether profiles see colour. By default, if the images have any.
+            colour: whether profiles see colour. By default they do, except under "auto".
             levels: of resolution. By default it follows from the objects' size in pixels.
             iterations: the most at each level: one number, or one for each level from the coarsest.
         """
@@ -94,7 +94,8 @@ class ASM(Model):
             check_count("levels", levels, 1, 16)
         for count in iterations if isinstance(iterations, Sequence) else [iterations]:
             check_count("iterations", 1 if count is None else count, 1, 100)
-        plan = asm.Plan(descriptor, profile_length, colour is not False, levels, iterations)
+        in_colour = descriptor != "auto" if colour is None else colour
+        plan = asm.Plan(descriptor, profile_length, in_colour, levels, iterations)
         return cls(_run(asm.train, data, options, plan))
 
 

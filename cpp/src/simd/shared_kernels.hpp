@@ -60,25 +60,36 @@ void blur_row(const std::uint16_t* __restrict upper, const std::uint16_t* __rest
   put(count - 1, count > 1 ? count - 2 : 0, count - 1);
 }
 
-// Several sums at once, so that none waits for its own last addition.
+// Keeps several sums going, over more columns or else over two rows, so that none has to wait for
+// its own last addition.
 template <int kVectors>
 void add_columns(MatrixView matrix, int column, const float* weights, float* out) {
-  Lanes sums[kVectors];
-  for (int k = 0; k < kVectors; ++k) sums[k] = load(out + column + k * kLanes);
-  const float* row = matrix.values + column;
-  for (int r = 0; r < matrix.rows; ++r, row += matrix.stride) {
-    for (int k = 0; k < kVectors; ++k) sums[k] += load(row + k * kLanes) * weights[r];
+  constexpr int kRows = kVectors <= 4 ? 2 : 1;
+  Lanes sums[kRows][kVectors] = {};
+  const auto add = [&](int r, Lanes* to) {
+    const float* row = matrix.values + static_cast<std::ptrdiff_t>(r) * matrix.stride + column;
+    for (int k = 0; k < kVectors; ++k) to[k] += load(row + k * kLanes) * weights[r];
+  };
+  int r = 0;
+  for (; r + kRows <= matrix.rows; r += kRows) {
+    for (int i = 0; i < kRows; ++i) add(r + i, sums[i]);
   }
-  for (int k = 0; k < kVectors; ++k) store(out + column + k * kLanes, sums[k]);
+  if (r < matrix.rows) add(r, sums[0]);
+  for (int k = 0; k < kVectors; ++k) {
+    if constexpr (kRows == 2) sums[0][k] += sums[1][k];
+    store(out + column + k * kLanes, load(out + column + k * kLanes) + sums[0][k]);
+  }
 }
 
 void add_rows(MatrixView matrix, int columns, const float* weights, float* out) {
-  int c = 0;
-  for (; c + 4 * kLanes <= columns; c += 4 * kLanes) add_columns<4>(matrix, c, weights, out);
-  const int rest = (columns - c) / kLanes;
-  if (rest == 3) add_columns<3>(matrix, c, weights, out);
-  if (rest == 2) add_columns<2>(matrix, c, weights, out);
-  if (rest == 1) add_columns<1>(matrix, c, weights, out);
+  using Part = void (*)(MatrixView, int, const float*, float*);
+  constexpr Part kParts[] = {add_columns<1>, add_columns<2>, add_columns<3>, add_columns<4>,
+                             add_columns<5>, add_columns<6>, add_columns<7>, add_columns<8>,
+                             add_columns<9>, add_columns<10>};
+  constexpr int kWidest = 10 * kLanes;
+  for (int c = 0; c < columns; c += kWidest) {
+    kParts[(columns - c < kWidest ? columns - c : kWidest) / kLanes - 1](matrix, c, weights, out);
+  }
 }
 
 void dot_rows(MatrixView matrix, const float* vector, float* out) {

@@ -29,7 +29,7 @@ _TRAINING: dict[str, dict[str, dict[str, Any]]] = {
     "asm": {
         "descriptor": {"choices": fitters.DESCRIPTORS, "help": "what each landmark matches (auto)"},
         "profile_length": {"type": int, "help": "samples to each side of a landmark (4)"},
-        "colour": {"action": _SWITCH, "help": "colour profiles (if the images have colour)"},
+        "colour": {"action": _SWITCH, "help": "colour profiles (yes, but not under auto)"},
         "levels": {"type": int, "help": "levels of resolution (by the objects' size)"},
         "iterations": {"type": int, "help": "the most iterations at each level"},
     },

@@ -18,7 +18,7 @@ from pdmcore.training_options import Options
 # The learned search; chosen on splits of the trials' training images. See `cascade.Budget`.
 _STAGES, _REPEATS = 5, 1
 _EXAMPLES, _STARTS = (600, 3000), 6000
-_WIDTHS, _SAMPLES_PER_ERROR = (26, 150), 2.0
+_WIDTHS, _SAMPLES_PER_ERROR = (26, 130), 2.0
 _FEATURES, _RANK = 1600, 40
 # In samples: how far a texture reaches outside the mesh, so that it sees both sides of an outline;
 # and how far apart its pixels are. A gradient pixel pools the samples round it.

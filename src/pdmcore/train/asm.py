@@ -22,7 +22,7 @@ from pdmcore.training_options import Options
 # These were chosen on splits of the trials' training images.
 _EXAMPLES = 600
 # The levels' widths, in samples across the object, and the most that one exceeds the last by.
-_WIDTHS, _LEVEL_RATIO = (18, 200), 1.8
+_WIDTHS, _LEVEL_RATIO = (18, 170), 1.8
 _ITERATIONS = 4
 # A level uses the modes that move the points by more than this many samples, and the landmarks that
 # are further apart than this.

@@ -9,7 +9,7 @@ from pdmcore.progress import progress_bar
 from pdmcore.train.assembly import Search, assemble
 from pdmcore.train.descent import Descent
 from pdmcore.train.descriptors import descriptors
-from pdmcore.train.session import Session
+from pdmcore.train.session import MOST_MODES, Session
 from pdmcore.training_options import Options
 
 
@@ -23,6 +23,7 @@ class Budget:
     samples_per_error: float  # a stage's resolution puts the median error at this many samples
     gap: float  # the least distance between descriptors, in samples
     points: int  # the most descriptors in a stage
+    modes: int
     rank: int
     inputs: int  # to the ridge regression, whose cost is their square
     examples: tuple[int, int]  # the fewest and the most; five for each photo in between
@@ -30,9 +31,11 @@ class Budget:
 
 
 _BUDGETS = {
-    "fast": Budget(3, 1, (22, 96), 2.0, 5, 28, 20, 900, (400, 3000), (4000, 4)),
-    "balanced": Budget(4, 2, (24, 200), 2.5, 4.5, 80, 32, 1700, (640, 4000), (6400, 6)),
-    "accurate": Budget(6, 3, (32, 300), 2.8, 2.5, 128, 64, 2400, (1500, 8000), (15000, 5)),
+    "fast": Budget(3, 1, (22, 96), 2.0, 5, 28, 36, 16, 900, (400, 3000), (4000, 4)),
+    "balanced": Budget(4, 2, (24, 200), 2.5, 4.5, 80, 60, 28, 1700, (640, 4000), (6400, 6)),
+    "accurate": Budget(
+        6, 3, (32, 300), 2.8, 2.5, 128, MOST_MODES, 64, 2400, (1500, 8000), (15000, 5)
+    ),
 }
 _FIRST_RANK = 8  # the first stage finds little more than the pose; each may have twice the last's
 
@@ -41,7 +44,7 @@ def train(data: Dataset, options: Options, quality: str) -> bytes:
     """The model file of a Cascade."""
     budget = _BUDGETS[quality]
     count = int(np.clip(5 * len(data), *budget.examples))
-    session = Session(data, options, examples=count, colour=False)
+    session = Session(data, options, examples=count, colour=False, most_modes=budget.modes)
     space = session.space
     starts = max(budget.starts[0], budget.starts[1] * len(session.examples))
     descent = Descent(session, starts)

@@ -45,8 +45,8 @@ _KINDS = (
     "covered",
     "empty",
 )
-_SCENES, _STARTS = 900, 3
-_LARGEST_VIEW = 280  # pixels across the object
+_SCENES, _STARTS = 750, 3
+_LARGEST_VIEW = 240  # pixels across the object
 _CUES, _JOINT_CUE, _POINT_CUES = 5, 3, 3
 _JOINT_PENALTY = 1.0  # relative to a row of descriptors' mean squared length
 # A search takes the best of several tries, so each miss must count for several.

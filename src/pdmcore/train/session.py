@@ -18,7 +18,7 @@ from pdmcore.training_options import Options
 LEAST_SAMPLES = 5
 # By default the modes leave out this share of the object's size, per point, up to this many modes.
 _SHAPE_DETAIL = 0.0012
-_MOST_MODES = 76
+MOST_MODES = 76
 _MOST_WARNINGS = 10
 
 
@@ -33,7 +33,15 @@ class Session:
         turns: how far each example was turned from the nearest of those, in radians.
     """
 
-    def __init__(self, data: Dataset, options: Options, *, examples: int, colour: bool) -> None:
+    def __init__(
+        self,
+        data: Dataset,
+        options: Options,
+        *,
+        examples: int,
+        colour: bool,
+        most_modes: int = MOST_MODES,
+    ) -> None:
         _check(data)
         self.data, self.options = data, options
         self.rng = np.random.default_rng(options.seed)
@@ -46,7 +54,7 @@ class Session:
             rng=self.rng,
             progress=options.progress,
         )
-        self.detailed = Space(self._detailed_shape_model())
+        self.detailed = Space(self._detailed_shape_model(most_modes))
         self.space = self.detailed if chosen is None else Space(chosen)
 
         poses = self.examples.poses
@@ -78,7 +86,7 @@ class Session:
             raise InputError(f"a fitter can have {_core.MAX_MODES} modes, not {model.n_modes}")
         return model
 
-    def _detailed_shape_model(self) -> ShapeModel:
+    def _detailed_shape_model(self, most_modes: int) -> ShapeModel:
         """A model of the bent examples, which can follow shapes that a few labels do not span."""
         examples = self.examples
         options = self._shape_options()
@@ -87,7 +95,7 @@ class Session:
         shapes = as_pairs(examples.points[:20000])
         model = ShapeModel.train(shapes, variance=1.0, reflect=False, **options)
         left_out = np.sqrt(np.cumsum(model.variances[::-1])[::-1] / shapes.shape[1])
-        count = min(int((left_out > _SHAPE_DETAIL * examples.extent).sum()), _MOST_MODES)
+        count = min(int((left_out > _SHAPE_DETAIL * examples.extent).sum()), most_modes)
         arrays = model.truncate(count).to_arrays()
         arrays["reflect"] = np.array([examples.base.model.reflect], np.int32)
         return ShapeModel.from_arrays(arrays)
