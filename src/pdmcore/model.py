@@ -101,6 +101,8 @@ class Model:
             raise InputError("give either box= or start=; find() needs neither")
         if start is None:
             near = box = as_box(box)
+        elif angle is not None or rotate:
+            raise InputError("angle= and rotate= go with a box; a start has its own rotation")
         else:
             start = as_start(start, self.n_points)
             near = (*np.fmin.reduce(start).tolist(), *np.fmax.reduce(start).tolist())

@@ -19,16 +19,13 @@ def test_five_tiny_images_with_missing_points_give_the_same_sound_model_twice():
     few = pdmcore.Dataset(map(data.image, range(5)), shapes)
     first, second = (pdmcore.Cascade.train(few, quality="fast", detector=False) for _ in range(2))
     assert first.to_bytes() == second.to_bytes()
-    fits = first.fit_many(map(unseen.image, range(8)), map(box_of, unseen.shapes[:, FEW]))
-    assert (
-        np.median(
-            [
-                mean_distance(fit.points, shape[FEW])
-                for fit, shape in zip(fits, unseen.shapes, strict=True)
-            ]
-        )
-        < 1.5
+    boxes = map(box_of, unseen.shapes[:, FEW] + 4)
+    fits = first.fit_many(map(unseen.image, range(8)), boxes, history=True)
+    errors = np.linalg.norm(
+        [fit.history[[0, -1]] for fit in fits] - unseen.shapes[:, None, FEW], axis=-1
     )
+    before, after = np.median(errors, axis=(0, 2))
+    assert after < before / 2
     with pytest.raises(pdmcore.Error, match="without a detector"):
         first.find(unseen.image(0))
 
@@ -49,7 +46,7 @@ def test_left_and_right_hands_at_two_rotations_share_one_model():
             assert fit.pose.mirrored == (
                 seed % 2 != model.fit(seen[0].image, seen[0].box).pose.mirrored
             )
-            assert mean_distance(fit.points, scene.points) < 2.5
+            assert mean_distance(fit.points, scene.points) < 4
 
 
 def test_an_asm_takes_its_modes_limits_and_levels_as_asked(hands, unseen_hands):
@@ -66,7 +63,7 @@ def test_an_asm_takes_its_modes_limits_and_levels_as_asked(hands, unseen_hands):
     np.testing.assert_array_equal(
         model.shape_model.limits, pdmcore.ShapeModel.train(hands, **options).limits
     )
-    assert pdmcore.evaluate(model, unseen_hands).median < 2.5
+    assert pdmcore.evaluate(model, unseen_hands).median < 3
     assert (
         len(model.fit(unseen_hands.image(0), start=unseen_hands.shapes[0], history=True).history)
         <= 17

@@ -16,7 +16,12 @@ constexpr int kCandidatesPerFrame = 3;
 constexpr float kFineReach = 0.02F;
 constexpr float kSteadyConfidence = 0.7F;
 // An object is still while it keeps within this share of its size of where it was.
-constexpr float kStill = 0.008F;
+constexpr float kStill = 0.004F;
+// A new track repeats the fine steps this often, to begin where later frames would take it anyway.
+constexpr int kSettlingRounds = 3;
+// Each frame forgets this share of the modes that move points by less than this share of the size.
+constexpr float kForgetting = 0.4F;
+constexpr float kMinorMode = 0.003F;
 // Among several objects, a new find takes a hidden one's id if it is within this many sizes of it.
 constexpr float kSameWithin = 2;
 
@@ -76,6 +81,10 @@ struct Tracker::State {
 
   // Starts a track afresh from the search's result.
   Slot& take(Slot& slot) {
+    for (int i = 0; i < kSettlingRounds; ++i) {
+      guess = search.shape();
+      search_finely();
+    }
     slot.anchor = slot.shape = search.shape();
     search.report(slot.track.fit);
     slot.track.points = slot.track.fit.points;
@@ -114,13 +123,24 @@ struct Tracker::State {
            (space.extent() * shape.pose.scale());
   }
 
+  // Runs the fine steps from `guess`. Its minor modes are partly forgotten first: an image says
+  // little about them, so from frame to frame they would let the points creep along their edges.
+  void search_finely() {
+    const float minor = kMinorMode * space.extent() * std::sqrt(static_cast<float>(space.points()));
+    for (int mode = 0; mode < space.modes(); ++mode) {
+      const float size = space.deviation(mode) / minor;
+      guess.parameters[mode] *= 1 - kForgetting / (1 + size * size);
+    }
+    space.update(guess);
+    search.attempt(guess, search.model().tracking_step, kSteadyConfidence);
+  }
+
   // Runs as much of the search as this frame needs.
   void search_near(const Slot& slot, const Pose& predicted) {
     guess = slot.anchor;
     guess.pose = predicted;
-    space.update(guess);
     search.forget();
-    search.attempt(guess, search.model().tracking_step);
+    search_finely();
     const float steady = std::max(kSteadyConfidence * slot.usual_confidence, kLostBelow);
     if (search.confidence() >= steady && distance_from(guess) < kFineReach) return;
     if (search.scratch().deadline.missed()) return;
@@ -136,8 +156,7 @@ struct Tracker::State {
     const float bend = mean_distance(search.shape().local, slot.shape.local) / space.extent();
     if (bend > kFineReach) guess = search.shape();
     guess.pose = bend > kFineReach ? guess.pose : moved;
-    space.update(guess);
-    search.attempt(guess, search.model().tracking_step, kSteadyConfidence);
+    search_finely();
   }
 
   void follow(Slot& slot) {

@@ -11,7 +11,7 @@ from pdmcore.errors import InputError, InputTypeError
 from pdmcore.label_checks import check_labels
 from pdmcore.shape.model import ShapeModel
 from pdmcore.train.examples import Examples
-from pdmcore.train.space import Space, as_pairs
+from pdmcore.train.space import Space, as_complex, as_pairs
 from pdmcore.train.starts import choose_orientations
 from pdmcore.training_options import Options
 
@@ -55,7 +55,7 @@ class Session:
             progress=options.progress,
         )
         self.detailed = Space(self._detailed_shape_model(most_modes))
-        self.space = self.detailed if chosen is None else Space(chosen)
+        self.space = self.detailed if chosen is None else Space(self._same_handed(chosen))
 
         poses = self.examples.poses
         # The examples' frame and the fitter's differ by a small turn, or a half turn at a tie.
@@ -85,6 +85,14 @@ class Session:
         if model.n_modes > _core.MAX_MODES:
             raise InputError(f"a fitter can have {_core.MAX_MODES} modes, not {model.n_modes}")
         return model
+
+    def _same_handed(self, model: ShapeModel) -> ShapeModel:
+        """The model, mirrored if it took the other side of an even mix than the examples did."""
+        mean, ours = as_complex(model.mean), self.examples.base.mean
+        if abs(mean @ ours) <= abs(mean @ ours.conj()):
+            return model
+        flipped = {name: getattr(model, name) * (-1, 1) for name in ("mean", "modes")}
+        return ShapeModel.from_arrays(model.to_arrays() | flipped)
 
     def _detailed_shape_model(self, most_modes: int) -> ShapeModel:
         """A model of the bent examples, which can follow shapes that a few labels do not span."""
