@@ -15,7 +15,8 @@ constexpr int kCandidatesPerFrame = 3;
 // and the confidence stays above this share of its recent level.
 constexpr float kFineReach = 0.02F;
 constexpr float kSteadyConfidence = 0.7F;
-// An object is still while it keeps within this share of its size of where it was.
+// An object is still while it keeps within these shares of its size of its anchor, and of its rest.
+constexpr float kNear = 0.012F;
 constexpr float kStill = 0.004F;
 // A new track repeats the fine steps this often, to begin where later frames would take it anyway.
 constexpr int kSettlingRounds = 3;
@@ -33,6 +34,9 @@ struct Slot {
   /// Where the next search starts. It stays put while the object does, so that each frame repeats
   /// the same search, and noise cannot add up to a slow wander.
   Shape anchor;
+  /// What the search from the anchor first gave, once `has_rest` is set.
+  Shape rest;
+  bool has_rest = false;
   Motion motion{};
   Use use = Use::kFree;
   Seconds seen{};
@@ -49,7 +53,8 @@ struct Tracker::State {
         search(model),
         space(model.data().space),
         guess(space.make_shape()),
-        slots(2 * options.max_objects, Slot{{0, guess.points, search.make_fit()}, guess, guess}),
+        slots(2 * options.max_objects,
+              Slot{{0, guess.points, search.make_fit()}, guess, guess, guess}),
         shortlist(kCandidatesPerFrame + 4 * options.max_objects, space.extent()) {
     held.reserve(slots.size());
     hidden.reserve(slots.size());
@@ -89,6 +94,7 @@ struct Tracker::State {
     search.report(slot.track.fit);
     slot.track.points = slot.track.fit.points;
     slot.motion = {};
+    slot.has_rest = false;
     slot.use = Use::kHeld;
     slot.seen = now;
     slot.usual_confidence = search.confidence();
@@ -168,12 +174,16 @@ struct Tracker::State {
       slot.track.fit.status = Status::kLost;
       return;
     }
-    if (distance_from(slot.anchor) > kStill) {
+    const bool moved =
+        distance_from(slot.anchor) > kNear || (slot.has_rest && distance_from(slot.rest) > kStill);
+    if (moved) {
       slot.motion.observe(slot.shape.pose, search.shape().pose, seconds);
       slot.anchor = search.shape();
     } else {
       slot.motion = {};
+      if (!slot.has_rest) slot.rest = search.shape();
     }
+    slot.has_rest = !moved;
     slot.shape = search.shape();
     slot.seen = now;
     search.report(slot.track.fit);
