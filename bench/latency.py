@@ -28,8 +28,8 @@ if __name__ == "__main__":
     images = [fold.test.image(index) for index in range(len(fold.test))] * 3
     boxes = [tuple(box) for box in fold.boxes.swapaxes(0, 1).reshape(-1, 4).tolist()]
     # With no time allowed, the core only places the mean shape: all the rest is the call.
-    call = median_seconds(lambda box: model.fit(images[0], box, deadline=0).points, boxes * 10)
-    print(f"Python call        under {call * 1e6:.1f} us, with the points read")
+    call = median_seconds(lambda box: model.fit(images[0], box, deadline=0.0), boxes * 50)
+    print(f"Python call        under {call * 1e6:.1f} us")
     turns = [
         [
             median_seconds(lambda jobs: model.fit_many(images * 4, boxes * 4, jobs=jobs), [jobs])

@@ -5,8 +5,7 @@ pybind11_add_module(_core NO_EXTRAS module.cpp fitting.cpp tracking.cpp sampling
 target_include_directories(_core PRIVATE ../cpp/src)
 target_link_libraries(_core PRIVATE pdmcore::static)
 if(NOT MSVC)
-  # The core does the work; the glue only needs to build quickly and stay small.
-  target_compile_options(_core PRIVATE -O1 -Wall -Wextra)
+  target_compile_options(_core PRIVATE -O2 -Wall -Wextra)
 endif()
 
 if(SKBUILD)

@@ -21,9 +21,13 @@ using Pins = std::vector<std::tuple<int, float, float>>;
 /// Views an 8-bit array of any strides in place. `rgb` says that red comes first.
 inline ImageView as_view(const py::array& image, bool rgb) {
   const py::ssize_t channels = image.ndim() == 3 ? image.shape(2) : 1;
-  require(image.itemsize() == 1 && (image.ndim() == 2 || image.ndim() == 3) &&
-              (channels == 1 || channels == 3 || channels == 4),
-          "an image must be a uint8 array of shape (height, width) or (height, width, 1, 3 or 4)");
+  if (image.itemsize() != 1 || image.ndim() < 2 || image.ndim() > 3 || image.size() == 0 ||
+      (channels != 1 && channels != 3 && channels != 4)) {
+    reject(
+        "an image must be (height, width) or (height, width, 1, 3 or 4), and not empty; "
+        "this one has the shape " +
+        std::string(py::str(image.attr("shape"))));
+  }
   const auto side = [&](int axis) {
     return static_cast<int>(std::min<py::ssize_t>(image.shape(axis), kMaxImageSide + 1));
   };

@@ -22,7 +22,7 @@ class Deadline {
 
   /// Reads the clock.
   bool passed() {
-    if (allowed_ && !missed_) missed_ = Clock::now() - begun_ >= *allowed_;
+    if (allowed_ && !missed_) missed_ = Clock::now() - begun_ >= *allowed_ - kReserve;
     return missed_;
   }
 
@@ -30,6 +30,9 @@ class Deadline {
   [[nodiscard]] bool missed() const { return missed_; }
 
  private:
+  // About the longest stretch of work between two polls, so work stops this much early.
+  static constexpr Seconds kReserve{10e-6};
+
   std::optional<Seconds> allowed_;
   Clock::time_point begun_;
   bool missed_ = false;

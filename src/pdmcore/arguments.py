@@ -24,7 +24,9 @@ def as_frame(image: Any, channels: str, near: Box | None = None) -> tuple[Array,
         raise InputError(f"channels must be 'bgr' or 'rgb', not {channels!r}")
     if not isinstance(image, np.ndarray):
         return as_pixels(image), False
-    if near is None or image.dtype.char == "B":
+    if image.dtype.char == "B" and image.ndim > 1:
+        return image, channels == "rgb"  # the core checks its shape
+    if near is None:
         return as_pixels(image), channels == "rgb"
     left, top, right, bottom = near
     reach = _SEARCH_REACH * max(right - left, bottom - top)

@@ -108,7 +108,8 @@ class Model:
             near = (*np.fmin.reduce(start).tolist(), *np.fmax.reduce(start).tolist())
         pixels, rgb = as_frame(image, channels, near)
         pins = as_pins(pinned, self.n_points) if pinned else ()
-        deadline, angle = as_number("deadline", deadline), as_number("angle", angle)
+        if deadline is not None or angle is not None:
+            deadline, angle = as_number("deadline", deadline), as_number("angle", angle)
         values = self._core.fit(pixels, rgb, box, start, pins, deadline, angle, rotate, history)
         return Fit(values, self.n_points, self._n_modes)
 

@@ -11,7 +11,7 @@ namespace pdmcore {
 namespace {
 
 // A level ends once the points move less than this many samples on average.
-constexpr float kSettled = 0.08F;
+constexpr float kSettled = 0.16F;
 
 class ProfileMatcher {
  public:

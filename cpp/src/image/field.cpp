@@ -111,6 +111,7 @@ void Field::compute(Pyramid& pyramid, const Masks& wanted, Deadline& deadline) {
     above = here;
   }
   for (int row = 0; row < rows_; ++row) {
+    if (row % 16 == 0 && deadline.passed()) return clear();
     const std::uint64_t blocks = wanted[row] & ~binned_[row];
     for_each_run(blocks | blocks << 1, [&](int first, int count) {
       kernels.bin_gradients(samples_.data() + 2 * row * sample_stride() + 8 * first,
