@@ -144,19 +144,23 @@ def report(trials, errors, seconds):
 
 def chart(results, path):
     figure = Figure(figsize=(10, 3.6 * -(-len(results) // 2)), layout="constrained")
+    colours, marks = {}, {}
     for place, (trials, errors, seconds) in enumerate(results, 1):
         ax = figure.add_subplot(-(-len(results) // 2), 2, place, xscale="log", title=trials.name)
         for system, own in errors.items():
             point = np.median(seconds[system, "warm"]) * 1e6, own.mean()
-            ours = isinstance(system, Pdmcore)
-            ax.plot(*point, "o" if ours else "s", color="#1f6fb2" if ours else "#777777")
-            ax.annotate(system.name, point, (5, 3), textcoords="offset points", fontsize=8)
+            marker = "o" if isinstance(system, Pdmcore) else "s"
+            colour = colours.setdefault(system.name, f"C{len(colours)}")
+            marks[system.name] = ax.plot(*point, marker, color=colour, markersize=8)[0]
+        ax.xaxis.set_major_formatter("{x:,.0f}")
+        ax.xaxis.set_minor_formatter("")
+        ax.set_xlim(40, max(2500, 2 * ax.get_xlim()[1]))
         ax.set(
             xlabel="µs a fit",
             ylabel="mean error, " + ("% of eye distance" if trials.percent_of else "px"),
         )
-        ax.margins(0.22, 0.12)
         ax.spines[["top", "right"]].set_visible(False)
+    figure.legend(marks.values(), marks, loc="outside right center", frameon=False)
     figure.savefig(path, dpi=90)
 
 

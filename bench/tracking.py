@@ -239,7 +239,8 @@ def cost():
             assert tracker.update(own[0])
     fit, small, large = np.median(seconds, axis=0) * 1e6
     print(
-        f"A tracked frame, face {np.ptp(first.points, axis=0).max():.0f} px: {small:.0f} µs at 640×480, "
+        f"A tracked frame, face {np.ptp(first.points, axis=0).max():.0f} px: "
+        f"{small:.0f} µs at 640×480, "
         f"{large:.0f} µs at 4K; "
         f"a dlib fit {fit:.0f} µs, {fit / small:.1f} times as long.\n"
     )

@@ -7,6 +7,9 @@ namespace {
 constexpr float kStartSlack = 0.15F;
 // Of several orientations, one this confident ends the trial. A mirrored fit can look fairly good.
 constexpr float kCertainFrom = 0.98F;
+// Confidence is calibrated on single searches. The best of many that all left doubt is partly luck,
+// so its odds are divided by this, about the number of them that differ.
+constexpr float kLuckOfMany = 3;
 
 }  // namespace
 
@@ -91,6 +94,12 @@ void Search::retry(int most) {
   }
 }
 
+void Search::exhaust_retries() {
+  retry(1 + static_cast<int>(model().retries.size()));
+  float& chance = best_.confidence;
+  if (chance > 0 && chance < kSureFrom) chance /= chance + kLuckOfMany * (1 - chance);
+}
+
 void Search::fit(const Box& box, const FitOptions& options) {
   const auto from = [&](const Pose& orientation) {
     if (confidence() < kCertainFrom) attempt(model().space.pose_in(box, orientation));
@@ -102,13 +111,13 @@ void Search::fit(const Box& box, const FitOptions& options) {
   } else {
     for_each_orientation(options.rotate, from);
   }
-  retry(1 + static_cast<int>(model().retries.size()));
+  exhaust_retries();
 }
 
 void Search::fit(std::span<const Point> start) {
   model().space.adopt(start_, start);
   attempt(start_);
-  retry(1 + static_cast<int>(model().retries.size()));
+  exhaust_retries();
 }
 
 int Search::replay(std::span<Point> history) {

@@ -68,6 +68,7 @@ class Search {
     float confidence = -1;  ///< negative until a search has been judged
   };
 
+  void exhaust_retries();
   void run(Shape& shape, int first_step);
   void lap(std::size_t step);
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pdmcore
 from pdmcore.cli.label_options import add_loading, load_labels
-from pdmcore.dataset import Dataset
 from pdmcore.errors import InputError
 from pdmcore.files import refuse_overwrite
 from pdmcore.reports.review import SHOWN, Review

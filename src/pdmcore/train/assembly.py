@@ -13,7 +13,7 @@ from pdmcore.train.detector import train_detector
 from pdmcore.train.examples import FOLDS
 from pdmcore.train.judge import fit_from, train_judge
 from pdmcore.train.session import Session
-from pdmcore.train.starts import RETRIES, box_starts
+from pdmcore.train.starts import box_starts, retries
 
 _HELD_OUT_FITS = 400
 
@@ -41,12 +41,12 @@ def assemble(session: Session, search: Search) -> bytes:
         search.finest,
         search.colour,
         lambda version, judge: _core.Model(
-            encode(_tensors(session, search, version, judge, RETRIES[:0]), search.kind)
+            encode(_tensors(session, search, version, judge), search.kind)
         ),
     )
     next(stages)
     errors, sizes = held_out_errors(session, search, judges)
-    tensors = _tensors(session, search, FOLDS, judges[FOLDS], RETRIES) | search.extra
+    tensors = _tensors(session, search, FOLDS, judges[FOLDS]) | search.extra
     next(stages)
     if options.detector:
         tensors["detector"] = train_detector(session)
@@ -84,7 +84,7 @@ def held_out_errors(session: Session, search: Search, judges: list[Tensors]) -> 
         np.random.default_rng(session.options.seed),
     )
     models = [
-        _core.Model(encode(_tensors(session, search, fold, judges[fold], RETRIES), search.kind))
+        _core.Model(encode(_tensors(session, search, fold, judges[fold]), search.kind))
         for fold in range(FOLDS)
     ]
     photos = np.sort(rng.permutation(examples.n_plain)[:_HELD_OUT_FITS])
@@ -106,14 +106,12 @@ def held_out_errors(session: Session, search: Search, judges: list[Tensors]) -> 
     return np.array(errors) * scales, space.extent * scales
 
 
-def _tensors(
-    session: Session, search: Search, version: int, judge: Tensors, retries: Array
-) -> Tensors:
+def _tensors(session: Session, search: Search, version: int, judge: Tensors) -> Tensors:
     return {
         "shape": session.space.model.to_arrays(),
         "steps": search.steps[version],
         "tracking_step": search.tracking_step,
         "orientations": session.orientations,
-        "retries": retries,
+        "retries": retries(session.space.extent),
         "judge": judge,
     }

@@ -10,10 +10,13 @@ _ORIENTATION_REACH = np.radians(30)
 # Orientations are added until fewer than this share of the training objects is out of reach.
 _RARE = 0.02
 
-RETRIES = np.array(
-    [(1, 0.35, 0, 0, 0), (1, -0.35, 0, 0, 0), (0.82, 0, 0, 0, 0), (1.2, 0, 0, 0, 0)], np.float32
-)
-"""Other starts for a doubtful fit: scale, angle, x, y and mirroring, relative to the first."""
+
+def retries(extent: float) -> Array:
+    """Other starts for a doubtful fit: scale, angle, x, y and mirroring, relative to the first."""
+    step = 0.13 * extent
+    turns = [(1, angle, 0, 0, 0) for angle in (0.35, -0.35)]
+    shifts = [(1, 0, x, y, 0) for x in (step, -step) for y in (step, -step)]
+    return np.array([*turns, *shifts, (0.82, 0, 0, 0, 0), (1.2, 0, 0, 0, 0)], np.float32)
 
 
 def choose_orientations(angles: Array, mirrored: Array, reflect: bool) -> tuple[Array, Array]:
