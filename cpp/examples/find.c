@@ -13,7 +13,7 @@ static unsigned char* read_ppm(const char* path, int* width, int* height) {
   unsigned char* pixels = NULL;
   if (fscanf(file, "P6 %5d %5d 255", width, height) == 2 && *width > 0 && *height > 0) {
     const size_t size = (size_t)*width * (size_t)*height * 3;
-    pixels = malloc(size);
+    if (size <= (size_t)1 << 29) pixels = malloc(size);
     if (pixels != NULL && (fgetc(file) == EOF || fread(pixels, 1, size, file) != size)) {
       free(pixels);
       pixels = NULL;
