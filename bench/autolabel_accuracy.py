@@ -8,10 +8,10 @@ import sys
 from itertools import islice
 
 import numpy as np
-from bench.trials import DATA
 from scipy.spatial import KDTree
 
 import pdmcore
+from bench.trials import DATA
 from pdmcore import autolabel, synthetic
 from pdmcore.autolabel.curves import resample
 from pdmcore.images import list_images

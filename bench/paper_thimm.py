@@ -6,11 +6,11 @@
 from pathlib import Path
 
 import numpy as np
-from bench.trials import DATA
 from matplotlib.figure import Figure
 from PIL import Image
 
 import pdmcore
+from bench.trials import DATA
 from pdmcore.reports import plots
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from bench.trials import DATA
 
+from bench.trials import DATA
 from pdmcore import autolabel, synthetic
 from pdmcore.autolabel import kernels
 from pdmcore.autolabel.curves import resample
