@@ -8,7 +8,7 @@ if(MSVC)
   add_compile_options(/utf-8)
 else()
   # Fusing products and sums is left to the kernels, so that processors agree as closely as they can.
-  add_compile_options(-Wall -Wextra -Wno-psabi -fno-math-errno -ffp-contract=off)
+  add_compile_options(-Wall -Wextra -Wno-psabi -fno-math-errno -fno-trapping-math -ffp-contract=off)
   if(NOT CMAKE_BUILD_TYPE)
     add_compile_options(-O3)  # a parent project that sets no build type still gets a fast library
   endif()
@@ -40,7 +40,7 @@ set(sources
     src/fit/appearance_step.cpp src/fit/asm_step.cpp src/fit/descriptors.cpp
     src/fit/gauss_newton_step.cpp src/fit/judge.cpp src/fit/profiles.cpp src/fit/regression_step.cpp
     src/fit/scratch.cpp src/fit/search.cpp src/fit/texture.cpp
-    src/image/field.cpp src/image/pyramid.cpp src/image/view.cpp
+    src/image/field.cpp src/image/pyramid.cpp src/image/reducer.cpp src/image/view.cpp
     src/model_file/checksum.cpp src/model_file/header.cpp src/model_file/model_file.cpp
     src/shape/shape_space.cpp src/shape/solver.cpp
     src/simd/dispatch.cpp

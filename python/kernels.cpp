@@ -27,22 +27,18 @@ using In = const py::array&;
 using Pair = std::array<std::uint32_t, 2>;
 
 void bind_image_kernels(py::module_& module) {
-  module.def("reduce_rows", [](In image, int factor, std::array<std::ptrdiff_t, 4> bytes, In out) {
-    for (int row = 1; row < count(out, 0); ++row) {
-      const auto* upper = raw<std::uint8_t>(image) + (row - 1) * factor * image.strides(0);
-      const RowTaps taps{upper,
-                         upper + factor / 2 * image.strides(0),
-                         image.strides(1),
-                         {bytes[0], bytes[1], bytes[2], bytes[3]},
-                         factor};
-      auto* line = raw<std::uint16_t>(out) + row * count(out, 1);
-      active_kernels().reduce_row(taps, line - count(out, 1), count(out, 1), line);
-    }
-  });
-  module.def("blur_row", [](In upper, In lower, In above, In out) {
-    active_kernels().blur_row(raw<std::uint16_t>(upper), raw<std::uint16_t>(lower),
-                              raw<std::uint16_t>(above), count(out, 0), raw<std::uint16_t>(out));
-  });
+  // The first row of `out` is the spare one.
+  module.def("reduce",
+             [](In image, int factor, int below, std::array<std::ptrdiff_t, 4> bytes, In out) {
+               const Taps taps{raw<std::uint8_t>(image),
+                               raw<std::uint8_t>(image) + below * image.strides(0),
+                               factor * image.strides(0),
+                               image.strides(1),
+                               {bytes[0], bytes[1], bytes[2], bytes[3]},
+                               factor};
+               active_kernels().reduce(taps, count(out, 1), count(out, 0) - 1,
+                                       raw<std::uint16_t>(out) + count(out, 1), count(out, 1));
+             });
   module.def("sample_grid", [](In pairs, Pair origin, Pair across, Pair down, In out) {
     active_kernels().sample_grid(as_plane(pairs), {origin[0], origin[1]}, {across[0], across[1]},
                                  {down[0], down[1]}, count(out, 1), count(out, 0),
@@ -53,10 +49,16 @@ void bind_image_kernels(py::module_& module) {
                                    raw<std::int16_t>(out));
   });
   module.def("bin_gradients", [](In samples, In cells) {
-    for (int row = 0; row < count(cells, 0); ++row) {
-      active_kernels().bin_gradients(
-          raw<std::int16_t>(samples) + 2 * row * count(samples, 1), count(samples, 1),
-          count(cells, 1) / 8, raw<std::uint16_t>(cells) + row * count(cells, 1) * kCellChannels);
+    active_kernels().bin_gradients(raw<std::int16_t>(samples), count(samples, 1),
+                                   count(cells, 1) / 8, count(cells, 0), raw<std::uint16_t>(cells),
+                                   count(cells, 1) * kCellChannels);
+  });
+  module.def("blur_cells", [](In cells, In out) {
+    const int stride = count(cells, 1) * kCellChannels;
+    for (int row = 0; row < count(out, 0); row += kBlurredSide) {
+      active_kernels().blur_cells(raw<std::uint16_t>(cells) + row * stride, stride,
+                                  count(out, 1) / kBlurredSide,
+                                  raw<std::uint16_t>(out) + row * stride);
     }
   });
   module.def("read_cells", [](In cells, In taps, float floor, In out) {
@@ -100,6 +102,11 @@ void bind_products(py::module_& module) {
   });
   module.def("dot_rows", [](In matrix, In vector, In out) {
     active_kernels().dot_rows(as_matrix(matrix), raw<float>(vector), raw<float>(out));
+  });
+  module.def("solve_product", [](In left, In right, In diagonal, In work, In terms) {
+    active_kernels().solve_product({raw<float>(left), count(terms, 0), count(left, 1)},
+                                   as_matrix(right), raw<float>(diagonal), raw<float>(work),
+                                   raw<float>(terms));
   });
   module.def("mahalanobis", [](In profiles, In mean, In whitening, In costs) {
     active_kernels().mahalanobis(raw<float>(profiles), count(mean, 0), raw<float>(mean),

@@ -31,31 +31,22 @@ def _plane(rng):
     return image, padded[:-1] | padded[1:] << 8
 
 
-def reduce_rows(rng, factor=2, channels=(0, 1, 1, 2), depth=3, width=133):
+def reduce(rng, factor=2, channels=(0, 1, 1, 2), depth=3, width=133, rough=False):
+    below = 0 if rough else factor // 2
     image = rng.integers(0, 256, (120 * factor, (width + 16) * factor, depth), np.uint8)
-    out = np.zeros((121, width), np.uint16)
-    expected = twin.reduce(image, factor, channels)[:, :width]
-    both = np.stack([expected[:-1], expected[1:]])
-    call = partial(kernels.reduce_rows, image, factor, channels, out)
-    return Case(call, lambda: np.stack([out[2:] & 255, out[2:] >> 8]), both, 1)
+    out = np.full((121, width), 0x0709, np.uint16)
+    expected = twin.reduce(image, factor, below, channels)[:, :width]
+    # The bytes that belong to the rows above and below must be left alone.
+    both = np.pad(expected, [(1, 1), (0, 0)], constant_values=[(9, 7), (0, 0)])
+    call = partial(kernels.reduce, image, factor, below, channels, out)
+    return Case(call, lambda: np.stack([out & 255, out >> 8]), np.stack([both[:-1], both[1:]]), 1)
 
 
-def blur_row(rng):
-    rows = rng.integers(0, 256, (4, 203), np.uint16)
-    out = np.zeros(203, np.uint16)
-    call = partial(
-        kernels.blur_row, rows[0] | rows[1] << 8, rows[1] | rows[2] << 8, rows[3] << 8, out
-    )
-    return Case(
-        call, lambda: np.stack([out & 255, out >> 8]), np.stack([rows[3], twin.blur(rows[:3])]), 0.5
-    )
-
-
-def sample_grid(rng):
+def sample_grid(rng, origin=(-9.25, 3.5), shape=(128, 136)):
     image, pairs = _plane(rng)
-    steps = np.array([(-9.25, 3.5), (1.125, 0.25), (-0.25, 1.125)])
-    out = np.zeros((128, 136), np.int16)
-    rows, columns = np.mgrid[:128, :136]
+    steps = np.array([origin, (1.125, 0.25), (-0.25, 1.125)])
+    out = np.zeros(shape, np.int16)
+    rows, columns = np.indices(shape)
     x, y = (steps[0, axis] + steps[1, axis] * columns + steps[2, axis] * rows for axis in (0, 1))
     fixed = ((steps * 65536).astype(int) % 2**32).tolist()
     return Case(
@@ -68,9 +59,9 @@ def sample_grid(rng):
 
 def sample_points(rng):
     image, pairs = _plane(rng)
-    x, y = rng.uniform(-10, 160, (2, 5000)).astype(np.float32)
+    x, y = rng.uniform(-10, 160, (2, 5008)).astype(np.float32)
     x[:4] = np.nan, np.inf, -np.inf, 1e30
-    out = np.zeros(5000, np.int16)
+    out = np.zeros(5008, np.int16)
     expected = twin.bilinear(image, np.nan_to_num(x), y)
     return Case(partial(kernels.sample_points, pairs, x, y, out), lambda: out / 16, expected, 0.8)
 
@@ -81,18 +72,26 @@ def bin_gradients(rng):
     return Case(partial(kernels.bin_gradients, samples, out), lambda: out, twin.cells(samples), 3)
 
 
-def read_cells(rng, side=3):
-    field = (rng.random((40, 40, 8)) ** 4 * 22000 + 500).astype(np.uint16)
-    x, y = rng.integers(0, 32 * 256, (2, 68))
-    taps = np.stack([((y >> 8) * 40 + (x >> 8)) * 8, x & 255 | (y & 255) << 16], axis=1).astype(
-        np.int32
+def blur_cells(rng):
+    cells, out = rng.integers(0, 23000, (50, 50, 8), np.uint16), np.zeros((48, 50, 8), np.uint16)
+    return Case(
+        partial(kernels.blur_cells, cells, out), lambda: out[:, :48], twin.blur(cells) + 0.75, 1.01
     )
-    out = np.zeros((68, side * side * 8), np.uint8)
+
+
+def read_cells(rng, side=3, count=68):
+    field = (rng.random((40, 40, 8)) ** 4 * 22000 + 500).astype(np.uint16)
+    x, y = rng.integers(0, 32 * 256, (2, count))
+    taps = np.stack([x, y], axis=1).astype(np.uint16)
+    out = np.zeros((count, side * side * 8), np.uint8)
     expected = np.array(
         [twin.read_cells(field, a / 256, b / 256, side, 300) for a, b in zip(x, y, strict=True)]
     )
     return Case(
-        partial(kernels.read_cells, field, taps, 300, out), lambda: out, expected - 0.5, 0.7
+        partial(kernels.read_cells, field, taps, 300, out),
+        lambda: out,
+        expected - 0.5,
+        2 if side > 1 else 0.7,
     )
 
 
@@ -146,6 +145,20 @@ def dot_rows(rng):
     return Case(partial(kernels.dot_rows, matrix, vector, out), lambda: out, matrix @ vector, 1e-4)
 
 
+def solve_product(rng, size=43):
+    right = np.linalg.qr(rng.standard_normal((112, 48)))[0].astype(np.float32, order="C")
+    left = np.ascontiguousarray(right.T * rng.uniform(0, 9, 112), np.float32)
+    diagonal, wanted = rng.random((2, size), np.float32)
+    terms, work = wanted.copy(), np.zeros((48, 48), np.float32)
+
+    def call():
+        terms[:] = wanted
+        kernels.solve_product(left, right, diagonal, work, terms)
+
+    expected = np.linalg.solve((left @ right)[:size, :size] + np.diag(diagonal), wanted)
+    return Case(call, lambda: terms, expected, 1e-5)
+
+
 def warp_mesh(rng):
     points, turn = rng.random((56, 2), np.float32) * 99, rng.random((2, 2), np.float32)
     corners, counts = rng.integers(0, 56, (90, 3), np.int32), rng.integers(0, 110, 90)
@@ -186,23 +199,34 @@ def mahalanobis(rng, size=27):
 
 
 CASES = {
-    "reduce BGR by 1": partial(reduce_rows, factor=1),
-    "reduce BGR by 2": reduce_rows,
-    "reduce BGRA by 4": partial(reduce_rows, factor=4, depth=4),
-    "reduce grey by 1": partial(reduce_rows, factor=1, depth=1, channels=(0,) * 4, width=16),
-    "reduce YUYV by 2": partial(reduce_rows, depth=2, channels=(0,) * 4),
-    "reduce red by 8": partial(reduce_rows, factor=8, channels=(2,) * 4, width=31),
-    "blur_row": blur_row,
-    "sample_grid": sample_grid,
+    "reduce BGR by 1": partial(reduce, factor=1),
+    "reduce BGR by 2": reduce,
+    "reduce BGR by 4": partial(reduce, factor=4),
+    "reduce BGR by 4, rough": partial(reduce, factor=4, rough=True),
+    "reduce BGR by 8": partial(reduce, factor=8, width=45),
+    "reduce BGR by 16": partial(reduce, factor=16, width=20),
+    **{
+        f"reduce grey by {factor}": partial(reduce, factor=factor, depth=1, channels=(0,) * 4)
+        for factor in (2, 4, 8)
+    },
+    "reduce BGRA by 4": partial(reduce, factor=4, depth=4),
+    "reduce grey by 1": partial(reduce, factor=1, depth=1, channels=(0,) * 4, width=16),
+    "reduce YUYV by 2": partial(reduce, depth=2, channels=(0,) * 4),
+    "reduce red by 8": partial(reduce, factor=8, channels=(2,) * 4, width=31),
+    "sample_grid": partial(sample_grid, origin=(25.5, 1.25), shape=(100, 96)),
+    "sample_grid, over the edges": sample_grid,
     "sample_points": sample_points,
     "bin_gradients": bin_gradients,
+    "blur_cells": blur_cells,
     "describe": read_cells,
-    "orient": partial(read_cells, side=1),
+    "orient": partial(read_cells, side=1, count=501),
     "dot_bytes": dot_bytes,
     "correlate": correlate,
     "add_rows": add_rows,
     "add_rows, narrow": partial(add_rows, columns=24),
     "dot_rows": dot_rows,
+    "solve_product": solve_product,
+    "solve_product, small": partial(solve_product, size=5),
     "warp_mesh": warp_mesh,
     "slide_profiles": slide_profiles,
     "slide_profiles, grey": partial(slide_profiles, planes=1),

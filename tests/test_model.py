@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import cv2
 import numpy as np
 import pytest
 
@@ -210,3 +211,20 @@ print(sorted({"cv2", "scipy", "numba", "matplotlib", "PIL"} & sys.modules.keys()
         subprocess.check_output([sys.executable, "-c", program, tmp_path / "model.pdm"]).strip()
         == b"[]"
     )
+
+
+@pytest.mark.parametrize("zoom", [0.5, 1, 3, 7])
+def test_a_fit_reads_nothing_that_an_earlier_image_left(model, rendered_hand, zoom):
+    """Pixels and cells are made only where they are read, in memory that is never cleared."""
+    rng = np.random.default_rng(0)
+    enlarged = cv2.resize(rendered_hand.image, None, fx=zoom, fy=zoom)
+    for degrees in range(0, 360, 37):
+        shift = rng.uniform(-90, 90, 2) * zoom
+        image, points = moved(enlarged, rendered_hand.points * zoom, shift, degrees=degrees)
+        start = points + rng.normal(0, 6 * zoom, 2)
+        fits = []
+        for earlier in (np.zeros_like(image), rng.integers(0, 256, image.shape, np.uint8)):
+            model.fit(earlier, start=start)
+            fits.append(model.fit(image, start=start))
+        np.testing.assert_array_equal(fits[0].points, fits[1].points)
+        np.testing.assert_array_equal(fits[0].uncertainty, fits[1].uncertainty)

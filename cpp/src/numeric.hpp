@@ -27,16 +27,43 @@ constexpr int round_up(int value, int multiple) {
 
 inline float sigmoid(float logit) { return 1 / (1 + std::exp(-bounded(logit, -30, 30))); }
 
+/// A pose without its branch, for loops that the compiler should vectorise.
+class Affine {
+ public:
+  explicit Affine(const Pose& pose)
+      : across_(pose.turn({1, 0})), down_(pose.turn({0, 1})), shift_(pose.shift) {}
+
+  Point operator()(Point p) const { return across_ * p.x + down_ * p.y + shift_; }
+
+ private:
+  Point across_;
+  Point down_;
+  Point shift_;
+};
+
 /// The box round `points` after `pose` is applied to them.
 inline Box bounds(std::span<const Point> points, const Pose& pose = {}) {
-  const Point first = pose.apply(points[0]);
-  Box box{first.x, first.y, first.x, first.y};
-  for (const Point point : points) {
-    const Point p = pose.apply(point);
-    box = {std::min(box.left, p.x), std::min(box.top, p.y), std::max(box.right, p.x),
-           std::max(box.bottom, p.y)};
+  // Several boxes side by side, since compilers do not vectorise the least of floats by themselves.
+  constexpr std::size_t kSide = 4;
+  const Affine map(pose);
+  const Point last = map(points.back());
+  float sides[4][kSide];
+  for (int k = 0; k < 4; ++k) std::fill_n(sides[k], kSide, k % 2 == 0 ? last.x : last.y);
+  const auto include = [&](std::size_t lane, Point point) {
+    const Point p = map(point);
+    sides[0][lane] = p.x < sides[0][lane] ? p.x : sides[0][lane];
+    sides[1][lane] = p.y < sides[1][lane] ? p.y : sides[1][lane];
+    sides[2][lane] = p.x > sides[2][lane] ? p.x : sides[2][lane];
+    sides[3][lane] = p.y > sides[3][lane] ? p.y : sides[3][lane];
+  };
+  std::size_t i = 0;
+  for (; i + kSide <= points.size(); i += kSide) {
+#pragma GCC unroll 1
+    for (std::size_t lane = 0; lane < kSide; ++lane) include(lane, points[i + lane]);
   }
-  return box;
+  for (; i < points.size(); ++i) include(0, points[i]);
+  return {std::ranges::min(sides[0]), std::ranges::min(sides[1]), std::ranges::max(sides[2]),
+          std::ranges::max(sides[3])};
 }
 
 inline Box grown(const Box& box, float margin) {

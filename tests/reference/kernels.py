@@ -4,16 +4,17 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 
-def reduce(image, factor, channels):
-    """The mean of two rows and up to four pixels of each factor × factor block."""
+def reduce(image, factor, below, channels):
+    """The mean of two rows, `below` apart, and up to four pixels of each factor × factor block."""
     grey = image[..., list(channels)].mean(axis=-1)
-    rows = (grey[::factor] + grey[factor // 2 :: factor]) / 2
+    rows = (grey[::factor] + grey[below::factor]) / 2
     return rows.reshape(len(rows), -1, factor)[..., :4].mean(axis=-1)
 
 
-def blur(rows):
-    """The middle of three rows, under a 3×3 binomial filter with the edges repeated."""
-    return np.convolve(np.pad([1, 2, 1] @ rows, 1, "edge"), [1, 2, 1], "valid") / 16
+def blur(field):
+    """A 3×3 binomial filter over (rows, columns, channels), where it fits."""
+    weights = np.outer([1, 2, 1], [1, 2, 1]) / 16
+    return (sliding_window_view(field, (3, 3), axis=(0, 1)) * weights).sum(axis=(-2, -1))
 
 
 def bilinear(image, x, y):
@@ -36,15 +37,15 @@ def cells(samples):
 
 
 def read_cells(field, x, y, side, floor):
-    """side × side blurred cells, two apart, from (x, y) of the blurred field; normalised."""
-    weights = np.outer([1, 2, 1], [1, 2, 1]) / 16
-    blurred = (sliding_window_view(field, (3, 3), axis=(0, 1)) * weights).sum(axis=(-2, -1))
+    """side × side cells, two apart, from (x, y); normalised and compressed."""
     rows, columns = 2 * np.mgrid[:side, :side]
     values = np.stack(
-        [bilinear(plane, x + columns, y + rows) for plane in np.moveaxis(blurred, 2, 0)], -1
+        [bilinear(plane, x + columns, y + rows) for plane in np.moveaxis(field, 2, 0)], -1
     )
-    gain = {1: 160, 3: 256}[side]
-    return np.minimum(gain * np.sqrt(values.ravel() / (values.sum() + floor)), 127)
+    shares = values.ravel() / (values.sum() + floor)
+    if side == 1:
+        return np.minimum(160 * np.sqrt(shares), 127)
+    return np.interp(2800 * shares, [0, 20 / 3, 52, 255], [0, 40 / 3, 36, 86.75])
 
 
 def correlate(window, cell_map, count):

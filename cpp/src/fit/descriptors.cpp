@@ -13,9 +13,9 @@ Descriptors::Descriptors(const Tensors& tensors, const ShapeSpace& space, Needs&
 
 void Descriptors::sample(Scratch& scratch, const Shape& shape, std::uint8_t* out) const {
   scratch.field.follow(shape.pose, scale_, shape.points, Field::kDescriptorReach);
-  const Pose to_cells = scratch.field.to_cells();
+  const Affine to_cells(scratch.field.to_cells());
   for (int i = 0; i < count(); ++i) {
-    const Point cell = to_cells.apply(shape.points[points_[i]]);
+    const Point cell = to_cells(shape.points[points_[i]]);
     scratch.x[i] = cell.x;
     scratch.y[i] = cell.y;
   }

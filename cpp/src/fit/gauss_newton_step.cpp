@@ -36,6 +36,7 @@ class GaussNewtonStep final : public Step {
       accumulate(scratch, blocks);
       const auto moves = scratch.solver.solve(
           shape, scratch.space.modes(), Solver::Prior::kCurrent, [&](const Point* in, Point* out) {
+            std::fill_n(out, scratch.space.points(), Point{});
             for (int block = 0; block < kBlocks * mesh.triangles; ++block) {
               const std::int32_t* corners = mesh.corners + block / kBlocks * 3;
               Point& sum = out[corners[block % kBlocks / 3]];

@@ -16,6 +16,16 @@ float squash(float logit) {
   return 0.5F + 0.5F * x * (27 + x * x) / (27 + 9 * x * x);
 }
 
+// The logarithm keeps one wild shape from outweighing what the image says.
+float oddness(const ShapeSpace& space, const Shape& shape) {
+  float squares = 0;
+  for (int mode = 0; mode < space.modes(); ++mode) {
+    const float deviations = shape.parameters[mode] / space.deviation(mode);
+    squares += deviations * deviations;
+  }
+  return std::log(1 + squares / static_cast<float>(space.modes() + 1));
+}
+
 float share_inside(const Shape& shape, const ImageView& image) {
   const auto inside = std::ranges::count_if(shape.points, [&](Point p) {
     return p.x > -1 && p.y > -1 && p.x < static_cast<float>(image.width) &&
@@ -60,8 +70,12 @@ Judge::Cues Judge::gather_cues(Scratch& scratch, const Shape& shape) const {
   active_kernels().dot_bytes(joint_.from(0), joint_.rows(), joint_.size(), scratch.bytes.data(),
                              sums);
   const auto count = static_cast<float>(opinions.size());
-  return {match / count, doubt / count, unrest * experts_.descriptors().scale() / count,
-          static_cast<float>(sums[0]) * joint_line_[0] + joint_line_[1], 1};
+  return {match / count,
+          doubt / count,
+          unrest * experts_.descriptors().scale() / count,
+          static_cast<float>(sums[0]) * joint_line_[0] + joint_line_[1],
+          oddness(scratch.space, shape),
+          1};
 }
 
 float Judge::assess(Scratch& scratch, const Shape& shape, std::span<float> uncertainty) const {

@@ -11,8 +11,9 @@ namespace pdmcore {
 
 class Judge {
  public:
-  /// The experts' mean match, their doubts alone, their mean move; the joint expert; a constant.
-  using Cues = std::array<float, 5>;
+  /// The experts' mean match, their doubts alone, their mean move; the joint expert; how unlike
+  /// the usual shapes this one is; a constant.
+  using Cues = std::array<float, 6>;
   /// A landmark's usual error, its expert's move, and its chance of being covered.
   static constexpr int kPointCues = 3;
 

@@ -2,6 +2,15 @@
 
 namespace pdmcore {
 
+namespace {
+
+// A level is smoothed only where it is read, by a Gaussian with a variance of half a squared
+// sample: a 1-2-1 filter along each profile, and the mean of two lines this far to either side of
+// it.
+constexpr float kAside = 0.7F;
+
+}  // namespace
+
 Profiles::Profiles(const Tensors& tensors, const ShapeSpace& space, Needs& needs)
     : chains_(tensors.integers("chains", {tensors.length("chains", 1, space.points()), 3}, 0,
                                space.points() - 1)),
@@ -9,31 +18,47 @@ Profiles::Profiles(const Tensors& tensors, const ShapeSpace& space, Needs& needs
       length_(tensors.integer("length", 1, limits::kProfileLength)),
       scale_(needs.read_scale(tensors, space, length_ / 2 + 2 * kReach)),
       floor_(tensors.number("floor", 1e-2F, 1e3F)) {
-  Needs::raise(needs.smooth_planes, planes_);
-  Needs::raise(needs.positions, length_ + kLanes);
+  Needs::raise(needs.planes, planes_);
+  Needs::raise(needs.positions, 3 * line_length());
   Needs::raise(needs.floats, size() * kLanes);
+}
+
+Profiles::Line Profiles::line(const Scratch& scratch, const Shape& shape, int profile) const {
+  const Point tangent = shape.local[chains_[3 * profile + 2]] - shape.local[chains_[3 * profile]];
+  const Point normal = Point{-tangent.y, tangent.x} * (1 / (length(tangent) + 1e-9F));
+  const Pose& to_plane = scratch.pyramid.to_plane();
+  return {normal, to_plane.apply(shape.points[point(profile)]),
+          to_plane.turn(shape.pose.turn(normal)) * (1 / scale_)};
 }
 
 void Profiles::prepare(Scratch& scratch, const Shape& shape) const {
   const float spacing = shape.pose.scale() / scale_;
-  const float reach = (static_cast<float>(length_) / 2 + kReach) * spacing;
-  scratch.pyramid.prepare_smooth(grown(bounds(shape.points), reach), spacing, planes_,
-                                 scratch.deadline);
+  const float reach = half_length() + kAside;
+  scratch.pyramid.select(grown(bounds(shape.points), reach * spacing), spacing, planes_);
+  for (int profile = 0; profile < count(); ++profile) {
+    const auto [normal, centre, step] = line(scratch, shape, profile);
+    const float x = half_length() * std::abs(step.x) + kAside * std::abs(step.y);
+    const float y = half_length() * std::abs(step.y) + kAside * std::abs(step.x);
+    scratch.pyramid.request({centre.x - x, centre.y - y, centre.x + x, centre.y + y});
+  }
+  scratch.pyramid.fill(scratch.deadline);
 }
 
 Point Profiles::sample(Scratch& scratch, const Shape& shape, int profile, float* out) const {
-  const Point tangent = shape.local[chains_[3 * profile + 2]] - shape.local[chains_[3 * profile]];
-  const Point normal = Point{-tangent.y, tangent.x} * (1 / (length(tangent) + 1e-9F));
-  const Pose& to_plane = scratch.pyramid.to_plane();
-  const Point step = to_plane.turn(shape.pose.turn(normal)) * (1 / scale_);
-  const Point first = to_plane.apply(shape.points[point(profile)]) -
-                      step * (static_cast<float>(length_) / 2 + kReach);
+  const auto [normal, centre, step] = line(scratch, shape, profile);
+  const Point aside = Point{-step.y, step.x} * kAside;
+  const Fixed first = to_fixed(centre - step * half_length() - aside);
 
   const Kernels& kernels = active_kernels();
-  const int count = round_up(length_ + 2 * kReach + 1, kLanes);
+  const int count = line_length();
+  std::int16_t* lines = &scratch.samples[planes_ * count];
   for (int plane = 0; plane < planes_; ++plane) {
-    kernels.sample_grid(scratch.pyramid.smooth_plane(plane), to_fixed(first), to_fixed(step), {},
-                        count, 1, &scratch.samples[plane * count], 0);
+    kernels.sample_grid(scratch.pyramid.plane(plane), first, to_fixed(step), to_fixed(aside * 2),
+                        count, 2, lines, count);
+    const auto both = [&](int i) { return lines[i] + lines[count + i]; };
+    std::int16_t* smooth = &scratch.samples[plane * count];
+    for (int i = 0; i < count; ++i)
+      smooth[i] = static_cast<std::int16_t>((both(i) + 2 * both(i + 1) + both(i + 2)) >> 3);
   }
   kernels.slide_profiles(scratch.samples.data(), count, planes_, length_,
                          16 * floor_ * static_cast<float>(length_), out);

@@ -25,6 +25,17 @@ class Profiles {
   Point sample(Scratch& scratch, const Shape& shape, int profile, float* out) const;
 
  private:
+  struct Line {
+    Point normal;  ///< in the model's frame
+    Point centre;  ///< in the plane
+    Point step;
+  };
+
+  [[nodiscard]] Line line(const Scratch& scratch, const Shape& shape, int profile) const;
+  /// In samples, with one more at each end for smoothing.
+  [[nodiscard]] float half_length() const { return static_cast<float>(length_) / 2 + kReach + 1; }
+  [[nodiscard]] int line_length() const { return round_up(length_ + 2 * kReach + 3, kLanes); }
+
   std::vector<std::int32_t> chains_;  ///< each landmark between its two neighbours
   int planes_;
   int length_;

@@ -17,13 +17,14 @@ float Needs::read_scale(const Tensors& tensors, const ShapeSpace& space, int mar
   const float scale = tensors.number("scale", limits::kLeastScale, limits::kScale);
   const int width = static_cast<int>(kWidestShape * space.extent() * scale) + 2 * margin + 24;
   raise(samples, std::min(width, 2 * Field::kMaxCells + 8));
+  finest = std::max(finest, scale);
   return scale;
 }
 
 Scratch::Scratch(const ShapeSpace& shape_space, const Needs& needs)
     : space(shape_space),
-      pyramid(needs.samples + 16, needs.planes, needs.smooth_planes),
-      field(needs.samples / 2, needs.positions),
+      pyramid(needs.samples + 16, needs.planes),
+      field(needs.samples / 2, needs.positions, needs.finest),
       solver(space),
       points(space.points()),
       x(needs.positions + kPadding),

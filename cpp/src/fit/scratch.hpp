@@ -13,8 +13,8 @@ namespace pdmcore {
 /// The most scratch memory that any part of a model asks for. Each part raises it as it loads.
 struct Needs {
   int samples = 32;  ///< across the widest region read
+  float finest = 0;  ///< scale
   int planes = 1;
-  int smooth_planes = 0;
   int positions = 0;
   int bytes = 0;
   int floats = 0;

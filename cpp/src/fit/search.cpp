@@ -81,6 +81,7 @@ void Search::attempt(const Shape& start, int first_step, float share) {
 }
 
 void Search::attempt(const Pose& start) {
+  if (has_best_ && scratch_.deadline.missed()) return;
   model().space.reset(start_, start);
   attempt(start_);
 }

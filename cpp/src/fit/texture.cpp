@@ -54,8 +54,11 @@ void Texture::warp(Scratch& scratch, const Shape& shape, const Pose& frame) cons
 
 void Texture::sample_levels(Scratch& scratch, const Shape& shape, float* out) const {
   const float size = shape.pose.scale();
-  scratch.pyramid.prepare(grown(bounds(shape.points), band_ * size), size / scale_, channels_,
-                          scratch.deadline);
+  const Box region = grown(bounds(shape.points), band_ * size);
+  scratch.pyramid.select(region, size / scale_, channels_);
+  const Pose& to_plane = scratch.pyramid.to_plane();
+  scratch.pyramid.request(grown(bounds(shape.points, to_plane), band_ * size * to_plane.scale()));
+  scratch.pyramid.fill(scratch.deadline);
   warp(scratch, shape, scratch.pyramid.to_plane());
   const int count = pixels_;
   const std::int16_t* grey = scratch.samples.data();

@@ -1,33 +1,28 @@
 #include "image/field.hpp"
 
-#include <bit>
+#include "image/masks.hpp"
 
 namespace pdmcore {
 namespace {
 
 // A grid is kept while its turn (radians) and relative scale are this near the pose's. A
-// descriptor's outer cells are then out by a sixth of a sample at most.
-constexpr float kPoseTolerance = 0.04F;
-// Spare cells round a new grid, so that the next step's points still fall inside it.
-constexpr float kSlack = 1;
+// descriptor's outer cells are then out by a third of a sample at most.
+constexpr float kPoseTolerance = 0.08F;
+// Spare cells round a new grid, so that the next step's points still fall inside it. A whole block
+// of them costs nothing until it is read.
+constexpr float kSlack = 4.5F;
+constexpr float kRoughBelow = 0.7F;  // of the finest scale
 // A cell's channels sum to about this for a gradient of one grey level.
 constexpr float kCellSumPerGreyLevel = 160;
 
-template <typename Visit>
-void for_each_run(std::uint64_t bits, Visit visit) {
-  while (bits != 0) {
-    const int first = std::countr_zero(bits);
-    visit(first, std::countr_one(bits >> first));
-    bits &= bits + (std::uint64_t{1} << first);
-  }
-}
-
 }  // namespace
 
-Field::Field(int cells, int positions)
-    : capacity_(std::clamp(round_up(cells, 8), 16, kMaxCells)),
-      samples_(static_cast<std::size_t>(2 * capacity_ + 16) * (2 * capacity_ + 2)),
-      cells_(static_cast<std::size_t>(capacity_) * capacity_ * kCellChannels),
+Field::Field(int cells, int positions, float finest)
+    : capacity_(std::clamp(round_up(cells, kBlock), 16, kMaxCells)),
+      finest_(finest),
+      samples_(static_cast<std::size_t>(2 * capacity_ + 32) * (2 * capacity_ + 2)),
+      cells_(static_cast<std::size_t>(capacity_ + 8) * (capacity_ + 3) * kCellChannels),
+      blurred_(cells_.size()),
       taps_(positions) {}
 
 void Field::place(const Pose& frame, int columns, int rows) {
@@ -36,8 +31,7 @@ void Field::place(const Pose& frame, int columns, int rows) {
   scale_ = 0;
   columns_ = std::clamp(columns, 2 * kDescriptorReach + 1, capacity_);
   rows_ = std::clamp(rows, 2 * kDescriptorReach + 1, capacity_);
-  std::fill_n(sampled_.begin(), rows_ + 1, 0);
-  std::fill_n(binned_.begin(), rows_ + 1, 0);
+  std::fill_n(sampled_.begin(), bands(), 0);
 }
 
 void Field::follow(const Pose& pose, float scale, std::span<const Point> points, float reach) {
@@ -59,66 +53,108 @@ void Field::follow(const Pose& pose, float scale, std::span<const Point> points,
 
 template <int kReach>
 void Field::locate(const float* x, const float* y, int count, Masks& wanted) {
-  // First note the blocks at each read's top row, then spread them over the rows below.
-  std::fill_n(wanted.begin(), rows_ + 1, 0);
   const auto last_x = static_cast<float>(columns_ - 2 * kReach + 1) * 256 - 1;
   const auto last_y = static_cast<float>(rows_ - 2 * kReach + 1) * 256 - 1;
+  CellTap* taps = taps_.data();
   for (int i = 0; i < count; ++i) {
-    const auto fine_x = static_cast<int>(bounded((x[i] - (kReach - 1)) * 256, 0, last_x));
-    const auto fine_y = static_cast<int>(bounded((y[i] - (kReach - 1)) * 256, 0, last_y));
-    const int column = fine_x >> 8;
-    const int row = fine_y >> 8;
-    taps_[i] = {row * cell_stride() + column * kCellChannels,
-                static_cast<std::uint16_t>(fine_x & 255), static_cast<std::uint16_t>(fine_y & 255)};
-    wanted[row] |= std::uint64_t{1} << (column >> 3) * 2 |
-                   std::uint64_t{1} << ((column + 2 * kReach - 1) >> 3) * 2;
+    const auto fixed = [](float position, float last) {
+      return static_cast<std::uint16_t>(
+          static_cast<int>(bounded((position - (kReach - 1)) * 256, 0, last)));
+    };
+    taps[i] = {fixed(x[i], last_x), fixed(y[i], last_y)};
   }
-  for (int shift = 1; shift < 2 * kReach; shift *= 2) {
-    for (int row = rows_ - 1; row >= shift; --row) wanted[row] |= wanted[row - shift];
+  // Wherever a read starts in a block, its samples reach this many blocks further.
+  constexpr int kFurther = 2 * kReach / kBlock;
+  std::fill_n(wanted.begin(), bands() + 1, 0);
+  for (int i = 0; i < count; ++i) {
+    const std::uint64_t blocks = bits_between(0, kFurther) << taps[i].x / (256 * kBlock);
+    const int row = taps[i].y / 256;
+    for (int k = 0; k < kFurther; ++k) wanted[row / kBlock + k] |= blocks;
+    wanted[(row + 2 * kReach - 1) / kBlock] |= blocks;
   }
 }
 
-void Field::compute(Pyramid& pyramid, const Masks& wanted, Deadline& deadline) {
+// Returns the map from samples to the plane.
+Pose Field::request(Pyramid& pyramid, const Masks& blocks) const {
   // A cell is centred between the middle two of the four samples that it reads each way.
-  const Pose samples_to_image = frame_ * Pose{0.5F, 0, {-0.75F, -0.75F}};
+  const Pose to_image = frame_ * Pose{0.5F, 0, {-0.75F, -0.75F}};
   const auto right = static_cast<float>(2 * columns_ + 1);
   const auto bottom = static_cast<float>(2 * rows_ + 1);
   const std::array<Point, 4> corners{{{0, 0}, {right, 0}, {0, bottom}, {right, bottom}}};
-  pyramid.prepare(bounds(corners, samples_to_image), samples_to_image.scale(), 1, deadline);
+  const bool rough = scale_ > 0 && scale_ < kRoughBelow * finest_;
+  pyramid.select(bounds(corners, to_image), to_image.scale(), 1,
+                 rough ? Detail::kRough : Detail::kFull);
 
-  const Kernels& kernels = active_kernels();
-  const Plane plane = pyramid.plane(0);
-  const Pose to_plane = pyramid.to_plane() * samples_to_image;
-  const Fixed origin = to_fixed(to_plane.shift);
-  const Fixed across = to_fixed(to_plane.turn({1, 0}));
-  const Fixed down = to_fixed(to_plane.turn({0, 1}));
-  // The last block may overhang the grid. Its spare cells are never read, so need no samples.
-  const std::uint64_t in_grid = ~std::uint64_t{0} >> (63 - (2 * columns_ + 1) / 8);
-  std::uint64_t above = 0;  // the blocks to bin in the cell row above
-  for (int row = 0; row <= rows_; ++row) {
-    if (row % 4 == 0 && deadline.passed()) return clear();
-    const std::uint64_t here = wanted[row] & ~binned_[row];
-    const std::uint64_t blocks = above | here;
-    const std::uint64_t missing = (blocks | blocks << 1 | blocks << 2) & in_grid & ~sampled_[row];
-    std::int16_t* samples = samples_.data() + 2 * row * sample_stride();
-    for_each_run(missing, [&](int first, int count) {
-      const Fixed start{origin.x + across.x * (8 * first) + down.x * (2 * row),
-                        origin.y + across.y * (8 * first) + down.y * (2 * row)};
-      kernels.sample_grid(plane, start, across, down, 8 * count, 2, samples + 8 * first,
-                          sample_stride());
+  const Pose to_plane = pyramid.to_plane() * to_image;
+  const Point across = to_plane.turn({0.5F, 0});
+  // The box round a long, slanted run would hold many pixels that are never read, so it is cut up.
+  const auto longest = static_cast<int>(bounded(0.5F / std::abs(across.y), 3, 64));
+  for (int band = 0; band < bands(); ++band) {
+    const Point down = to_plane.turn({0, static_cast<float>(rows_in(band)) + 0.5F});
+    const Point start = to_plane.apply({0, static_cast<float>(2 * kBlock * band)}) + down;
+    for_each_run(blocks[band], [&](int first, int count) {
+      for (const int end = first + count; first < end; first += longest) {
+        const Point half = across * static_cast<float>(8 * std::min(longest, end - first) - 1);
+        const Point centre = start + across * static_cast<float>(16 * first) + half;
+        const Point reach{std::abs(half.x) + std::abs(down.x), std::abs(half.y) + std::abs(down.y)};
+        pyramid.request(
+            {centre.x - reach.x, centre.y - reach.y, centre.x + reach.x, centre.y + reach.y});
+      }
     });
-    sampled_[row] |= missing;
-    above = here;
   }
-  for (int row = 0; row < rows_; ++row) {
-    if (row % 16 == 0 && deadline.passed()) return clear();
-    const std::uint64_t blocks = wanted[row] & ~binned_[row];
-    for_each_run(blocks | blocks << 1, [&](int first, int count) {
-      kernels.bin_gradients(samples_.data() + 2 * row * sample_stride() + 8 * first,
-                            sample_stride(), count / 2,
-                            cells_.data() + row * cell_stride() + 4 * first * kCellChannels);
+  return to_plane;
+}
+
+// A band's first two rows of samples are the last two of the band above, which may have them.
+void Field::sample(const Grid& grid, int band, std::uint64_t blocks) {
+  const auto rows_from = [&](int row, int rows, std::uint64_t some) {
+    for_each_run(some, [&](int first, int count) {
+      const Fixed start{grid.origin.x + grid.across.x * (8 * first) + grid.down.x * row,
+                        grid.origin.y + grid.across.y * (8 * first) + grid.down.y * row};
+      active_kernels().sample_grid(grid.plane, start, grid.across, grid.down, 8 * count, rows,
+                                   &samples_[row * sample_stride() + 8 * first], sample_stride());
     });
-    binned_[row] |= blocks;
+  };
+  rows_from(2 * kBlock * band, 2, band > 0 ? blocks & ~sampled_[band - 1] : blocks);
+  rows_from(2 * kBlock * band + 2, 2 * rows_in(band), blocks);
+  sampled_[band] |= blocks;
+}
+
+// The last cells of a block depend on the blocks after it. They are not read until those exist, and
+// are made again when they do.
+void Field::bin(int band, std::uint64_t changed) {
+  const int row = band * kBlock;
+  for_each_run((changed | changed >> 1) & sampled_[band], [&](int first, int count) {
+    active_kernels().bin_gradients(&samples_[2 * (row * sample_stride() + first * kBlock)],
+                                   sample_stride(), (count + 1) / 2, rows_in(band),
+                                   &cells_[cell_offset(band, first)], cell_stride());
+  });
+}
+
+void Field::blur(int band, std::uint64_t changed) {
+  for_each_run((changed | changed >> 1) & sampled_[band], [&](int first, int count) {
+    const int offset = cell_offset(band, first);
+    active_kernels().blur_cells(&cells_[offset], cell_stride(), count, &blurred_[offset]);
+  });
+}
+
+// Takes the wanted blocks, and leaves those among them that were new.
+void Field::compute(Pyramid& pyramid, Masks& blocks, Deadline& deadline) {
+  std::uint64_t any = 0;
+  for (int band = 0; band < bands(); ++band) any |= blocks[band] &= ~sampled_[band];
+  if (any == 0) return;
+  const Pose to_plane = request(pyramid, blocks);
+  pyramid.fill(deadline);
+  const Grid grid{pyramid.plane(0), to_fixed(to_plane.shift), to_fixed(to_plane.turn({1, 0})),
+                  to_fixed(to_plane.turn({0, 1}))};
+  // Band by band, so that each kernel finds its input in the nearest cache.
+  for (int band = 0; band <= bands(); ++band) {
+    if (deadline.passed()) return clear();
+    if (blocks[band] != 0) {
+      sample(grid, band, blocks[band]);
+      bin(band, blocks[band]);
+    }
+    if (band > 0) blur(band - 1, blocks[band - 1] | blocks[band]);
   }
 }
 
@@ -128,7 +164,7 @@ void Field::describe(Pyramid& pyramid, const float* x, const float* y, int count
   locate<kDescriptorReach>(x, y, count, wanted);
   compute(pyramid, wanted, deadline);
   if (deadline.passed()) return;
-  active_kernels().describe(cells_.data(), cell_stride(), taps_.data(), count,
+  active_kernels().describe(blurred_.data(), cell_stride(), taps_.data(), count,
                             floor * 9 * kCellSumPerGreyLevel, out);
 }
 
@@ -138,7 +174,7 @@ void Field::orient(Pyramid& pyramid, const float* x, const float* y, int count, 
   locate<kCellReach>(x, y, count, wanted);
   compute(pyramid, wanted, deadline);
   if (deadline.passed()) return;
-  active_kernels().orient(cells_.data(), cell_stride(), taps_.data(), count,
+  active_kernels().orient(blurred_.data(), cell_stride(), taps_.data(), count,
                           floor * kCellSumPerGreyLevel, out);
 }
 

@@ -1,6 +1,6 @@
 // Gradient-orientation cells on a grid that turns and scales with the object.
 //
-// Only the cells that are read get computed, in blocks of eight, and they are kept: a later step at
+// Only the cells that are read get computed, in blocks, and they are kept: a later step at
 // the same resolution shares them for as long as the pose has barely changed.
 #pragma once
 
@@ -12,14 +12,15 @@ namespace pdmcore {
 
 class Field {
  public:
-  /// One 64-bit mask covers a row of samples, eight to the bit.
+  /// One 64-bit mask covers a row of blocks.
   static constexpr int kMaxCells = 248;
   /// How many cells a descriptor, and a single blurred cell, read to either side.
   static constexpr int kDescriptorReach = 4;
   static constexpr int kCellReach = 2;
 
-  /// Has room for `cells` a side, and for reading at `positions` places at once.
-  Field(int cells, int positions);
+  /// Has room for `cells` a side, and for reading at `positions` places at once. Grids
+  /// that follow a shape at well under the `finest` scale are made from rough levels.
+  Field(int cells, int positions, float finest);
 
   /// Forgets the cells, as a new image requires.
   void clear() { scale_ = 0; }
@@ -42,25 +43,47 @@ class Field {
               Deadline& deadline, std::uint8_t* out);
 
  private:
-  using Masks = std::array<std::uint64_t, kMaxCells + 1>;
+  /// Cells are made in square blocks of this side. A band is a row of blocks.
+  static constexpr int kBlock = kBlurredSide;
+  using Masks = std::array<std::uint64_t, kMaxCells / kBlock + 1>;
+
+  /// Where the samples lie in a plane.
+  struct Grid {
+    Plane plane;
+    Fixed origin;
+    Fixed across;
+    Fixed down;
+  };
 
   template <int kReach>
   void locate(const float* x, const float* y, int count, Masks& wanted);
-  void compute(Pyramid& pyramid, const Masks& wanted, Deadline& deadline);
-  [[nodiscard]] int sample_stride() const { return 2 * round_up(columns_, 8) + 16; }
-  [[nodiscard]] int cell_stride() const { return round_up(columns_, 8) * kCellChannels; }
+  void compute(Pyramid& pyramid, Masks& blocks, Deadline& deadline);
+  Pose request(Pyramid& pyramid, const Masks& blocks) const;
+  void sample(const Grid& grid, int band, std::uint64_t blocks);
+  void bin(int band, std::uint64_t changed);
+  void blur(int band, std::uint64_t changed);
+
+  [[nodiscard]] int bands() const { return (rows_ + kBlock - 1) / kBlock; }
+  [[nodiscard]] int rows_in(int band) const { return std::min(kBlock, rows_ - band * kBlock); }
+  /// Rows have room for the kernels, which work in whole vectors, to run past their ends.
+  [[nodiscard]] int sample_stride() const { return 2 * round_up(columns_, kBlock) + 32; }
+  [[nodiscard]] int cell_stride() const { return (round_up(columns_, kBlock) + 8) * kCellChannels; }
+  [[nodiscard]] int cell_offset(int band, int block) const {
+    return kBlock * (band * cell_stride() + block * kCellChannels);
+  }
 
   int capacity_;
+  float finest_;
   Buffer<std::int16_t> samples_;
   Buffer<std::uint16_t> cells_;
+  Buffer<std::uint16_t> blurred_;
   std::vector<CellTap> taps_;
   Pose frame_;
   Pose to_cells_;
   float scale_ = 0;
   int columns_ = 0;
   int rows_ = 0;
-  Masks sampled_{};  ///< for each pair of sample rows, a bit for every 8 samples
-  Masks binned_{};   ///< for each cell row, every second bit stands for 8 cells
+  Masks sampled_{};
 };
 
 }  // namespace pdmcore

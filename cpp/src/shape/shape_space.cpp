@@ -69,8 +69,8 @@ void ShapeSpace::update(Shape& shape) const {
   std::copy_n(basis_.row(0), basis_.stride(), local);
   active_kernels().add_rows(basis_.view(kPoseTerms, modes()), basis_.stride(),
                             shape.parameters.data(), local);
-  const Pose pose = shape.pose;
-  for (int i = 0; i < points_; ++i) shape.points[i] = pose.apply(shape.local[i]);
+  std::transform(shape.local.data(), shape.local.data() + points_, shape.points.data(),
+                 Affine(shape.pose));
 }
 
 void ShapeSpace::reset(Shape& shape, const Pose& pose) const {

@@ -38,33 +38,36 @@ class Solver {
   /// Evidence about single points, in the model's frame.
   void clear();
   void observe(int point, Point move, const Precision& precision) {
-    precisions_[point] += precision;
+    along_[point] = along_[point] + Point{precision.xx, precision.yy};
+    shear_[point] += precision.xy;
     pull_[point] = pull_[point] + precision * move;
   }
   /// Moves the shape by what was observed, using its pose and first `modes` modes.
   void apply(Shape& shape, int modes, Prior prior);
 
-  /// For evidence that couples points: fill `pull()`, and give `weigh(in, out)`, which adds W in.
+  /// For evidence that couples points: fill `pull()`, and give `weigh(in, out)`, which writes W in.
   std::span<Point> pull() { return pull_; }
   template <typename Weigh>
   std::span<const Point> solve(const Shape& shape, int modes, Prior prior, Weigh weigh) {
     for (int term = 0; term < kPoseTerms + modes; ++term) {
-      std::ranges::fill(move_, Point{});
-      weigh(reinterpret_cast<const Point*>(space_->basis().row(term)), move_.data());
-      add_equation(term);
+      weigh(reinterpret_cast<const Point*>(space_->basis().row(term)),
+            reinterpret_cast<Point*>(weighted_.row(term)));
     }
     return solve_equations(shape, modes, prior);
   }
 
  private:
-  void add_equation(int term);
   std::span<const Point> solve_equations(const Shape& shape, int modes, Prior prior);
 
   const ShapeSpace* space_;
   Matrix transposed_;
-  Matrix normal_;
+  Matrix weighted_;
+  Matrix work_;
+  std::vector<float> prior_;  ///< each term's precision
   Buffer<float> terms_;
-  std::vector<Precision> precisions_;
+  // Each point's precision, in the layout that vectorises: (xx, yy), and xy.
+  std::vector<Point> along_;
+  std::vector<float> shear_;
   Buffer<Point> pull_;
   Buffer<Point> move_;
 };

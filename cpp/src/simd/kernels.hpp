@@ -1,6 +1,6 @@
 // The inner loops, as one table for each instruction set.
 //
-// The integer kernels give the same bits everywhere: plain.cpp defines them, and avx2.cpp repeats
+// The integer kernels give the same bits everywhere: plain.cpp defines them, and avx2/ repeats
 // them with intrinsics. The rest have one source, shared_kernels.hpp. This header is read
 // by files built for different processors, so it holds plain data and no inline code.
 #pragma once
@@ -13,21 +13,32 @@ namespace pdmcore {
 inline constexpr int kLanes = 8;
 /// A cell holds the gradient's strength in 8 directions, summed over 2×2 samples.
 inline constexpr int kCellChannels = 8;
+/// Cells are blurred in square blocks of this side.
+inline constexpr int kBlurredSide = 4;
 /// A descriptor is 3×3 blurred cells, two cells apart.
 inline constexpr int kDescriptorSize = 72;
-/// Features are square roots of shares of the gradient. These gains fill the range 0 to 127, within
-/// which a pair of byte products cannot overflow 16 bits.
-inline constexpr float kDescriptorGain = 256;
-inline constexpr float kOrientationGain = 160;
+/// Features are shares of the gradient, compressed so that strong edges do not drown weak ones, and
+/// kept from 0 to 127, within which a pair of byte products cannot overflow 16 bits.
 inline constexpr int kMaxFeature = 127;
+/// A lone cell's feature is this times the square root of its share.
+inline constexpr float kOrientationGain = 160;
+/// A descriptor's shares are bytes, in these units. Three lines stand in for their square root:
+/// x + x, the mean of x and kFirstKnee, and the mean of that and kSecondKnee.
+inline constexpr float kWholeShare = 2800;
+inline constexpr int kFirstKnee = 20;
+inline constexpr int kSecondKnee = 36;
 /// cos 45°, with 15 fractional bits.
 inline constexpr int kDiagonal = 23170;
 
-/// The source pixels behind one row of a reduced image. Output i averages two rows, and
+/// The vector kernel reduces this many pixels of a row at a time.
+inline constexpr int kReducedAtOnce = 16;
+
+/// The source pixels behind a reduced image. Output i of a row averages two rows, and
 /// min(factor, 4) pixels from i × factor on, and four bytes of each pixel.
-struct RowTaps {
+struct Taps {
   const std::uint8_t* upper;
   const std::uint8_t* lower;
+  std::ptrdiff_t row_step;  ///< from one output row's source to the next's
   std::ptrdiff_t pixel_stride;
   std::ptrdiff_t bytes[4];
   int factor;
@@ -48,11 +59,10 @@ struct Fixed {
   std::uint32_t y;
 };
 
-/// Where to read cells: the offset of the first tap in channels, and fractions of a cell in 256ths.
+/// The first cell that a read touches, with 8 fractional bits.
 struct CellTap {
-  std::int32_t offset;
-  std::uint16_t fx;
-  std::uint16_t fy;
+  std::uint16_t x;
+  std::uint16_t y;
 };
 
 /// Rows of floats, each padded with zeros to `stride`, a multiple of kLanes.
@@ -77,23 +87,28 @@ struct Mesh {
 struct Kernels {
   const char* name;
 
-  /// Makes a row of a Plane from the row above it. Except in the scalar table, this needs
-  /// `count` ≥ 16, every byte within a pixel of at most 4 bytes, and 16 readable bytes at each tap.
-  void (*reduce_row)(const RowTaps& taps, const std::uint16_t* above, int count,
-                     std::uint16_t* out);
-  /// Bilinear samples, with 4 fractional bits, on a grid whose `columns` are a multiple of kLanes.
-  /// A position outside the plane reads its nearest edge.
+  /// Writes pixels of a Plane, and so also the high bytes of the row above. Except in the scalar
+  /// table, this needs `columns` ≥ kReducedAtOnce, every byte within a pixel of at most 4 bytes,
+  /// and 16 readable bytes at each tap.
+  void (*reduce)(const Taps& taps, int columns, int rows, std::uint16_t* out, int stride);
+  /// Bilinear samples, with 4 fractional bits. `columns` is a multiple of kLanes, and `rows` is
+  /// even. A position outside the plane reads its nearest edge.
   void (*sample_grid)(const Plane& plane, Fixed origin, Fixed across, Fixed down, int columns,
                       int rows, std::int16_t* out, int out_stride);
-  /// The same at any positions. `count` is rounded up to a multiple of kLanes.
+  /// The same at any positions. `count` is rounded up to a multiple of 2 × kLanes.
   void (*sample_points)(const Plane& plane, const float* x, const float* y, int count,
                         std::int16_t* out);
-  /// A row of 8 × `blocks` cells, from four rows of 16 × `blocks` + 2 samples.
-  void (*bin_gradients)(const std::int16_t* samples, int stride, int blocks, std::uint16_t* cells);
-  /// One descriptor from the 8×8 cells at each tap. `floor` is added to the sum that normalises it.
+  /// `rows` of 8 × `blocks` cells, from 2 × `rows` + 2 rows of 16 × `blocks` + 2 samples.
+  void (*bin_gradients)(const std::int16_t* samples, int stride, int blocks, int rows,
+                        std::uint16_t* cells, int cell_stride);
+  /// A row of blocks of cells under a 3×3 binomial filter, from two more cells each way. Both have
+  /// the same stride.
+  void (*blur_cells)(const std::uint16_t* cells, int stride, int blocks, std::uint16_t* out);
+  /// One descriptor from the 6×6 blurred cells at each tap. `floor` is added to the sum that
+  /// normalises it.
   void (*describe)(const std::uint16_t* cells, int stride, const CellTap* taps, int count,
                    float floor, std::uint8_t* out);
-  /// One blurred, normalised cell from the 4×4 cells at each tap.
+  /// One normalised cell from the 2×2 blurred cells at each tap.
   void (*orient)(const std::uint16_t* cells, int stride, const CellTap* taps, int count,
                  float floor, std::uint8_t* out);
   /// Weights times features. `rows` is a multiple of 4, and `size` of 32. Each four rows are stored
@@ -105,14 +120,15 @@ struct Kernels {
   void (*correlate)(const std::int8_t* weights, int rows, int size, const std::uint8_t* map,
                     int stride, int count, std::int32_t* out);
 
-  /// Makes a row of a Plane, smoothed by a 3×3 Gaussian, from the row above it and two rows of
-  /// pairs.
-  void (*blur_row)(const std::uint16_t* upper, const std::uint16_t* lower,
-                   const std::uint16_t* above, int count, std::uint16_t* out);
   /// out[0..columns) += Σ weights[r] × row r. `columns` is a multiple of kLanes.
   void (*add_rows)(MatrixView matrix, int columns, const float* weights, float* out);
   /// out[r] = row r · vector, where the vector is padded as the rows are.
   void (*dot_rows)(MatrixView matrix, const float* vector, float* out);
+  /// Solves (left · right + diagonal) x = `terms` in place, for a symmetric positive system of
+  /// `left.rows` unknowns. `work` has the stride of `right`, and `left.rows` rows rounded up to a
+  /// multiple of 4, as has the storage of `left`.
+  void (*solve_product)(MatrixView left, MatrixView right, const float* diagonal, float* work,
+                        float* terms);
   /// The piecewise-affine warp. `points` are (x, y) pairs, and `turn` is a 2×2 matrix by rows.
   void (*warp_mesh)(const Mesh& mesh, const float* points, const float* turn, float* x, float* y);
   /// The normalised derivative profiles, `length` a plane, that start at each of kLanes successive

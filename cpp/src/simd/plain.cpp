@@ -2,6 +2,7 @@
 // ("portable"), which gives SSE2 or NEON.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "simd/kernels.hpp"
 #include "simd/shared_kernels.hpp"
@@ -10,24 +11,28 @@ namespace pdmcore {
 namespace {
 
 template <int kPixels>
-void reduce_by(const RowTaps& taps, const std::uint16_t* above, int count, std::uint16_t* out) {
-  const RowTaps own = taps;
-  for (int i = 0; i < count; ++i) {
-    int sum = 2 * kPixels;
-    for (int pixel = 0; pixel < kPixels; ++pixel) {
-      const std::ptrdiff_t at = (i * own.factor + pixel) * own.pixel_stride;
-      for (const std::ptrdiff_t byte : own.bytes) {
-        sum += (own.upper[at + byte] + own.lower[at + byte] + 1) >> 1;
+void reduce_by(Taps taps, int columns, int rows, std::uint16_t* out, int stride) {
+  for (int row = 0; row < rows; ++row, out += stride) {
+    for (int i = 0; i < columns; ++i) {
+      int sum = 2 * kPixels;
+      for (int pixel = 0; pixel < kPixels; ++pixel) {
+        const std::ptrdiff_t at =
+            row * taps.row_step + (i * taps.factor + pixel) * taps.pixel_stride;
+        for (const std::ptrdiff_t byte : taps.bytes) {
+          sum += (taps.upper[at + byte] + taps.lower[at + byte] + 1) >> 1;
+        }
       }
+      const int mean = sum / (4 * kPixels);
+      out[i] = static_cast<std::uint16_t>((out[i] & 0xFF00) | mean);
+      out[i - stride] = static_cast<std::uint16_t>((out[i - stride] & 255) | mean << 8);
     }
-    out[i] = static_cast<std::uint16_t>(above[i] >> 8 | (sum / (4 * kPixels)) << 8);
   }
 }
 
-void reduce_row(const RowTaps& taps, const std::uint16_t* above, int count, std::uint16_t* out) {
-  if (taps.factor == 1) reduce_by<1>(taps, above, count, out);
-  if (taps.factor == 2) reduce_by<2>(taps, above, count, out);
-  if (taps.factor >= 4) reduce_by<4>(taps, above, count, out);
+void reduce(const Taps& taps, int columns, int rows, std::uint16_t* out, int stride) {
+  if (taps.factor == 1) reduce_by<1>(taps, columns, rows, out, stride);
+  if (taps.factor == 2) reduce_by<2>(taps, columns, rows, out, stride);
+  if (taps.factor >= 4) reduce_by<4>(taps, columns, rows, out, stride);
 }
 
 // Three loops, so that the two which only compute can be vectorised.
@@ -40,7 +45,7 @@ void sample_lanes(const Plane& plane, const std::int32_t* xs, const std::int32_t
     const int x = std::min(std::max(xs[i], 0), (plane.width - 1) << 16);
     const int y = std::min(std::max(ys[i], 0), (plane.height - 1) << 16);
     offsets[i] = (y >> 16) * plane.stride + (x >> 16);
-    fx[i] = x >> 10 & 63;
+    fx[i] = x >> 1 & 32767;
     fy[i] = y >> 10 & 63;
   }
   int lefts[kLanes];
@@ -52,7 +57,7 @@ void sample_lanes(const Plane& plane, const std::int32_t* xs, const std::int32_t
   for (int i = 0; i < kLanes; ++i) {
     const int left = (lefts[i] & 255) * (64 - fy[i]) + (lefts[i] >> 8) * fy[i];
     const int right = (rights[i] & 255) * (64 - fy[i]) + (rights[i] >> 8) * fy[i];
-    out[i] = static_cast<std::int16_t>((left * (64 - fx[i]) + right * fx[i]) >> 8);
+    out[i] = static_cast<std::int16_t>((left + (((right - left) * fx[i] + 16384) >> 15)) >> 2);
   }
 }
 
@@ -89,7 +94,7 @@ void sample_points(const Plane& plane, const float* x, const float* y, int count
   }
 }
 
-void bin_gradients(const std::int16_t* samples, int stride, int blocks, std::uint16_t* cells) {
+void bin_row(const std::int16_t* samples, int stride, int blocks, std::uint16_t* cells) {
   for (int block = 0; block < blocks; ++block, samples += 16) {
     std::int16_t sums[kCellChannels][16] = {};
     for (int row = 1; row <= 2; ++row) {
@@ -111,41 +116,75 @@ void bin_gradients(const std::int16_t* samples, int stride, int blocks, std::uin
   }
 }
 
-// Linear interpolation and a 1-2-1 blur in one: four weights with 16 fractional bits.
-template <int kCount>
-void blend(const std::uint16_t* values, int stride, int fraction, std::uint16_t* out) {
-  const int weights[4] = {256 - fraction, 512 - fraction, 256 + fraction, fraction};
-  std::uint16_t sums[kCount] = {};
-  for (int k = 0; k < 4; ++k) {
-    const auto weight = static_cast<std::uint16_t>(weights[k] * 64);
-    for (int i = 0; i < kCount; ++i) {
-      sums[i] += static_cast<std::uint16_t>(std::uint32_t{values[k * stride + i]} * weight >> 16);
-    }
-  }
-  std::copy_n(sums, kCount, out);
+void bin_gradients(const std::int16_t* samples, int stride, int blocks, int rows,
+                   std::uint16_t* cells, int cell_stride) {
+  for (int row = 0; row < rows; ++row)
+    bin_row(samples + 2 * row * stride, stride, blocks, cells + row * cell_stride);
 }
 
-// Reads kSide × kSide blurred cells, two apart, and takes the square root of each one's share.
-template <int kSide>
-void read_cells(const std::uint16_t* cells, int stride, const CellTap* taps, int count, float floor,
-                std::uint8_t* out) {
-  constexpr int kSize = kSide * kSide * kCellChannels;
-  constexpr int kRow = (2 * kSide + 2) * kCellChannels;
-  constexpr float kGain = kSide == 1 ? kOrientationGain : kDescriptorGain;
-  for (const CellTap* tap = taps; tap < taps + count; ++tap, out += kSize) {
-    std::uint16_t values[kSize];
-    for (int y = 0; y < kSide; ++y) {
-      std::uint16_t row[kRow];
-      blend<kRow>(cells + tap->offset + 2 * y * stride, stride, tap->fy, row);
-      for (int x = 0; x < kSide; ++x) {
-        blend<kCellChannels>(row + 2 * x * kCellChannels, kCellChannels, tap->fx,
-                             values + (y * kSide + x) * kCellChannels);
-      }
+int mean_of(int a, int b) { return (a + b + 1) >> 1; }
+
+void blur_cells(const std::uint16_t* __restrict cells, int stride, int blocks,
+                std::uint16_t* __restrict out) {
+  const auto column = [&](int i) {
+    return mean_of(mean_of(cells[i], cells[i + 2 * stride]), cells[i + stride]);
+  };
+  for (int row = 0; row < kBlurredSide; ++row) {
+    for (int i = row * stride; i < row * stride + blocks * kBlurredSide * kCellChannels; ++i) {
+      out[i] = static_cast<std::uint16_t>(
+          mean_of(mean_of(column(i), column(i + 2 * kCellChannels)), column(i + kCellChannels)));
     }
-    int sum = 0;
-    for (const int value : values) sum += value;
-    const float gain = kGain * kGain / (static_cast<float>(sum) + floor);
-    for (int i = 0; i < kSize; ++i) {
+  }
+}
+
+// Reads kSide × kSide cells, two apart, bilinearly, and returns their sum.
+template <int kSide>
+int read_cells(const std::uint16_t* cells, int stride, const CellTap& tap, std::uint16_t* values) {
+  const auto times = [](std::uint16_t a, std::uint16_t b) {
+    return static_cast<std::uint16_t>(std::uint32_t{a} * b >> 16);
+  };
+  const auto right = static_cast<std::uint16_t>(tap.x << 8);
+  const auto left = static_cast<std::uint16_t>(~right);
+  const auto down = static_cast<std::uint16_t>(tap.y << 8);
+  const std::uint16_t lower[2] = {times(left, down), times(right, down)};
+  const std::uint16_t upper[2] = {static_cast<std::uint16_t>(left - lower[0]),
+                                  static_cast<std::uint16_t>(right - lower[1])};
+  cells += tap.y / 256 * stride + tap.x / 256 * kCellChannels;
+  std::uint16_t* out = values;
+  for (int cell = 0; cell < kSide * kSide; ++cell, out += kCellChannels) {
+    const std::uint16_t* top = cells + 2 * (cell / kSide * stride + cell % kSide * kCellChannels);
+    std::uint16_t sums[kCellChannels] = {};
+    for (int k = 0; k < 2; ++k, top += kCellChannels) {
+#pragma GCC unroll 1
+      for (int i = 0; i < kCellChannels; ++i)
+        sums[i] += times(top[i], upper[k]) + times(top[i + stride], lower[k]);
+    }
+    std::copy_n(sums, kCellChannels, out);
+  }
+  return std::accumulate(values, out, 0);
+}
+
+void describe(const std::uint16_t* cells, int stride, const CellTap* taps, int count, float floor,
+              std::uint8_t* out) {
+  for (const CellTap* tap = taps; tap < taps + count; ++tap, out += kDescriptorSize) {
+    std::uint16_t values[kDescriptorSize];
+    const std::uint32_t gain = share_gain(read_cells<3>(cells, stride, *tap, values), floor);
+    for (int i = 0; i < kDescriptorSize; ++i) {
+      const int share = std::min(static_cast<int>(values[i] * gain >> 16), 255);
+      const int middle = mean_of(share, kFirstKnee);
+      out[i] = static_cast<std::uint8_t>(
+          std::min(std::min(2 * share, middle), mean_of(middle, kSecondKnee)));
+    }
+  }
+}
+
+void orient(const std::uint16_t* cells, int stride, const CellTap* taps, int count, float floor,
+            std::uint8_t* out) {
+  for (const CellTap* tap = taps; tap < taps + count; ++tap, out += kCellChannels) {
+    std::uint16_t values[kCellChannels];
+    const int sum = read_cells<1>(cells, stride, *tap, values);
+    const float gain = kOrientationGain * kOrientationGain / (static_cast<float>(sum) + floor);
+    for (int i = 0; i < kCellChannels; ++i) {
       const int root = static_cast<int>(std::sqrt(static_cast<float>(values[i]) * gain));
       out[i] = static_cast<std::uint8_t>(std::min(root, kMaxFeature));
     }
@@ -188,9 +227,9 @@ void correlate(const std::int8_t* weights, int rows, int size, const std::uint8_
 
 }  // namespace
 
-const Kernels PDMCORE_TABLE = {PDMCORE_NAME,  reduce_row,     sample_grid,   sample_points,
-                               bin_gradients, read_cells<3>,  read_cells<1>, dot_bytes,
-                               correlate,     blur_row,       add_rows,      dot_rows,
-                               warp_mesh,     slide_profiles, mahalanobis};
+const Kernels PDMCORE_TABLE = {PDMCORE_NAME,  reduce,     sample_grid,    sample_points,
+                               bin_gradients, blur_cells, describe,       orient,
+                               dot_bytes,     correlate,  add_rows,       dot_rows,
+                               solve_product, warp_mesh,  slide_profiles, mahalanobis};
 
 }  // namespace pdmcore

@@ -46,18 +46,10 @@ Lanes load(const float* from) {
 
 void store(float* to, const Lanes& lanes) { std::memcpy(to, &lanes, sizeof lanes); }
 
-void blur_row(const std::uint16_t* __restrict upper, const std::uint16_t* __restrict lower,
-              const std::uint16_t* __restrict above, int count, std::uint16_t* __restrict out) {
-  const auto column = [&](int i) {
-    return static_cast<std::uint16_t>((upper[i] & 255) + 2 * (lower[i] & 255) + (lower[i] >> 8));
-  };
-  const auto put = [&](int i, int left, int right) {
-    const auto sum = static_cast<std::uint16_t>(column(left) + 2 * column(i) + column(right) + 8);
-    out[i] = static_cast<std::uint16_t>(above[i] >> 8 | sum >> 4 << 8);
-  };
-  for (int i = 1; i < count - 1; ++i) put(i, i - 1, i + 1);
-  put(0, 0, count > 1 ? 1 : 0);
-  put(count - 1, count > 1 ? count - 2 : 0, count - 1);
+// What turns a descriptor's values into shares, with 16 fractional bits.
+std::uint16_t share_gain(int sum, float floor) {
+  const float gain = kWholeShare * 65536 / (static_cast<float>(sum) + floor);
+  return static_cast<std::uint16_t>(gain < 65535 ? gain : 65535);
 }
 
 // Keeps several sums going, over more columns or else over two rows, so that none has to wait for
@@ -105,6 +97,54 @@ void dot_rows(MatrixView matrix, const float* vector, float* out) {
     if (c < matrix.stride) even += load(row + c) * load(vector + c);
     const Lanes sum = even + odd;
     out[r] = ((sum[0] + sum[4]) + (sum[2] + sum[6])) + ((sum[1] + sum[5]) + (sum[3] + sum[7]));
+  }
+}
+
+// Four rows of left · right, over kVectors vectors from `column` on.
+template <int kVectors>
+void multiply_block(const float* left, int left_stride, MatrixView right, int column, float* out) {
+  Lanes sums[4][kVectors] = {};
+  const float* row = right.values + column;
+  for (int i = 0; i < right.rows; ++i, row += right.stride) {
+    for (int r = 0; r < 4; ++r) {
+      for (int k = 0; k < kVectors; ++k)
+        sums[r][k] += load(row + k * kLanes) * left[r * left_stride + i];
+    }
+  }
+  for (int r = 0; r < 4; ++r) {
+    for (int k = 0; k < kVectors; ++k)
+      store(out + r * right.stride + column + k * kLanes, sums[r][k]);
+  }
+}
+
+// Gaussian elimination on the lower triangle, from the last row up.
+void solve_product(MatrixView left, MatrixView right, const float* diagonal, float* work,
+                   float* terms) {
+  const int size = left.rows;
+  const auto row = [&](int r) { return work + static_cast<std::ptrdiff_t>(r) * right.stride; };
+  for (int r = 0; r < size; r += 4) {
+    const float* weights = left.values + static_cast<std::ptrdiff_t>(r) * left.stride;
+    int c = 0;
+    for (; c + kLanes <= r; c += 2 * kLanes)
+      multiply_block<2>(weights, left.stride, right, c, row(r));
+    if (c <= r) multiply_block<1>(weights, left.stride, right, c, row(r));
+  }
+  for (int r = 0; r < size; ++r) row(r)[r] += diagonal[r];
+
+  for (int pivot = size - 1; pivot > 0; --pivot) {
+    const float* source = row(pivot);
+    const float inverse = -1 / source[pivot];
+    const float term = terms[pivot];
+    for (int r = pivot - 1; r >= 0; --r) {
+      const float factor = source[r] * inverse;
+      for (int c = 0; c <= r; c += kLanes)
+        store(row(r) + c, load(row(r) + c) + load(source + c) * factor);
+      terms[r] += factor * term;
+    }
+  }
+  for (int c = 0; c < size; ++c) {
+    const float value = terms[c] /= row(c)[c];
+    for (int r = c + 1; r < size; ++r) terms[r] -= row(r)[c] * value;
   }
 }
 

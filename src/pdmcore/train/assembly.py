@@ -43,6 +43,7 @@ def assemble(session: Session, search: Search) -> bytes:
         lambda version, judge: _core.Model(
             encode(_tensors(session, search, version, judge), search.kind)
         ),
+        wary=search.kind == "asm",
     )
     next(stages)
     errors, sizes = held_out_errors(session, search, judges)

@@ -27,7 +27,7 @@ _OUTLIER = 1.5
 _FIRST_LOCAL_STAGE = 2
 # The search for a stage's ridge penalty begins at the last stage's, or at this if that is less.
 _HIGHEST_GUESS = 3.0
-_FEW_PHOTOS = (150, 60, 20, 12)  # below each of these counts, the last stage runs once more
+FEW_PHOTOS = (150, 60, 20, 12)  # below each of these counts, the last stage runs once more
 
 
 class Descent:
@@ -91,7 +91,7 @@ class Descent:
         """Each version's steps. Few photos make for timid updates, so the last is then repeated."""
         photos = self._session.examples.n_plain
         for steps in self.steps:
-            steps[-1]["regression"]["iterations"] = 1 + sum(photos < few for few in _FEW_PHOTOS)
+            steps[-1]["regression"]["iterations"] = 1 + sum(photos < few for few in FEW_PHOTOS)
         return self.steps
 
     def _nudged(self) -> Array:

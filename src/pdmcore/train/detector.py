@@ -103,10 +103,11 @@ def _support_vectors(inputs: Array, labels: Array) -> tuple[Array, float]:
     penalty = _PENALTY * len(inputs) * float(np.square(inputs[::7]).mean()) + 1e-3
     active = np.ones(len(inputs), bool)
     for _ in range(3):
-        roots = np.sqrt(importance[active])
-        centre = np.average(inputs[active], axis=0, weights=importance[active])
-        level = np.average(labels[active], weights=importance[active])
-        rows = (inputs[active] - centre) * roots[:, None]
+        rows, own = inputs[active], importance[active]
+        roots, centre = np.sqrt(own), own @ rows / own.sum()
+        level = np.average(labels[active], weights=own)
+        rows -= centre  # in place, as the rows run to a hundred megabytes
+        rows *= roots[:, None]
         gram = blas.ssyrk(1.0, rows.T)
         gram[np.diag_indices_from(gram)] += penalty
         weights = solve(

@@ -23,7 +23,7 @@ from pdmcore.train.starts import jittered
 _SCENES = 480
 _NEAR, _FAR = 6, 3  # states sampled in each scene: near the truth, and far from it
 _OFF = 5.0  # samples from its landmark, beyond which a descriptor shows another part
-_COVER_RADII = (0.03, 0.13)
+_COVER_RADII = (0.03, 0.1)
 _DEEP = 0.3  # a point counts as covered this far in from the cover's edge, as a share of its radius
 _COVERED_ODDS = -1.2  # the log odds that a point is covered, before it is looked at
 

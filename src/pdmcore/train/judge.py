@@ -46,22 +46,31 @@ _KINDS = (
     "empty",
 )
 _SCENES, _STARTS = 750, 3
+# Of this many fits in an empty scene, the judge learns from those that its experts like best.
+_EMPTY_STARTS, _WARY_EMPTY_STARTS = 12, 18
 _LARGEST_VIEW = 240  # pixels across the object
-_CUES, _JOINT_CUE, _POINT_CUES = 5, 3, 3
-_JOINT_PENALTY = 1.0  # relative to a row of descriptors' mean squared length
+_CUES, _POINT_CUES = 6, 3
+_MATCH_CUE, _JOINT_CUE, _ODDNESS_CUE = 0, 3, 4
+_JOINT_PENALTY = 0.3  # relative to a row of descriptors' mean squared length
 # A search takes the best of several tries, so each miss must count for several.
-_MISS_WEIGHT = 4
+_MISS_WEIGHT, _WARY_MISS_WEIGHT = 4, 10
 # Nothing vouches for a covered point: it is given this many times the largest usual error at least.
 _LEAST_COVERED_ERROR = 2.5
 
 
 def train_judge(
-    session: Session, finest: float, colour: bool, build: Callable[[int, Tensors], _core.Model]
+    session: Session,
+    finest: float,
+    colour: bool,
+    build: Callable[[int, Tensors], _core.Model],
+    *,
+    wary: bool,
 ) -> tuple[list[Tensors], float]:
     """The judge of each version, and the error below which a fit counts as right, in model units.
 
     `build(version, judge)` makes a model. `finest` is its finest scale, and `colour` whether it
-    reads colour.
+    reads colour. `wary` is for a search that bends the shape to whatever pleases experts like the
+    judge's own. An odd shape then counts against it; otherwise that would only lose rare poses.
     """
     space = session.space
     scale = float(np.clip(finest, *np.divide(_WIDTHS, space.extent)))
@@ -80,12 +89,17 @@ def train_judge(
 
     records = []
     for kind, fold, image, starts, truth in _scenes(
-        session, min(1.4 * finest, _LARGEST_VIEW / space.extent), colour
+        session,
+        min(1.4 * finest, _LARGEST_VIEW / space.extent),
+        colour,
+        _WARY_EMPTY_STARTS if wary else _EMPTY_STARTS,
     ):
         points = np.array([fit_from(models[fold], image, start) for start in space.points(starts)])
         states = space.states(points)
-        distances = abs(points - truth) / abs(as_complex(states[:, None, :2]))
-        sampled = samplers[fold].cues(image, states), samplers[fold].features(image, states)
+        seen = samplers[fold].cues(image, states)
+        kept = np.argsort(-seen[:, _MATCH_CUE])[:_STARTS]
+        distances = abs(points[kept] - truth) / abs(as_complex(states[kept, None, :2]))
+        sampled = seen[kept], samplers[fold].features(image, states[kept])
         records.append((*sampled, distances, [kind] * _STARTS, [fold] * _STARTS))
     rows, raw, errors, kinds, folds = map(np.concatenate, zip(*records, strict=True))
     cues, point_cues = np.split(rows.astype(float), [_CUES], axis=1)
@@ -98,10 +112,12 @@ def train_judge(
     )
     right, on_object = (errors.mean(axis=1) < factor * tolerance for factor in (1, _ON_OBJECT))
     joints, cues[:, _JOINT_CUE] = _joint_expert(raw, on_object, right | ~on_object, folds)
+    shapeless = cues * (np.arange(_CUES) != _ODDNESS_CUE)
+    importance = np.where(on_object, 1, _WARY_MISS_WEIGHT if wary else _MISS_WEIGHT)
     weights = np.array(
         [
-            _logistic(cues, on_object, np.where(on_object, 1, _MISS_WEIGHT)),
-            _logistic(cues, right, on_object),
+            _logistic(cues if wary else shapeless, on_object, importance),
+            _logistic(shapeless, right, on_object),
         ]
     )
 
@@ -155,7 +171,7 @@ def fit_from(model: _core.Model, image: Array, start: Array) -> Array:
 
 
 def _scenes(
-    session: Session, scale: float, colour: bool
+    session: Session, scale: float, colour: bool, empty_starts: int
 ) -> Iterator[tuple[str, int, Array, Array, Any]]:
     """Each scene's kind, fold, image, start states and true points."""
     examples, space, rng = session.examples, session.space, session.rng
@@ -164,7 +180,7 @@ def _scenes(
         fold = int(examples.fold[index])
         if kind == "empty":
             image = relight(background(examples.thumbnails, rng), 100, rng)
-            yield kind, fold, image, scattered(space, image, _STARTS, rng), 1e9
+            yield kind, fold, image, scattered(space, image, empty_starts, rng), 1e9
             continue
         radii = (0.04, 0.14) if rng.random() < 0.6 else (0.14, 0.35)
         covers = [
