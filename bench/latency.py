@@ -4,6 +4,7 @@ import os
 import tempfile
 from itertools import islice
 from pathlib import Path
+from timeit import timeit
 
 import numpy as np
 
@@ -12,6 +13,17 @@ from bench.tracking import VIDEOS
 from bench.trials import Trials
 from pdmcore.video import read_frames
 from tests.programs import build, run
+
+
+def call_seconds(model, images, boxes):
+    """What `fit` adds to the same fits in a native loop, which also returns their arrays."""
+    loops = [
+        lambda: list(map(model.fit, images, boxes)),
+        lambda: model._core.fit_boxes(images, boxes),
+    ]
+    turns = np.array([[timeit(loop, number=1) for loop in loops] for _ in range(200)])
+    return np.median(turns[:, 0] - turns[:, 1]) / len(images)
+
 
 if __name__ == "__main__":
     trials = Trials("lfpw")
@@ -27,9 +39,8 @@ if __name__ == "__main__":
 
     images = [fold.test.image(index) for index in range(len(fold.test))] * 3
     boxes = [tuple(box) for box in fold.boxes.swapaxes(0, 1).reshape(-1, 4).tolist()]
-    # With no time allowed, the core only places the mean shape: all the rest is the call.
-    call = median_seconds(lambda box: model.fit(images[0], box, deadline=0.0), boxes * 50)
-    print(f"Python call        under {call * 1e6:.1f} us")
+    once = slice(len(fold.test))
+    print(f"Python call        {call_seconds(model, images[once], boxes[once]) * 1e6:.1f} us")
     turns = [
         [
             median_seconds(lambda jobs: model.fit_many(images * 4, boxes * 4, jobs=jobs), [jobs])
