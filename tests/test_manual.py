@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+import pdmcore
 from pdmcore import synthetic
 from pdmcore.images import write_image
 from pdmcore.video import VideoWriter
@@ -34,3 +35,11 @@ def test_the_examples_run(page, hands, cascade, rendered_hand, tmp_path, monkeyp
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_name_in_the_manual_loads_from_a_bare_import():
+    text = "".join(page.read_text() for page in PAGES)
+    names = set(re.findall(r"\bpdmcore\.(\w+)", text)) - {"h", "hpp", "Error", "LabelError"}
+    assert "evaluation" in names
+    for name in names:  # straight to the loader, as other tests have already imported much
+        assert pdmcore.__getattr__(name) is getattr(pdmcore, name)

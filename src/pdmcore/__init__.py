@@ -46,7 +46,10 @@ __all__ = [
     "synthetic",
 ]
 
-_PACKAGES = ("autolabel", "synthetic")
+_MODULES = (
+    *("autolabel", "drawing", "errors", "evaluation", "images", "label_checks", "reports"),
+    *("shape", "synthetic", "timing", "video"),
+)
 _HOMES = {
     "contour": ("Contour",),
     "dataset": ("Dataset",),
@@ -62,7 +65,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name in _PACKAGES:
+    if name in _MODULES:
         return import_module(f"pdmcore.{name}")
     for home, names in _HOMES.items():
         if name in names:
