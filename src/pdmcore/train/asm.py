@@ -80,7 +80,10 @@ def train(data: Dataset, options: Options, plan: Plan) -> bytes:
             own.append({"asm": shared | {name: part[version] for name, part in parts.items()}})
     facts = {"descriptor": plan.descriptor, "levels": count}
     return assemble(
-        session, Search("asm", steps, max(0, count - 2), scales[-1], session.examples.colour, facts)
+        session,
+        Search(
+            "asm", steps, max(0, count - 2), scales[-1], session.examples.colour, facts, wary=True
+        ),
     )
 
 

@@ -29,6 +29,7 @@ class Search:
     colour: bool = False  # whether any step reads colour
     facts: dict[str, Any] = field(default_factory=dict)
     extra: Tensors = field(default_factory=dict)
+    wary: bool = False  # whether it needs a wary judge: see `train_judge`
 
 
 def assemble(session: Session, search: Search) -> bytes:
@@ -43,7 +44,7 @@ def assemble(session: Session, search: Search) -> bytes:
         lambda version, judge: _core.Model(
             encode(_tensors(session, search, version, judge), search.kind)
         ),
-        wary=search.kind == "asm",
+        wary=search.wary,
     )
     next(stages)
     errors, sizes = held_out_errors(session, search, judges)
