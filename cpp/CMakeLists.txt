@@ -14,86 +14,47 @@ else()
   endif()
 endif()
 
-# One object library for each instruction set; dispatch.cpp chooses among them at run time.
-set(kernel_objects)
-macro(add_kernels name table source)
-  add_library(pdmcore_${name} OBJECT src/simd/${source})
-  target_compile_definitions(pdmcore_${name} PRIVATE PDMCORE_TABLE=${table} PDMCORE_NAME="${name}")
-  if(NOT MSVC)
-    target_compile_options(pdmcore_${name} PRIVATE -ffp-contract=fast ${ARGN})
-  endif()
-  list(APPEND kernel_objects $<TARGET_OBJECTS:pdmcore_${name}>)
-endmacro()
+include(cmake/kernels.cmake)
 
-add_kernels(scalar kScalarKernels plain.cpp -DPDMCORE_SCALAR -fno-tree-vectorize -fno-tree-slp-vectorize)
-add_kernels(portable kPortableKernels plain.cpp)
-include(CheckCXXSymbolExists)
-check_cxx_symbol_exists(__x86_64__ "" PDMCORE_X86)
-if(PDMCORE_X86 AND NOT MSVC)
-  add_kernels(avx2 kAvx2Kernels avx2.cpp -mavx2 -mfma)
-  add_kernels(avx512 kAvx512Kernels avx2.cpp -mavx2 -mfma -mavx512vl -mavx512bw -mavx512vnni
-              -mprefer-vector-width=256)
-  set_source_files_properties(src/simd/dispatch.cpp PROPERTIES COMPILE_DEFINITIONS PDMCORE_X86)
-endif()
+file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS src/*.cpp)
+list(REMOVE_ITEM sources ${kernel_sources})
 
-set(sources
-    src/fit/appearance_step.cpp src/fit/asm_step.cpp src/fit/descriptors.cpp
-    src/fit/gauss_newton_step.cpp src/fit/judge.cpp src/fit/profiles.cpp src/fit/regression_step.cpp
-    src/fit/scratch.cpp src/fit/search.cpp src/fit/texture.cpp
-    src/image/field.cpp src/image/pyramid.cpp src/image/reducer.cpp src/image/view.cpp
-    src/model_file/checksum.cpp src/model_file/header.cpp src/model_file/model_file.cpp
-    src/shape/shape_space.cpp src/shape/solver.cpp
-    src/simd/dispatch.cpp
-    src/track/detector.cpp src/track/smoothing.cpp src/track/sweep.cpp src/track/tracker.cpp
-    src/c_api.cpp src/fitter.cpp src/model.cpp)
+# Each folder is compiled as one unit, in a third of the time. So two files of a folder must not
+# give one name to different things, even in their anonymous namespaces.
+foreach(source ${sources})
+  cmake_path(GET source PARENT_PATH folder)
+  string(MAKE_C_IDENTIFIER ${folder} group)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+set_source_files_properties(src/parts/presence.cpp src/parts/pointwise_judge.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-add_library(pdmcore_objects OBJECT ${sources})
-set(objects $<TARGET_OBJECTS:pdmcore_objects> ${kernel_objects})
+function(add_objects target)
+  add_library(${target} OBJECT ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${PDMCORE_UNITY} UNITY_BUILD_MODE GROUP)
+endfunction()
 
 include(GNUInstallDirs)
-macro(add_core target name type)
-  add_library(${target} ${type} ${objects})
+function(add_core target name type objects)
+  add_library(${target} ${type} $<TARGET_OBJECTS:${objects}> ${kernel_objects})
   add_library(pdmcore::${name} ALIAS ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} LINKER_LANGUAGE CXX)
   target_compile_features(${target} INTERFACE cxx_std_20)
   target_include_directories(${target} INTERFACE
       $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
       $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-endmacro()
+endfunction()
 
-add_core(pdmcore_static static STATIC)
+add_objects(pdmcore_objects)
+if(EMSCRIPTEN)
+  # A page downloads this, and nearly all of its time goes to the vector kernels, which keep -O3.
+  target_compile_options(pdmcore_objects PRIVATE -Oz)
+  target_compile_options(pdmcore_scalar PRIVATE -Os)
+endif()
+add_core(pdmcore_static static STATIC pdmcore_objects)
+if(NOT PDMCORE_PYTHON AND NOT EMSCRIPTEN)  # those need the static library alone
+  include(cmake/shared_library.cmake)
+endif()
 if(PDMCORE_TESTS)
   add_subdirectory(tests)
 endif()
-if(PDMCORE_PYTHON)
-  return()  # a wheel needs the static library alone
-endif()
-
-add_core(pdmcore pdmcore SHARED)
-target_compile_definitions(pdmcore_objects PRIVATE PDMCORE_SHARED PDMCORE_BUILDING)
-target_compile_definitions(pdmcore INTERFACE PDMCORE_SHARED)
-# Before 1.0, a minor release may change the C++ ABI.
-set_target_properties(pdmcore PROPERTIES
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-if(NOT WIN32)
-  set_target_properties(pdmcore_static PROPERTIES OUTPUT_NAME pdmcore)
-endif()
-if(CMAKE_SYSTEM_NAME STREQUAL Linux)
-  target_link_options(pdmcore PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cmake/exports.map)
-endif()
-
-include(CMakePackageConfigHelpers)
-set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/pdmcore)
-install(TARGETS pdmcore pdmcore_static EXPORT pdmcore)
-install(DIRECTORY include/ TYPE INCLUDE)
-install(EXPORT pdmcore NAMESPACE pdmcore:: FILE pdmcoreConfig.cmake DESTINATION ${package_folder})
-write_basic_package_version_file(pdmcoreConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pdmcoreConfigVersion.cmake DESTINATION ${package_folder})
-
-# Relative to the file itself, so that the installed tree can be moved.
-file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-set(runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
-list(FILTER runtime INCLUDE REGEX "\\+\\+|^m$")
-list(JOIN runtime " -l" runtime)
-configure_file(cmake/pdmcore.pc.in pdmcore.pc @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pdmcore.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -5,12 +5,15 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include "base/require.hpp"
+#include "image/deep.hpp"
+#include "model_file/model_file.hpp"
 #include "pdmcore/pdmcore.hpp"
-#include "require.hpp"
 
 namespace pdmcore::binding {
 
 namespace py = pybind11;
+using namespace py::literals;
 
 template <typename T>
 using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
@@ -18,11 +21,11 @@ using Floats = Array<float>;
 using Sides = std::array<float, 4>;
 using Pins = std::vector<std::tuple<int, float, float>>;
 
-/// Views an 8-bit array of any strides in place. `rgb` says that red comes first.
-inline ImageView as_view(const py::array& image, bool rgb) {
+/// Views an array of any strides in place. `rgb` says that red comes first.
+inline ImageView view_array(const py::array& image, bool rgb, const ValueRange& range) {
   const py::ssize_t channels = image.ndim() == 3 ? image.shape(2) : 1;
-  if (image.itemsize() != 1 || image.ndim() < 2 || image.ndim() > 3 || image.size() == 0 ||
-      (channels != 1 && channels != 3 && channels != 4)) {
+  if (image.itemsize() != size_of(range.depth) || image.ndim() < 2 || image.ndim() > 3 ||
+      image.size() == 0 || (channels != 1 && channels != 3 && channels != 4)) {
     reject(
         "an image must be (height, width) or (height, width, 1, 3 or 4), and not empty; "
         "this one has the shape " +
@@ -39,7 +42,27 @@ inline ImageView as_view(const py::array& image, bool rgb) {
           image.strides(1),
           rgb ? 2 * next : 0,
           next,
-          rgb ? 0 : 2 * next};
+          rgb ? 0 : 2 * next,
+          range};
+}
+
+/// The depth of an array of one of the types that `is_read_in_place` accepts in images/depth.py.
+inline Depth depth_of(const py::array& image) {
+  const char type = image.dtype().char_();
+  if (type == 'H') return Depth::kUint16;
+  if (type == 'h') return Depth::kInt16;
+  return type == 'f' ? Depth::kFloat32 : Depth::kFloat64;
+}
+
+/// Views an array of bytes, or a tuple of a deep array, its black and its white.
+inline ImageView as_view(const py::handle& image, bool rgb) {
+  const auto array = [](const py::handle& values) {
+    require(py::isinstance<py::array>(values), "an image must be a NumPy array");
+    return py::reinterpret_borrow<py::array>(values);
+  };
+  if (!py::isinstance<py::tuple>(image)) return view_array(array(image), rgb, {});
+  const auto [values, black, white] = image.cast<std::tuple<py::handle, double, double>>();
+  return view_array(array(values), rgb, {depth_of(array(values)), black, white});
 }
 
 inline Box as_box(const Sides& sides) { return {sides[0], sides[1], sides[2], sides[3]}; }
@@ -71,10 +94,23 @@ inline std::span<const std::byte> as_bytes(const py::bytes& file) {
   return std::as_bytes(std::span(text));
 }
 
-/// A fit as one array, which is much cheaper to hand over than many: status, confidence, the pose's
-/// a, b, x, y and mirroring, then the points, their uncertainty, the parameters, and `extra`
-/// points.
+/// A packed fit begins with these values: status, confidence, and the pose's a, b, x, y and
+/// mirroring.
+inline constexpr int kFitHead = 7;
+
+/// A fit as one array, which is much cheaper to hand over than many: the head, then the points,
+/// their uncertainty, their visibility, the parameters, and `extra` points.
 py::array_t<double> pack(const Fit& fit, std::span<const Point> extra = {});
+
+/// The classes of pdmcore.errors that the extension raises.
+enum class ErrorClass { kInput, kFormat, kBusy };
+[[noreturn]] void raise(ErrorClass which, const char* message);
+
+/// A checked model file, with the bytes that it views.
+struct OpenFile {
+  py::bytes contents;
+  ModelFile file;
+};
 
 /// A model, with Fitters to lend to whichever threads call it. The GIL guards the list.
 struct SharedModel {
@@ -82,9 +118,15 @@ struct SharedModel {
   std::vector<Fitter> idle;
 };
 
+void bind_errors(py::module_& module);
+void bind_file(py::module_& module);
+void bind_glance(py::module_& module);
 void bind_fitting(py::module_& module);
 void bind_tracking(py::module_& module);
 void bind_sampling(py::module_& module);
+void bind_mining(py::module_& module);
+void bind_warping(py::module_& module);
+void bind_network(py::module_& module);
 void bind_kernels(py::module_ module);
 
 }  // namespace pdmcore::binding

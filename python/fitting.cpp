@@ -1,4 +1,5 @@
 #include "binding.hpp"
+#include "parts/model_data.hpp"
 
 namespace pdmcore::binding {
 namespace {
@@ -25,7 +26,11 @@ class Loan {
   Fitter fitter_;
 };
 
-py::array_t<double> fit(SharedModel& shared, const py::array& image, bool rgb,
+std::unique_ptr<SharedModel> share(const Model& model) {
+  return std::make_unique<SharedModel>(SharedModel{.model = model, .idle = {}});
+}
+
+py::array_t<double> fit(SharedModel& shared, const py::handle& image, bool rgb,
                         const std::optional<Sides>& box, const std::optional<Floats>& start,
                         const Pins& pinned, std::optional<double> deadline,
                         std::optional<float> angle, bool rotate, bool keep_history) {
@@ -34,7 +39,11 @@ py::array_t<double> fit(SharedModel& shared, const py::array& image, bool rgb,
   const auto points = start ? as_points(*start) : std::span<const Point>{};
   const auto count = static_cast<std::size_t>(shared.model.point_count());
   std::vector<Point> history(keep_history ? (shared.model.max_iterations() + 1) * count : 0);
-  const FitOptions options{pins, as_seconds(deadline), angle, rotate, history};
+  const FitOptions options{.pinned = pins,
+                           .deadline = as_seconds(deadline),
+                           .angle = angle,
+                           .rotate = rotate,
+                           .history = history};
   Loan fitter(shared);
   const Fit* result = nullptr;
   {
@@ -61,8 +70,9 @@ py::list fit_boxes(SharedModel& shared, const std::vector<py::array>& images,
   Loan fitter(shared);
   {
     const py::gil_scoped_release released;
-    for (std::size_t i = 0; i < views.size(); ++i)
+    for (std::size_t i = 0; i < views.size(); ++i) {
       fits[i] = fitter->fit(views[i], as_box(boxes[i]));
+    }
   }
   return pack_all(fits);
 }
@@ -75,10 +85,15 @@ std::vector<double> time_steps(SharedModel& shared, const py::array& image, cons
   return seconds;
 }
 
-py::list find(SharedModel& shared, const py::array& image, bool rgb, int max_objects, bool rotate,
-              std::optional<float> min_size, const std::optional<std::vector<Sides>>& candidates) {
+// Gives the fits, and whether `max_objects` left any out.
+py::tuple find(SharedModel& shared, const py::handle& image, bool rgb, int max_objects, bool rotate,
+               std::optional<float> min_size, std::optional<float> min_confidence,
+               const std::optional<std::vector<Sides>>& candidates) {
   const ImageView pixels = as_view(image, rgb);
-  const FindOptions options{max_objects, rotate, min_size};
+  const FindOptions options{.max_objects = max_objects,
+                            .rotate = rotate,
+                            .min_size = min_size,
+                            .min_confidence = min_confidence};
   Loan fitter(shared);
   std::span<const Fit> fits;
   {
@@ -86,20 +101,20 @@ py::list find(SharedModel& shared, const py::array& image, bool rgb, int max_obj
     fits = candidates ? fitter->confirm(pixels, as_boxes(*candidates), options)
                       : fitter->find(pixels, options);
   }
-  return pack_all(fits);
+  return py::make_tuple(pack_all(fits), fitter->truncated());
 }
 
 }  // namespace
 
 py::array_t<double> pack(const Fit& fit, std::span<const Point> extra) {
-  const std::array<float, 7> head{static_cast<float>(fit.status),
-                                  fit.confidence,
-                                  fit.pose.a,
-                                  fit.pose.b,
-                                  fit.pose.shift.x,
-                                  fit.pose.shift.y,
-                                  fit.pose.mirrored ? 1.0F : 0.0F};
-  py::array_t<double> packed(std::ssize(head) + 3 * std::ssize(fit.points) +
+  const std::array<float, kFitHead> head{static_cast<float>(fit.status),
+                                         fit.confidence,
+                                         fit.pose.a,
+                                         fit.pose.b,
+                                         fit.pose.shift.x,
+                                         fit.pose.shift.y,
+                                         fit.pose.mirrored ? 1.0F : 0.0F};
+  py::array_t<double> packed(std::ssize(head) + 4 * std::ssize(fit.points) +
                              std::ssize(fit.parameters) + 2 * std::ssize(extra));
   double* out = std::ranges::copy(head, packed.mutable_data()).out;
   const auto put = [&out](std::span<const Point> points) {
@@ -110,6 +125,7 @@ py::array_t<double> pack(const Fit& fit, std::span<const Point> extra) {
   };
   put(fit.points);
   out = std::ranges::copy(fit.uncertainty, out).out;
+  out = std::ranges::copy(fit.visibility, out).out;
   out = std::ranges::copy(fit.parameters, out).out;
   put(extra);
   return packed;
@@ -117,13 +133,17 @@ py::array_t<double> pack(const Fit& fit, std::span<const Point> extra) {
 
 void bind_fitting(py::module_& module) {
   py::class_<SharedModel>(module, "Model")
-      .def(py::init([](const py::bytes& file) {
-        return std::make_unique<SharedModel>(SharedModel{Model::from_bytes(as_bytes(file)), {}});
-      }))
-      .def("fit", fit)
-      .def("fit_boxes", fit_boxes)
-      .def("find", find)
-      .def("time_steps", time_steps);
+      .def(py::init([](const OpenFile& open) { return share(ModelData::load(open.file)); }),
+           "file"_a)
+      .def(py::init([](const py::bytes& file) { return share(Model::from_bytes(as_bytes(file))); }),
+           "file"_a)
+      .def("fit", fit, "image"_a, "rgb"_a = false, "box"_a = py::none(), "start"_a = py::none(),
+           "pins"_a = py::tuple(), "deadline"_a = py::none(), "angle"_a = py::none(),
+           "rotate"_a = false, "history"_a = false)
+      .def("fit_boxes", fit_boxes, "images"_a, "boxes"_a)
+      .def("find", find, "image"_a, "rgb"_a, "max_objects"_a, "rotate"_a, "min_size"_a,
+           "min_confidence"_a, "candidates"_a)
+      .def("time_steps", time_steps, "image"_a, "box"_a);
 }
 
 }  // namespace pdmcore::binding

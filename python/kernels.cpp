@@ -27,17 +27,32 @@ using In = const py::array&;
 using Pair = std::array<std::uint32_t, 2>;
 
 void bind_image_kernels(py::module_& module) {
-  // The first row of `out` is the spare one.
+  module.def("convert", [](In values, double black, double white, In out) {
+    active_kernels().convert({{depth_of(values), black, white},
+                              raw<std::uint8_t>(values),
+                              values.strides(0),
+                              count(out, 1),
+                              count(out, 0),
+                              raw<std::uint8_t>(out),
+                              count(out, 1)});
+  });
+  // The first row of `out` is the spare one. It works in bands, as the pyramid does.
   module.def("reduce",
              [](In image, int factor, int below, std::array<std::ptrdiff_t, 4> bytes, In out) {
-               const Taps taps{raw<std::uint8_t>(image),
-                               raw<std::uint8_t>(image) + below * image.strides(0),
-                               factor * image.strides(0),
-                               image.strides(1),
-                               {bytes[0], bytes[1], bytes[2], bytes[3]},
-                               factor};
-               active_kernels().reduce(taps, count(out, 1), count(out, 0) - 1,
-                                       raw<std::uint16_t>(out) + count(out, 1), count(out, 1));
+               constexpr int kBand = 8;
+               const std::ptrdiff_t row_step = factor * image.strides(0);
+               const int columns = count(out, 1);
+               for (int row = 0, rows = count(out, 0) - 1; row < rows; row += kBand) {
+                 const std::uint8_t* upper = raw<std::uint8_t>(image) + row * row_step;
+                 const Taps taps{upper,
+                                 upper + below * image.strides(0),
+                                 row_step,
+                                 image.strides(1),
+                                 {bytes[0], bytes[1], bytes[2], bytes[3]},
+                                 factor};
+                 active_kernels().reduce(taps, columns, std::min(kBand, rows - row),
+                                         raw<std::uint16_t>(out) + (row + 1) * columns, columns);
+               }
              });
   module.def("sample_grid", [](In pairs, Pair origin, Pair across, Pair down, In out) {
     active_kernels().sample_grid(as_plane(pairs), {origin[0], origin[1]}, {across[0], across[1]},
@@ -95,6 +110,25 @@ void bind_products(py::module_& module) {
     active_kernels().correlate(raw<std::int8_t>(weights), count(weights, 0), count(weights, 1),
                                raw<std::uint8_t>(map), count(map, 1), count(out, 0),
                                raw<std::int32_t>(out));
+  });
+  // A 3×3 layer that keeps its size. `input` has a border of one pixel.
+  module.def("convolve", [](In input, In weights, In scales, In offsets, In out) {
+    const int pixel = count(input, 2);
+    const int row = count(input, 1) * pixel;
+    active_kernels().convolve({.input = raw<std::uint8_t>(input),
+                               .input_stride = row,
+                               .window_rows = 3,
+                               .window_bytes = 3 * pixel,
+                               .step_across = pixel,
+                               .step_down = row,
+                               .weights = raw<std::int8_t>(weights),
+                               .scales = raw<float>(scales),
+                               .offsets = raw<float>(offsets),
+                               .channels = count(out, 2),
+                               .side = count(out, 0),
+                               .output_stride = count(out, 1) * count(out, 2),
+                               .bytes = raw<std::uint8_t>(out),
+                               .floats = nullptr});
   });
   module.def("add_rows", [](In matrix, In weights, In out) {
     active_kernels().add_rows(as_matrix(matrix), count(out, 0), raw<float>(weights),

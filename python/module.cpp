@@ -1,33 +1,62 @@
 #include "binding.hpp"
-#include "model_file/model_file.hpp"
+#include "model_file/upgrade.hpp"
+#include "parts/pointwise_judge.hpp"
 
-PYBIND11_MODULE(_core, module) {
-  namespace py = pybind11;
-  using namespace pdmcore;
+namespace pdmcore::binding {
 
-  module.doc() = "The compiled core of pdmcore. Not a public interface.";
-  py::register_local_exception_translator([](std::exception_ptr thrown) {
-    try {
-      if (thrown) std::rethrow_exception(std::move(thrown));
-    } catch (const Error& error) {
-      const char* name = error.cause() == Error::Cause::kArgument ? "InputError" : "FormatError";
-      py::set_error(py::module_::import("pdmcore.errors").attr(name), error.what());
-    }
-  });
+/// The build writes this: see cpp/cmake/source_digest.cmake.
+const char* source_digest();
+
+namespace {
+
+template <typename Names>
+py::tuple as_tuple(const Names& names) {
+  return py::tuple(py::cast(names));
+}
+
+// What Python and the core must agree on.
+void bind_constants(py::module_& module) {
+  module.attr("SOURCE_DIGEST") = source_digest();
   module.attr("FORMAT_VERSION") = kFormatVersion;
   module.attr("MAX_FILE_BYTES") = limits::kFileBytes;
   module.attr("MAX_POINTS") = limits::kPoints;
   module.attr("MAX_MODES") = limits::kModes;
+  module.attr("MAX_STEPS") = limits::kSteps;
+  module.attr("MAX_ITERATIONS") = limits::kIterations;
   module.attr("MAX_OBJECTS") = kMaxObjects;
-  module.def("kind_of", [](const py::bytes& file) {
-    return py::bytes(std::string(ModelFile(binding::as_bytes(file)).metadata("kind")));
-  });
+  module.attr("MAX_FEATURE") = kMaxFeature;
+  module.attr("DESCRIPTOR_SIZE") = kDescriptorSize;
+  module.attr("CELL_CHANNELS") = kCellChannels;
+  module.attr("POSE_TERMS") = kPoseTerms;
+  module.attr("FIT_HEAD") = kFitHead;
+  module.attr("RESTRICTIONS") = as_tuple(kRestrictions);
+  module.attr("POINT_CUES") = as_tuple(PointwiseJudge::kCueNames);
+  module.attr("POOLED_CUES") = as_tuple(PointwiseJudge::kPooledNames);
+  module.attr("JUDGE_NEIGHBOURS") = PointwiseJudge::kNeighbours;
+  module.attr("MAX_JUDGE_OUTPUT") = PointwiseJudge::kMaxOutput;
+}
+
+}  // namespace
+}  // namespace pdmcore::binding
+
+PYBIND11_MODULE(_core, module) {
+  using namespace pdmcore;
+  using namespace pdmcore::binding;
+
+  module.doc() = "The compiled core of pdmcore. Not a public interface.";
   module.def("instruction_sets", instruction_sets);
   module.def("instruction_set", instruction_set);
-  module.def("use_instruction_set", use_instruction_set);
+  module.def("use_instruction_set", use_instruction_set, "name"_a);
 
-  binding::bind_fitting(module);
-  binding::bind_tracking(module);
-  binding::bind_sampling(module);
-  binding::bind_kernels(module.def_submodule("kernels"));
+  bind_constants(module);
+  bind_errors(module);
+  bind_file(module);
+  bind_glance(module);
+  bind_fitting(module);
+  bind_tracking(module);
+  bind_sampling(module);
+  bind_mining(module);
+  bind_warping(module);
+  bind_network(module);
+  bind_kernels(module.def_submodule("kernels"));
 }

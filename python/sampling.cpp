@@ -1,10 +1,13 @@
 // Training's window on the core: the very samplers and shape updates that fitting uses, in batches.
 // A state is a row of a, b, x and y of a pose that is not mirrored, then the shape's parameters.
+// Any number of threads may use one Sampler at once.
 #include "binding.hpp"
-#include "fit/features.hpp"
-#include "fit/judge.hpp"
-#include "fit/profiles.hpp"
-#include "track/detector.hpp"
+#include "lender.hpp"
+#include "parts/features.hpp"
+#include "parts/pointwise_judge.hpp"
+#include "parts/profiles.hpp"
+#include "parts/template_detector.hpp"
+#include "parts/texture.hpp"
 
 namespace pdmcore::binding {
 namespace {
@@ -12,74 +15,75 @@ namespace {
 class Sampler {
  public:
   // The file holds a shape model and whichever parts are to be sampled.
-  explicit Sampler(const ModelFile& file)
-      : space_(Tensors(file).group("shape")), shape_(space_.make_shape()) {
-    const Tensors tensors(file);
-    Needs needs;
-    read(tensors, "features", needs, features_);
-    read(tensors, "texture", needs, texture_);
-    read(tensors, "profiles", needs, profiles_);
-    read(tensors, "judge", needs, judge_);
-    read(tensors, "detector", needs, detector_);
-    scratch_ = std::make_unique<Scratch>(space_, needs);
+  explicit Sampler(const Tensors& tensors)
+      : space_(tensors.group("shape")),
+        scratches_([this] { return std::make_unique<Scratch>(space_, plan_); }) {
+    if (tensors.has("features"))
+      features_ = read_features(tensors.group("features"), space_, plan_);
+    read(tensors, "texture", texture_);
+    read(tensors, "profiles", profiles_);
+    read(tensors, "judge.pointwise", judge_);
+    read(tensors, "detector.template", detector_);
+    tensors.refuse_unread();
   }
 
   Array<std::uint8_t> features(const py::array& image, const Floats& states) {
-    const int size = need(features_).size();
-    return each<std::uint8_t>(image, states, size, [&](std::uint8_t* out) {
-      features_->sample(*scratch_, shape_);
-      std::copy_n(scratch_->bytes.data(), size, out);
-    });
+    const auto sample = [&](Scratch& scratch, const Shape& shape, std::uint8_t* out) {
+      std::ranges::copy(features_->features(scratch, shape), out);
+    };
+    return each<std::uint8_t>(image, states, need(features_).size(), sample);
   }
 
   Floats texture(const py::array& image, const Floats& states) {
-    const int size = need(texture_).size();
-    return each<float>(image, states, size, [&](float* out) {
-      texture_->sample(*scratch_, shape_, scratch_->floats[0].data());
-      std::copy_n(scratch_->floats[0].data(), size, out);
-    });
+    const auto sample = [&](Scratch& scratch, const Shape& shape, float* out) {
+      std::ranges::copy(texture_->sample(scratch, shape), out);
+    };
+    return each<float>(image, states, need(texture_).size(), sample);
   }
 
   Floats profiles(const py::array& image, const Floats& states) {
     const int size = need(profiles_).size();
-    return each<float>(image, states, profiles_->count() * size, [&](float* out) {
-      float* lanes = scratch_->floats[0].data();
-      profiles_->prepare(*scratch_, shape_);
+    const auto sample = [&](Scratch& scratch, const Shape& shape, float* out) {
+      profiles_->prepare(scratch, shape);
       for (int profile = 0; profile < profiles_->count(); ++profile) {
-        profiles_->sample(*scratch_, shape_, profile, lanes);
+        const auto lanes = profiles_->sample(scratch, shape, profile).values;
         for (int i = 0; i < size; ++i) *out++ = lanes[i * kLanes + Profiles::kReach];
       }
-    });
+    };
+    return each<float>(image, states, profiles_->count() * size, sample);
   }
 
-  Floats cues(const py::array& image, const Floats& states) {
-    const int count = std::tuple_size_v<Judge::Cues>;
-    const int point_cues = Judge::kPointCues * space_.points();
-    return each<float>(image, states, count + point_cues, [&](float* out) {
-      std::ranges::copy(need(judge_).gather_cues(*scratch_, shape_), out);
-      std::copy_n(scratch_->floats[1].data(), point_cues, out + count);
-    });
+  // For each state, a row for each cue and a column for each point.
+  py::array cues(const py::array& image, const Floats& states) {
+    const py::ssize_t rows = std::ssize(PointwiseJudge::kCueNames);
+    const py::ssize_t columns = space_.points();
+    const auto sample = [&](Scratch& scratch, const Shape& shape, float* out) {
+      const Matrix& cues = need(judge_).gather_cues(scratch, shape);
+      for (int row = 0; row < rows; ++row) out = std::copy_n(cues.row(row), columns, out);
+    };
+    Floats all = each<float>(image, states, rows * columns, sample);
+    return all.reshape({states.shape(0), rows, columns});
   }
 
   Array<std::uint8_t> windows(const py::array& image, const Floats& states) {
-    const int size = need(detector_).size();
-    return each<std::uint8_t>(image, states, size, [&](std::uint8_t* out) {
-      detector_->sample(*scratch_, shape_.pose, 1, 1);
-      std::copy_n(scratch_->bytes.data(), size, out);
-    });
+    const auto sample = [&](Scratch& scratch, const Shape& shape, std::uint8_t* out) {
+      std::ranges::copy(detector_->sample(scratch, {.first = shape.pose}), out);
+    };
+    return each<std::uint8_t>(image, states, need(detector_).size(), sample);
   }
 
-  Floats advance(const Floats& states, const Floats& changes) {
+  [[nodiscard]] Floats advance(const Floats& states, const Floats& changes) const {
     check(states);
     check(changes);
     require(states.shape(0) == changes.shape(0), "there must be one change for each state");
     Floats moved({states.shape(0), states.shape(1)});
+    Shape shape = space_.make_shape();
     for (py::ssize_t i = 0; i < states.shape(0); ++i) {
-      load(states.data(i));
-      space_.advance(shape_, changes.data(i));
+      load(states.data(i), shape);
+      space_.advance(shape, changes.data(i));
       float* out = moved.mutable_data(i);
-      store(shape_.pose, out);
-      std::copy_n(shape_.parameters.begin(), space_.modes(), out + kPoseTerms);
+      store(shape.pose, out);
+      std::copy_n(shape.parameters.begin(), space_.modes(), out + kPoseTerms);
     }
     return moved;
   }
@@ -94,8 +98,8 @@ class Sampler {
 
  private:
   template <typename Part>
-  void read(const Tensors& tensors, const char* name, Needs& needs, std::unique_ptr<Part>& part) {
-    if (tensors.has(name)) part = std::make_unique<Part>(tensors.group(name), space_, needs);
+  void read(const Tensors& tensors, const char* name, std::unique_ptr<Part>& part) {
+    if (tensors.has(name)) part = std::make_unique<Part>(tensors.group(name), space_, plan_);
   }
 
   template <typename Part>
@@ -109,10 +113,10 @@ class Sampler {
             "states must have shape (n, 4 + modes)");
   }
 
-  void load(const float* state) {
-    shape_.pose = {state[0], state[1], {state[2], state[3]}};
-    std::copy_n(state + kPoseTerms, space_.modes(), shape_.parameters.begin());
-    space_.update(shape_);
+  void load(const float* state, Shape& shape) const {
+    shape.pose = {state[0], state[1], {state[2], state[3]}};
+    std::copy_n(state + kPoseTerms, space_.modes(), shape.parameters.begin());
+    space_.update(shape);
   }
 
   static void store(const Pose& pose, float* out) {
@@ -122,24 +126,35 @@ class Sampler {
   template <typename T, typename Sample>
   Array<T> each(const py::array& image, const Floats& states, py::ssize_t size, Sample sample) {
     check(states);
-    scratch_->look_at(as_view(image, false));
-    Array<T> out({states.shape(0), size});
-    for (py::ssize_t i = 0; i < states.shape(0); ++i) {
-      load(states.data(i));
-      scratch_->field.clear();
-      sample(out.mutable_data(i));
+    const ImageView pixels = as_view(image, false);
+    const py::ssize_t count = states.shape(0);
+    const py::ssize_t terms = states.shape(1);
+    Array<T> samples({count, size});
+    const float* in = states.data();
+    T* out = samples.mutable_data();
+
+    const Lender<Scratch>::Loan scratch(scratches_);
+    {
+      const py::gil_scoped_release released;
+      Shape shape = space_.make_shape();
+      scratch->look_at(pixels);
+      for (py::ssize_t i = 0; i < count; ++i) {
+        load(in + i * terms, shape);
+        scratch->grid.clear();
+        sample(*scratch, shape, out + i * size);
+      }
     }
-    return out;
+    return samples;
   }
 
   ShapeSpace space_;
-  Shape shape_;
+  ScratchPlan plan_;
   std::unique_ptr<Features> features_;
   std::unique_ptr<Texture> texture_;
   std::unique_ptr<Profiles> profiles_;
-  std::unique_ptr<Judge> judge_;
-  std::unique_ptr<Detector> detector_;
-  std::unique_ptr<Scratch> scratch_;
+  std::unique_ptr<PointwiseJudge> judge_;
+  std::unique_ptr<TemplateDetector> detector_;
+  Lender<Scratch> scratches_;
 };
 
 }  // namespace
@@ -147,15 +162,16 @@ class Sampler {
 void bind_sampling(py::module_& module) {
   py::class_<Sampler>(module, "Sampler")
       .def(py::init([](const py::bytes& file) {
-        return std::make_unique<Sampler>(ModelFile(as_bytes(file)));
-      }))
-      .def("features", &Sampler::features)
-      .def("texture", &Sampler::texture)
-      .def("profiles", &Sampler::profiles)
-      .def("cues", &Sampler::cues)
-      .def("windows", &Sampler::windows)
-      .def("advance", &Sampler::advance)
-      .def("poses_in", &Sampler::poses_in);
+             return std::make_unique<Sampler>(Tensors(ModelFile(as_bytes(file))));
+           }),
+           "file"_a)
+      .def("features", &Sampler::features, "image"_a, "states"_a)
+      .def("texture", &Sampler::texture, "image"_a, "states"_a)
+      .def("profiles", &Sampler::profiles, "image"_a, "states"_a)
+      .def("cues", &Sampler::cues, "image"_a, "states"_a)
+      .def("windows", &Sampler::windows, "image"_a, "states"_a)
+      .def("advance", &Sampler::advance, "states"_a, "changes"_a)
+      .def("poses_in", &Sampler::poses_in, "boxes"_a);
 }
 
 }  // namespace pdmcore::binding

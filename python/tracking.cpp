@@ -10,9 +10,12 @@ struct GuardedTracker {
 
   void require_idle() const {
     if (!busy) return;
-    py::set_error(py::module_::import("pdmcore.errors").attr("BusyError"),
-                  "this tracker is in use by another thread: give each thread its own");
-    throw py::error_already_set();
+    raise(ErrorClass::kBusy, "this tracker is in use by another thread: give each thread its own");
+  }
+
+  [[nodiscard]] const Tracker& idle() const {
+    require_idle();
+    return tracker;
   }
 
   template <typename Work>
@@ -28,35 +31,48 @@ struct GuardedTracker {
 
 py::list pack_tracks(std::span<const Track* const> tracks) {
   py::list packed;
-  for (const Track* track : tracks)
+  for (const Track* track : tracks) {
     packed.append(py::make_tuple(track->id, pack(track->fit, track->points)));
+  }
   return packed;
 }
 
 std::unique_ptr<GuardedTracker> make_tracker(const SharedModel& shared, int max_objects,
                                              float smoothing, bool search, bool rotate,
-                                             std::optional<float> min_size, double memory) {
-  const TrackerOptions options{max_objects, smoothing, search, rotate, min_size, Seconds(memory)};
+                                             std::optional<float> min_size, double memory,
+                                             std::optional<float> min_confidence) {
+  const TrackerOptions options{.max_objects = max_objects,
+                               .smoothing = smoothing,
+                               .search = search,
+                               .rotate = rotate,
+                               .min_size = min_size,
+                               .memory = Seconds(memory),
+                               .min_confidence = min_confidence};
   return std::make_unique<GuardedTracker>(GuardedTracker{Tracker(shared.model, options)});
 }
 
-py::list start(GuardedTracker& self, const py::array& frame, bool rgb,
+py::list start(GuardedTracker& self, const py::handle& frame, bool rgb,
                const std::optional<Sides>& box, const std::optional<Floats>& shape) {
   const ImageView pixels = as_view(frame, rgb);
   const auto points = shape ? as_points(*shape) : std::span<const Point>{};
   const Track* track = self.run([&] {
     return box ? self.tracker.start(pixels, as_box(*box)) : self.tracker.start(pixels, points);
   });
-  return pack_tracks({&track, track == nullptr ? 0U : 1U});
+  if (track == nullptr) return pack_tracks({});
+  return pack_tracks({&track, 1});
 }
 
-py::list update(GuardedTracker& self, const py::array& frame, bool rgb, std::optional<double> time,
+py::list update(GuardedTracker& self, const py::handle& frame, bool rgb, std::optional<double> time,
                 const Pins& pinned, std::optional<double> deadline,
-                const std::vector<Sides>& candidates) {
+                const std::vector<Sides>& candidates, bool whole_search) {
   const ImageView pixels = as_view(frame, rgb);
   const std::vector<Pin> pins = as_pins(pinned);
   const std::vector<Box> boxes = as_boxes(candidates);
-  const FrameOptions options{as_seconds(time), pins, as_seconds(deadline), boxes};
+  const FrameOptions options{.time = as_seconds(time),
+                             .pinned = pins,
+                             .deadline = as_seconds(deadline),
+                             .candidates = boxes,
+                             .whole_search = whole_search};
   return pack_tracks(self.run([&] { return self.tracker.update(pixels, options); }));
 }
 
@@ -71,13 +87,14 @@ Floats smooth_track(const Floats& points, const std::vector<double>& times, floa
 
 void bind_tracking(py::module_& module) {
   py::class_<GuardedTracker>(module, "Tracker")
-      .def(py::init(&make_tracker))
+      .def(py::init(&make_tracker), "model"_a, py::kw_only(), "max_objects"_a, "smoothing"_a,
+           "search"_a, "rotate"_a, "min_size"_a, "memory"_a, "min_confidence"_a)
       .def("start", start)
       .def("update", update)
-      .def("hidden", [](const GuardedTracker& self) {
-        self.require_idle();
-        return pack_tracks(self.tracker.hidden());
-      });
+      .def("hidden", [](const GuardedTracker& self) { return pack_tracks(self.idle().hidden()); })
+      .def("searching", [](const GuardedTracker& self) { return self.idle().searching(); })
+      .def("wants_candidates",
+           [](const GuardedTracker& self) { return self.idle().wants_candidates(); });
   module.def("smooth", smooth_track);
 }
 

@@ -2,59 +2,12 @@
 
 #include <fstream>
 
-#include "model_data.hpp"
+#include "parts/model_data.hpp"
 
 namespace pdmcore {
-namespace {
-
-constexpr int kMaxStarts = 24;
-
-std::unique_ptr<Step> read_step(const Tensors& step, const ShapeSpace& space, Needs& needs) {
-  const std::pair<const char*, StepReader*> readers[] = {{"regression", read_regression_step},
-                                                         {"asm", read_asm_step},
-                                                         {"appearance", read_appearance_step},
-                                                         {"gauss_newton", read_gauss_newton_step}};
-  for (const auto& [name, read] : readers) {
-    if (step.has(name)) return read(step.group(name), space, needs);
-  }
-  step.fail("*", "is not a known kind of step");
-}
-
-// Rows of scale, angle, x, y and whether mirrored.
-std::vector<Pose> read_poses(const Tensors& tensors, const std::string& name, int least) {
-  const std::vector<float> rows =
-      tensors.floats(name, {tensors.length(name, least, kMaxStarts), 5}, -8, 8);
-  std::vector<Pose> poses;
-  for (const float* row = rows.data(); row < rows.data() + rows.size(); row += 5) {
-    if (row[0] < 0.25F) tensors.fail(name, "holds a scale out of range");
-    poses.push_back(
-        {row[0] * std::cos(row[1]), row[0] * std::sin(row[1]), {row[2], row[3]}, row[4] != 0});
-  }
-  return poses;
-}
-
-}  // namespace
-
-ModelData::ModelData(const ModelFile& file)
-    : kind(file.metadata("kind")),
-      space(Tensors(file).group("shape")),
-      judge(Tensors(file).group("judge"), space, needs) {
-  if (kind != "cascade" && kind != "asm" && kind != "aam") damaged("its kind of model is unknown");
-  const Tensors tensors(file);
-  for (const Tensors& step : tensors.list("steps", 1, limits::kSteps)) {
-    steps.push_back(read_step(step, space, needs));
-  }
-  tracking_step = tensors.integer("tracking_step", 0, static_cast<int>(steps.size()) - 1);
-  orientations = read_poses(tensors, "orientations", 1);
-  retries = read_poses(tensors, "retries", 0);
-  if (tensors.has("detector")) detector.emplace(tensors.group("detector"), space, needs);
-}
 
 Model Model::from_bytes(std::span<const std::byte> bytes) {
-  active_kernels();  // chosen here, so that no fit has to
-  Model model;
-  model.data_ = std::make_shared<const ModelData>(ModelFile(bytes));
-  return model;
+  return ModelData::load(ModelFile(bytes));
 }
 
 Model Model::load(const std::filesystem::path& path) {
@@ -79,6 +32,8 @@ std::string_view Model::kind() const { return data_->kind; }
 int Model::point_count() const { return data_->space.points(); }
 int Model::mode_count() const { return data_->space.modes(); }
 int Model::step_count() const { return static_cast<int>(data_->steps.size()); }
+bool Model::has_detector() const { return data_->detector != nullptr; }
+bool Model::uses_colour() const { return data_->plan.planes() > 1; }
 
 int Model::max_iterations() const {
   int total = 0;

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "numeric.hpp"
+#include "base/numeric.hpp"
 #include "pdmcore/pdmcore.hpp"
 
 #define CHECK(condition) ::pdmcore::test::check(condition, #condition, __FILE__, __LINE__)
@@ -20,7 +20,8 @@ inline void check(bool holds, const char* text, const char* file, int line) {
   std::abort();
 }
 
-inline constexpr const char* kKinds[] = {"cascade", "asm", "aam", "aam_appearance"};
+inline constexpr const char* kKinds[] = {"cascade",        "asm",       "aam",
+                                         "aam_appearance", "cascade_2", "network_2"};
 
 inline std::string stored(const std::string& name) { return PDMCORE_STORED "/" + name; }
 inline Model stored_model(const std::string& kind) { return Model::load(stored(kind + ".pdm")); }

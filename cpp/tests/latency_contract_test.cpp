@@ -65,6 +65,8 @@ int main() {
       tracker.update(frame % 20 < 10 ? empty : picture.view(),
                      {.pinned = pins, .deadline = Seconds(1)});
     }
+    tracker.update(empty, {.candidates = {&picture.box, 1}, .whole_search = true});
+    tracker.update(picture.view(), {.deadline = Seconds(3e-5)});
     all_held = all_held && !tracker.update(picture.view()).empty();
   }
   std::_Exit(allocations > 0 ? 1 : (all_held ? 0 : 2));

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <memory>
 #include <optional>
 #include <span>
@@ -10,10 +9,9 @@
 #include "pdmcore/geometry.hpp"
 #include "pdmcore/image.hpp"
 #include "pdmcore/model.hpp"
+#include "pdmcore/seconds.hpp"
 
 namespace pdmcore {
-
-using Seconds = std::chrono::duration<double>;
 
 /// The most objects that one search or one tracker reports.
 inline constexpr int kMaxObjects = 64;
@@ -50,6 +48,8 @@ struct Fit {
   std::vector<Point> points;
   /// The expected error of each point, in pixels.
   std::vector<float> uncertainty;
+  /// The chance that each point is in view: in the image, and with nothing in front of it.
+  std::vector<float> visibility;
   /// The shape model's parameters, and the pose that takes its instance into the image.
   std::vector<float> parameters;
   Pose pose;
@@ -67,6 +67,9 @@ struct FindOptions {
   /// The smallest object to look for: its longer side in pixels. By default a tenth of the image's
   /// shorter side, or less if the training images showed smaller objects.
   std::optional<float> min_size{};
+  /// Give the fits that have at least this confidence; 0 gives the best guesses, however poor. By
+  /// default, a fit is given if the chance that it lies on an object is at least 0.7.
+  std::optional<float> min_confidence{};
 };
 
 /// A model with the scratch memory to run it. After construction no call allocates, locks, does
@@ -89,6 +92,8 @@ class PDMCORE_API Fitter {
   /// As `find`, with candidates from a detector of your own.
   std::span<const Fit> confirm(const ImageView& image, std::span<const Box> boxes,
                                const FindOptions& options = {});
+  /// Whether the last `find` or `confirm` left objects out, because of `max_objects`.
+  [[nodiscard]] bool truncated() const;
 
  private:
   struct State;

@@ -28,11 +28,13 @@ class PDMCORE_API Model {
   /// The number of steps in one whole search, and the most iterations that they can take.
   [[nodiscard]] int step_count() const;
   [[nodiscard]] int max_iterations() const;
-
-  /// For the library's own use.
-  [[nodiscard]] const ModelData& data() const { return *data_; }
+  /// Whether `find` and a Tracker can look for objects by themselves.
+  [[nodiscard]] bool has_detector() const;
+  /// Whether any part reads colour. If none does, grey frames give fits that are as good.
+  [[nodiscard]] bool uses_colour() const;
 
  private:
+  friend struct ModelData;
   std::shared_ptr<const ModelData> data_;
 };
 

@@ -7,4 +7,5 @@
 #include "pdmcore/image.hpp"
 #include "pdmcore/instruction_set.hpp"
 #include "pdmcore/model.hpp"
+#include "pdmcore/seconds.hpp"
 #include "pdmcore/tracker.hpp"

@@ -14,13 +14,16 @@ struct TrackerOptions {
   int max_objects = 1;
   /// 0 is off, and larger values trade lag for steadiness.
   float smoothing = 1;
-  /// Look for objects while fewer than `max_objects` are held. If not, they come from `start`.
+  /// Look for objects with the model's detector. If not, they come from `start` or `candidates`.
   bool search = true;
   /// As in FindOptions. An object that is held is followed through any rotation regardless.
   bool rotate = false;
   std::optional<float> min_size{};
   /// How long a lost object keeps its id.
   Seconds memory{3};
+  /// As in FindOptions, for the find that starts a track. A track is lost below 0.15, or below this
+  /// if it is lower.
+  std::optional<float> min_confidence{};
 };
 
 struct FrameOptions {
@@ -30,8 +33,11 @@ struct FrameOptions {
   std::span<const Pin> pinned{};
   /// The time allowed, from the start of the call.
   std::optional<Seconds> deadline{};
-  /// Candidates from a detector of your own, tried while there is room for another object.
+  /// Candidates from a detector of your own. They are tried only if they are wanted.
   std::span<const Box> candidates{};
+  /// Search all of this frame if objects are wanted, and not just a share that keeps the frame
+  /// under about a millisecond. For recordings and stills, where no one is waiting.
+  bool whole_search = false;
 };
 
 struct Track {
@@ -59,9 +65,14 @@ class PDMCORE_API Tracker {
   std::span<const Track* const> update(const ImageView& frame, const FrameOptions& options = {});
   /// The tracks lost lately, whose ids are still kept, as they were last seen.
   [[nodiscard]] std::span<const Track* const> hidden() const;
+  /// Whether a search is still under way, so that an object may be in view and not yet found. It is
+  /// false after a frame that ends a pass over the whole picture, and while no object is wanted.
+  [[nodiscard]] bool searching() const;
+  /// Whether the next frame would try `candidates`: there is room, or a track is doubtful.
+  [[nodiscard]] bool wants_candidates() const;
 
  private:
-  struct State;
+  class State;
   std::unique_ptr<State> state_;
 };
 

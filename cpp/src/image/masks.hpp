@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstdint>
 
+#include "base/hints.hpp"
+
 namespace pdmcore {
 
 /// The bits from `first` to `last`, both included.
@@ -13,7 +15,7 @@ inline std::uint64_t bits_between(unsigned first, unsigned last) {
 
 /// Calls visit(first, count) for each unbroken run of bits.
 template <typename Visit>
-void for_each_run(std::uint64_t bits, Visit visit) {
+PDMCORE_INLINE void for_each_run(std::uint64_t bits, Visit visit) {
   while (bits != 0) {
     const int first = std::countr_zero(bits);
     visit(first, std::countr_one(bits >> first));

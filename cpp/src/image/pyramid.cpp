@@ -3,13 +3,15 @@
 #include <bit>
 #include <utility>
 
+#include "base/require.hpp"
+#include "image/deep.hpp"
 #include "image/masks.hpp"
-#include "require.hpp"
 
 namespace pdmcore {
 namespace {
 
 // Samples lie from 0.75 to 1.5 plane pixels apart. Nearer 2 they would alias, on a larger plane.
+// Frozen by format version 1, as is the choice of levels that may be rough.
 constexpr float kLeastStep = 0.75F;
 // Fixed-point positions stray less than this from the floats that a request is given, in pixels.
 constexpr float kRounding = 0.05F;
@@ -27,6 +29,7 @@ void Pyramid::look_at(const ImageView& image) {
   require(image.pixels != nullptr && image.width > 0 && image.height > 0, "the image is empty");
   require(image.width <= kMaxImageSide && image.height <= kMaxImageSide,
           "the image has a side longer than 131072 pixels");
+  check_range(image.range);
   image_ = image;
   count_ = 0;
 }
@@ -58,8 +61,8 @@ void Pyramid::add(int factor, int planes, Detail detail, Range columns, Range ro
   level.detail = detail;
   level.columns = columns;
   level.rows = rows;
-  level.reducer = Reducer(image_, factor, detail, columns.begin, rows.begin);
-  level.to_plane = level.reducer.to_image().inverse();
+  level.downsampler = Downsampler(image_, factor, detail, columns.begin, rows.begin);
+  level.to_plane = level.downsampler.to_image().inverse();
   level.offset = used_ + stride(columns.size());
   std::fill_n(level.made.begin(), level.bands(), 0);
   used_ += size;
@@ -71,7 +74,7 @@ void Pyramid::select(const Box& region, float spacing, int planes, Detail detail
       std::bit_floor(static_cast<unsigned>(bounded(spacing / kLeastStep, 1, shorter))));
   // Coarse and fine steps often share the two finest levels, and the coarsest already read too few
   // of their pixels.
-  if (factor <= 2 || factor > 8) detail = Detail::kFull;
+  if (detail == Detail::kRough && (factor <= 2 || factor > 8)) detail = Detail::kFull;
   const Range columns = range(region.left, region.right, factor, image_.width);
   const Range rows = range(region.top, region.bottom, factor, image_.height);
   for (current_ = count_ - 1; current_ >= 0; --current_) {
@@ -101,8 +104,9 @@ void Pyramid::request(const Box& box) {
       bits_between(pixel(box.left - kRounding, level.columns) / kTileColumns,
                    pixel(box.right + 1 + kRounding, level.columns) / kTileColumns);
   const unsigned last = pixel(box.bottom + 1 + kRounding, level.rows) / kTileRows;
-  for (unsigned band = pixel(box.top - kRounding, level.rows) / kTileRows; band <= last; ++band)
+  for (unsigned band = pixel(box.top - kRounding, level.rows) / kTileRows; band <= last; ++band) {
     requested_[band] |= tiles;
+  }
 }
 
 void Pyramid::fill(Deadline& deadline) {
@@ -114,10 +118,10 @@ void Pyramid::fill(Deadline& deadline) {
     const int row = band * kTileRows;
     for_each_run(missing, [&](int first, int count) {
       for (int i = 0; i < level.planes; ++i) {
-        level.reducer.reduce(i, first * kTileColumns,
-                             std::min((first + count) * kTileColumns, width), row,
-                             std::min(kTileRows, level.rows.size() - row),
-                             planes_[i].data() + level.offset, stride(width));
+        level.downsampler.reduce(i, first * kTileColumns,
+                                 std::min((first + count) * kTileColumns, width), row,
+                                 std::min(kTileRows, level.rows.size() - row),
+                                 planes_[i].data() + level.offset, stride(width));
       }
     });
     level.made[band] |= missing;

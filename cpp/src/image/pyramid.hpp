@@ -5,8 +5,8 @@
 
 #include <array>
 
-#include "deadline.hpp"
-#include "image/reducer.hpp"
+#include "base/deadline.hpp"
+#include "image/downsampler.hpp"
 #include "pdmcore/geometry.hpp"
 #include "simd/matrix.hpp"
 
@@ -57,7 +57,7 @@ class Pyramid {
     Range columns;
     Range rows;
     Pose to_plane;
-    Reducer reducer;
+    Downsampler downsampler;
     std::size_t offset = 0;
     Tiles made{};
 

@@ -1,10 +1,11 @@
-#include "pdmcore/image.hpp"
-#include "require.hpp"
+#include "base/require.hpp"
+#include "image/deep.hpp"
 
 namespace pdmcore {
 
 ImageView view(const void* pixels, int width, int height, PixelFormat format,
-               std::ptrdiff_t row_stride) {
+               std::ptrdiff_t row_stride, const ValueRange& range) {
+  check_range(range);
   ImageView image{static_cast<const std::uint8_t*>(pixels), width, height};
   if (format == PixelFormat::kYuyv) {
     image.pixel_stride = 2;
@@ -14,6 +15,10 @@ ImageView view(const void* pixels, int width, int height, PixelFormat format,
     image.blue = blue_first ? 0 : 2;
     image.green = 1;
     image.red = blue_first ? 2 : 0;
+  }
+  image.range = range;
+  for (std::ptrdiff_t* values : {&image.pixel_stride, &image.blue, &image.green, &image.red}) {
+    *values *= size_of(range.depth);
   }
   const std::ptrdiff_t row = width * image.pixel_stride;
   image.row_stride = row_stride == 0 ? row : row_stride;

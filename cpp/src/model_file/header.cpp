@@ -1,5 +1,6 @@
 #include "model_file/header.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "model_file/limits.hpp"
@@ -84,6 +85,14 @@ class Parser {
 void reject_model(const std::string& message) { throw Error(Error::Cause::kModel, message); }
 
 void damaged(const std::string& detail) { reject_model("the model file is damaged: " + detail); }
+
+void too_new(const std::string& what, std::string_view name) {
+  // The name comes from the file, and a message must be plain text.
+  std::string shown(name);
+  std::ranges::replace_if(shown, [](char symbol) { return symbol < ' ' || symbol > '~'; }, '?');
+  reject_model("the model file holds " + what + " that this release does not know, '" + shown +
+               "': upgrade pdmcore");
+}
 
 Header parse_header(std::string_view text) {
   Header header;

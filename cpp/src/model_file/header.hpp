@@ -26,5 +26,7 @@ Header parse_header(std::string_view text);
 
 [[noreturn]] void reject_model(const std::string& message);
 [[noreturn]] void damaged(const std::string& detail);
+/// For something in a sound file that this release does not know. `what` is, say, "a tensor".
+[[noreturn]] void too_new(const std::string& what, std::string_view name);
 
 }  // namespace pdmcore

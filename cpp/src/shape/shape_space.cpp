@@ -1,12 +1,18 @@
 #include "shape/shape_space.hpp"
 
-#include "require.hpp"
+#include "base/require.hpp"
 
 namespace pdmcore {
 namespace {
 
-constexpr int kSoftRestriction = 2;  // its place among "sigma", "observed" and "soft"
+constexpr int kSoftRestriction = 2;
+static_assert(std::string_view(kRestrictions[kSoftRestriction]) == "soft");
+// The smallest pose, in pixels to a model unit.
 constexpr float kLeastScale = 1e-3F;
+// A start is taken as mirrored if it matches the mirrored mean this many times as well. A model of
+// one handedness asks for a clear margin; one of both only has to break ties.
+constexpr float kMirrorMargin = 1.25F;
+constexpr float kMirrorMarginIfReflecting = 1.001F;
 
 // Keeps a pose usable whatever an update asks for: a wild change is cut short or dropped.
 void move(Pose& pose, Point linear, Point shift) {
@@ -24,6 +30,7 @@ ShapeSpace::ShapeSpace(const Tensors& tensors)
     : points_(tensors.length("mean", 2, limits::kPoints)),
       soft_(tensors.integers("restriction", {1}, 0, kSoftRestriction)[0] == kSoftRestriction),
       reflects_(tensors.integers("reflect", {1}, 0, 1)[0] == 1) {
+  tensors.leave_for_python({"noise_variance", "histograms", "ranges", "n_shapes"});
   const int count = tensors.length("variances", 0, limits::kModes);
   const std::vector<float> mean = tensors.floats("mean", {points_, 2}, -1, 1);
   const std::vector<float> modes = tensors.floats("modes", {count, points_, 2}, -1, 1);
@@ -123,8 +130,8 @@ void ShapeSpace::adopt(Shape& shape, std::span<const Point> points) const {
     mirrored = mirrored + Point{p.y * q.y - p.x * q.x, -p.x * q.y - p.y * q.x};
     norm += dot(p, p);
   }
-  // A model of one handedness follows a mirrored start only if that fits clearly better.
-  const bool mirror = length(mirrored) > length(straight) * (reflects_ ? 1.001F : 1.25F);
+  const float margin = reflects_ ? kMirrorMarginIfReflecting : kMirrorMargin;
+  const bool mirror = length(mirrored) > length(straight) * margin;
   const Point linear = (mirror ? mirrored : straight) * (1 / norm);
   Pose pose{linear.x, linear.y, {}, mirror};
   require(pose.scale() >= kLeastScale && pose.scale() <= kMaxCoordinate,

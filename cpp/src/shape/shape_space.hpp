@@ -1,10 +1,11 @@
 // The point distribution model: points = pose(mean + parameters · modes).
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
-#include "model_file/model_file.hpp"
+#include "model_file/tensors.hpp"
 #include "pdmcore/geometry.hpp"
 #include "simd/matrix.hpp"
 
@@ -12,6 +13,9 @@ namespace pdmcore {
 
 /// An update starts with a change of pose in the model's frame: scale − 1, turn, x and y.
 inline constexpr int kPoseTerms = 4;
+
+/// How parameters are kept within their limits. A file stores the place in this list.
+inline constexpr std::array kRestrictions{"sigma", "observed", "soft"};
 
 /// One instance of the model. Assigning it to another of the same model does not allocate.
 struct Shape {

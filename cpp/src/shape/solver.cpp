@@ -20,11 +20,13 @@ Solver::Solver(const ShapeSpace& space)
       pull_(space.basis().stride() / 2),
       move_(pull_.size()) {
   for (int term = 0; term < space.basis().rows(); ++term) {
-    for (int i = 0; i < transposed_.rows(); ++i)
+    for (int i = 0; i < transposed_.rows(); ++i) {
       transposed_.row(i)[term] = space.basis().row(term)[i];
+    }
   }
-  for (int mode = 0; mode < space.modes(); ++mode)
+  for (int mode = 0; mode < space.modes(); ++mode) {
     prior_[kPoseTerms + mode] = 1 / (space.deviation(mode) * space.deviation(mode));
+  }
 }
 
 void Solver::clear() {
@@ -50,8 +52,11 @@ std::span<const Point> Solver::solve_equations(const Shape& shape, int modes, Pr
   const int size = kPoseTerms + modes;
   const MatrixView basis = space_->basis().view(0, size);
   kernels.dot_rows(basis, coordinates(pull_.data()), terms_.data());
-  for (int term = kPoseTerms; term < size && prior == Prior::kMean; ++term)
-    terms_[term] -= prior_[term] * shape.parameters[term - kPoseTerms];
+  if (prior == Prior::kMean) {
+    for (int term = kPoseTerms; term < size; ++term) {
+      terms_[term] -= prior_[term] * shape.parameters[term - kPoseTerms];
+    }
+  }
   kernels.solve_product(weighted_.view(0, size), transposed_.view(), prior_.data(), work_.row(0),
                         terms_.data());
   for (float& value : terms_) value = std::isfinite(value) ? value : 0;

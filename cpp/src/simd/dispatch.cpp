@@ -2,31 +2,16 @@
 #include <cstdlib>
 #include <string>
 
+#include "base/require.hpp"
 #include "pdmcore/instruction_set.hpp"
-#include "require.hpp"
-#include "simd/kernels.hpp"
+#include "simd/processor.hpp"
 
 namespace pdmcore {
 namespace {
 
-std::vector<const Kernels*> available() {
-  std::vector<const Kernels*> tables{&kScalarKernels, &kPortableKernels};
-#ifdef PDMCORE_X86
-  __builtin_cpu_init();
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    tables.push_back(&kAvx2Kernels);
-    if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-        __builtin_cpu_supports("avx512vnni")) {
-      tables.push_back(&kAvx512Kernels);
-    }
-  }
-#endif
-  return tables;
-}
-
 const Kernels* named(std::string_view name) {
   std::string names;
-  for (const Kernels* table : available()) {
+  for (const Kernels* table : runnable_tables()) {
     if (table->name == name) return table;
     names += std::string(" ") + table->name;
   }
@@ -36,7 +21,7 @@ const Kernels* named(std::string_view name) {
 std::atomic<const Kernels*>& chosen() {
   static std::atomic<const Kernels*> table = [] {
     const char* name = std::getenv("PDMCORE_ISA");
-    return name != nullptr && *name != '\0' ? named(name) : available().back();
+    return name != nullptr && *name != '\0' ? named(name) : runnable_tables().back();
   }();
   return table;
 }
@@ -47,7 +32,7 @@ const Kernels& active_kernels() { return *chosen().load(std::memory_order_relaxe
 
 std::vector<std::string_view> instruction_sets() {
   std::vector<std::string_view> names;
-  for (const Kernels* table : available()) names.emplace_back(table->name);
+  for (const Kernels* table : runnable_tables()) names.emplace_back(table->name);
   return names;
 }
 

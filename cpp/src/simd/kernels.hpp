@@ -1,16 +1,26 @@
 // The inner loops, as one table for each instruction set.
 //
-// The integer kernels give the same bits everywhere: plain.cpp defines them, and avx2/ repeats
-// them with intrinsics. The rest have one source, shared_kernels.hpp. This header is read
-// by files built for different processors, so it holds plain data and no inline code.
+// The integer kernels give the same bits everywhere: plain.cpp defines them, and vectorised/ has
+// them over the vector layer. The rest are in float_kernels.hpp. This header is read by files built
+// for different processors, so it holds plain data and no inline code.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
+#include "pdmcore/image.hpp"
+#include "simd/convolution.hpp"
+
 namespace pdmcore {
 
+/// The floats in a vector.
 inline constexpr int kLanes = 8;
+
+// The constants from here to kDiagonal define the features that trained weights read. They are
+// frozen by format version 1: other values need a new kind of features.
+
+/// Samples have 4 fractional bits, so a grey level is this many units.
+inline constexpr float kSampleUnits = 16;
 /// A cell holds the gradient's strength in 8 directions, summed over 2×2 samples.
 inline constexpr int kCellChannels = 8;
 /// Cells are blurred in square blocks of this side.
@@ -32,6 +42,17 @@ inline constexpr int kDiagonal = 23170;
 
 /// The vector kernel reduces this many pixels of a row at a time.
 inline constexpr int kReducedAtOnce = 16;
+
+/// Rows of deep values, and where to put them as grey levels.
+struct Conversion {
+  ValueRange range;
+  const std::uint8_t* values;
+  std::ptrdiff_t row_step;  ///< in bytes
+  int count;                ///< in each row; they follow each other
+  int rows;
+  std::uint8_t* out;
+  int out_stride;
+};
 
 /// The source pixels behind a reduced image. Output i of a row averages two rows, and
 /// min(factor, 4) pixels from i × factor on, and four bytes of each pixel.
@@ -87,6 +108,8 @@ struct Mesh {
 struct Kernels {
   const char* name;
 
+  /// Scales values from 0 to 255, to within a rounding. NaN becomes 0.
+  void (*convert)(const Conversion& job);
   /// Writes pixels of a Plane, and so also the high bytes of the row above. Except in the scalar
   /// table, this needs `columns` ≥ kReducedAtOnce, every byte within a pixel of at most 4 bytes,
   /// and 16 readable bytes at each tap.
@@ -119,6 +142,8 @@ struct Kernels {
   /// multiple of 32, and `count` is rounded up to a multiple of 4.
   void (*correlate)(const std::int8_t* weights, int rows, int size, const std::uint8_t* map,
                     int stride, int count, std::int32_t* out);
+  /// One layer of a network.
+  void (*convolve)(const Convolution& layer);
 
   /// out[0..columns) += Σ weights[r] × row r. `columns` is a multiple of kLanes.
   void (*add_rows)(MatrixView matrix, int columns, const float* weights, float* out);
@@ -142,6 +167,7 @@ struct Kernels {
 
 extern const Kernels kScalarKernels;
 extern const Kernels kPortableKernels;
+extern const Kernels kNeonDotKernels;
 extern const Kernels kAvx2Kernels;
 extern const Kernels kAvx512Kernels;
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "numeric.hpp"
+#include "base/numeric.hpp"
 #include "simd/kernels.hpp"
 
 namespace pdmcore {
@@ -51,6 +51,8 @@ class Matrix {
   [[nodiscard]] const float* row(int r) const {
     return values_.data() + static_cast<std::size_t>(r) * stride_;
   }
+  /// All the rows, with their padding.
+  std::span<float> values() { return values_; }
   [[nodiscard]] MatrixView view(int first, int count) const { return {row(first), count, stride_}; }
   [[nodiscard]] MatrixView view() const { return view(0, rows_); }
 

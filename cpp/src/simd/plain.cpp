@@ -1,14 +1,18 @@
-// The integer kernels in plain C++. Built twice: with vectorisation off ("scalar"), and with it on
-// ("portable"), which gives SSE2 or NEON.
+// The integer kernels in plain C++, which define what the vector kernels must give.
+#define PDMCORE_PLAIN
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "simd/kernels.hpp"
-#include "simd/shared_kernels.hpp"
+#include "simd/float_kernels.hpp"
+#include "simd/plain_converting.hpp"
+#include "simd/plain_convolving.hpp"
 
 namespace pdmcore {
 namespace {
+
+constexpr auto convert = convert_plainly;
 
 template <int kPixels>
 void reduce_by(Taps taps, int columns, int rows, std::uint16_t* out, int stride) {
@@ -155,13 +159,19 @@ int read_cells(const std::uint16_t* cells, int stride, const CellTap& tap, std::
     const std::uint16_t* top = cells + 2 * (cell / kSide * stride + cell % kSide * kCellChannels);
     std::uint16_t sums[kCellChannels] = {};
     for (int k = 0; k < 2; ++k, top += kCellChannels) {
-#pragma GCC unroll 1
+      PDMCORE_UNROLL(1)
       for (int i = 0; i < kCellChannels; ++i)
         sums[i] += times(top[i], upper[k]) + times(top[i + stride], lower[k]);
     }
     std::copy_n(sums, kCellChannels, out);
   }
   return std::accumulate(values, out, 0);
+}
+
+// What turns a descriptor's values into shares, with 16 fractional bits.
+std::uint16_t share_gain(int sum, float floor) {
+  const float gain = kWholeShare * 65536 / (static_cast<float>(sum) + floor);
+  return static_cast<std::uint16_t>(gain < 65535 ? gain : 65535);
 }
 
 void describe(const std::uint16_t* cells, int stride, const CellTap* taps, int count, float floor,
@@ -194,7 +204,7 @@ void orient(const std::uint16_t* cells, int stride, const CellTap* taps, int cou
 // Features never exceed 127, so they may be read as signed, which NEON multiplies best.
 int dot_32(const std::int8_t* weights, const std::uint8_t* features) {
   int sum = 0;
-#pragma GCC unroll 1
+  PDMCORE_UNROLL(1)
   for (int i = 0; i < 32; ++i) sum += weights[i] * static_cast<std::int8_t>(features[i]);
   return sum;
 }
@@ -226,10 +236,7 @@ void correlate(const std::int8_t* weights, int rows, int size, const std::uint8_
 }
 
 }  // namespace
-
-const Kernels PDMCORE_TABLE = {PDMCORE_NAME,  reduce,     sample_grid,    sample_points,
-                               bin_gradients, blur_cells, describe,       orient,
-                               dot_bytes,     correlate,  add_rows,       dot_rows,
-                               solve_product, warp_mesh,  slide_profiles, mahalanobis};
-
 }  // namespace pdmcore
+
+// Last, as it names them all.
+#include "simd/table.hpp"

@@ -1,18 +1,21 @@
 #include "track/smoothing.hpp"
 
-#include "numeric.hpp"
+#include "base/numeric.hpp"
+#include "base/require.hpp"
 #include "pdmcore/tracker.hpp"
-#include "require.hpp"
 
 namespace pdmcore {
 namespace {
 
 // At rest, the points settle over this many seconds.
 constexpr float kTimeConstant = 0.25F;
-// The filter opens when the whole shape, or one point, is this share of the shape's size behind.
-// A single point is noisier, so it needs to go further.
+// The filter opens when the whole shape is this share of its size behind.
 constexpr float kShapeLag = 0.005F;
+// It opens for a single point, which is noisier, when that is this share behind.
 constexpr float kPointLag = 0.008F;
+
+// Close to exp(−rate), and much cheaper.
+float decay(float rate) { return 1 / (1 + rate * (1 + rate / 2)); }
 
 }  // namespace
 
@@ -28,13 +31,13 @@ void smooth_step(std::span<Point> smoothed, std::span<const Point> raw, Seconds 
     return;
   }
   const float shape_lag = mean_distance(smoothed, raw) / (kShapeLag * size);
-  const auto seconds = static_cast<float>(std::min(elapsed.count(), 1e6));
-  const float shared = seconds / (kTimeConstant * smoothing) + shape_lag * shape_lag;
+  const float resting_rate = bounded_seconds(elapsed) / (kTimeConstant * smoothing);
+  const float shared_rate = resting_rate + shape_lag * shape_lag;
   const float per_pixel = 1 / (kPointLag * size);
   for (std::size_t i = 0; i < raw.size(); ++i) {
     const Point behind = raw[i] - smoothed[i];
-    const float rate = shared + dot(behind * per_pixel, behind * per_pixel);
-    smoothed[i] = raw[i] - behind * (1 / (1 + rate * (1 + rate / 2)));  // about exp(−rate)
+    const Point point_lag = behind * per_pixel;
+    smoothed[i] = raw[i] - behind * decay(shared_rate + dot(point_lag, point_lag));
   }
 }
 
@@ -54,12 +57,13 @@ void smooth(std::span<Point> points, std::span<const Seconds> times, float smoot
   // The two passes lag in opposite directions, so their mean does not.
   std::vector<Point> forward(points.begin(), points.end());
   std::vector<Point> backward = forward;
-  for (std::size_t i = 1, j = times.size() - 2; i < times.size(); ++i, --j) {
-    std::ranges::copy(frame(forward, i - 1), frame(forward, i).begin());
-    smooth_step(frame(forward, i), frame(points, i), times[i] - times[i - 1], smoothing);
-    std::ranges::copy(frame(backward, j + 1), frame(backward, j).begin());
-    smooth_step(frame(backward, j), frame(points, j), times[j + 1] - times[j], smoothing);
-  }
+  const auto step = [&](std::span<Point> pass, std::size_t from, std::size_t to) {
+    std::ranges::copy(frame(pass, from), frame(pass, to).begin());
+    const Seconds elapsed = std::chrono::abs(times[to] - times[from]);
+    smooth_step(frame(pass, to), frame(points, to), elapsed, smoothing);
+  };
+  for (std::size_t i = 1; i < times.size(); ++i) step(forward, i - 1, i);
+  for (std::size_t i = times.size() - 1; i > 0; --i) step(backward, i, i - 1);
   for (std::size_t i = 0; i < points.size(); ++i) points[i] = (forward[i] + backward[i]) * 0.5F;
 }
 

@@ -5,11 +5,18 @@
 // filtered speed, so it reacts within the frame, never overshoots, and bounds the lag at any speed.
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "pdmcore/fitter.hpp"
 
 namespace pdmcore {
+
+/// A time as a float. It is capped at many days, so that its products stay finite.
+inline float bounded_seconds(Seconds time) {
+  constexpr double kLongest = 1e6;
+  return static_cast<float>(std::min(time.count(), kLongest));
+}
 
 /// Throws Error unless `smoothing` is a finite number, 0 or more.
 void check_smoothing(float smoothing);

@@ -1,0 +1,31 @@
+#include "c_api/arguments.hpp"
+
+using namespace pdmcore;
+using namespace pdmcore::c_api;
+
+pdm_status pdm_model_load(const char* utf8_path, pdm_model** model) {
+  return create(model, [&] {
+    const std::string_view path(&present(utf8_path));
+    return Model::load(std::u8string(path.begin(), path.end()));
+  });
+}
+
+pdm_status pdm_model_from_memory(const void* bytes, size_t size, pdm_model** model) {
+  return create(model, [&] {
+    return Model::from_bytes({&present(static_cast<const std::byte*>(bytes)), size});
+  });
+}
+
+size_t pdm_model_point_count(const pdm_model* model) {
+  return model == nullptr ? 0 : model->model.point_count();
+}
+
+int32_t pdm_model_has_detector(const pdm_model* model) {
+  return model != nullptr && model->model.has_detector() ? 1 : 0;
+}
+
+int32_t pdm_model_uses_colour(const pdm_model* model) {
+  return model != nullptr && model->model.uses_colour() ? 1 : 0;
+}
+
+void pdm_model_free(pdm_model* model) { delete model; }

@@ -1,0 +1,40 @@
+// Makes parts of one pyramid level from the image.
+//
+// A level is reduced straight from the source by a power of two, from at most 8 source pixels for
+// each of its own, so its cost follows the search's resolution and not the object's size.
+#pragma once
+
+#include "pdmcore/geometry.hpp"
+#include "pdmcore/image.hpp"
+#include "simd/kernels.hpp"
+
+namespace pdmcore {
+
+/// A rough level reads one source row for each of its own, not two. That halves the wait for
+/// memory, and adds noise that only a search's last steps would mind. The pyramid takes kRough as a
+/// hint, and kSparse as an order.
+enum class Detail { kSparse, kRough, kFull };
+
+class Downsampler {
+ public:
+  Downsampler() = default;
+  /// The plane begins at the level's pixel (`column`, `row`).
+  Downsampler(const ImageView& image, int factor, Detail detail, int column, int row);
+
+  /// From the plane's coordinates to the image's.
+  [[nodiscard]] const Pose& to_image() const { return to_image_; }
+
+  /// Writes the columns from `begin` to `end` in some rows of a Plane, and perhaps a few columns
+  /// before them. Plane 0 is grey, (B + 2G + R) / 4; 1 is blue, and 2 is red.
+  void reduce(int plane, int begin, int end, int row, int rows, std::uint16_t* pairs,
+              int stride) const;
+
+ private:
+  Taps taps_{};
+  ValueRange range_;
+  Pose to_image_;
+  int vector_columns_ = 0;  ///< the vector kernel may read this many columns in any row,
+  int vector_rows_ = 0;     ///< and every column in this many rows
+};
+
+}  // namespace pdmcore

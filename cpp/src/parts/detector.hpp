@@ -1,0 +1,46 @@
+// A detector scores places at which an object may lie. A fit then confirms or rejects each, so the
+// detector only has to put the object among its first few candidates.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "parts/scratch.hpp"
+#include "parts/shortlist.hpp"
+#include "parts/work.hpp"
+
+namespace pdmcore {
+
+/// A rectangle of places to score, all at one size and orientation. The first puts the mean shape
+/// at `first`, and the others follow along the model's axes, `Detector::spacing()` apart.
+struct Block {
+  Pose first;
+  int columns = 1;
+  int rows = 1;
+};
+
+class Detector {
+ public:
+  virtual ~Detector() = default;
+
+  /// The distance between neighbouring places, in model units.
+  [[nodiscard]] virtual float spacing() const = 0;
+  /// The most columns or rows that a block may have.
+  [[nodiscard]] virtual int max_block_side() const = 0;
+  /// The size in pixels below which an object shows too little to be detected.
+  [[nodiscard]] virtual float min_visible_size() const = 0;
+  /// The smallest object to look for by default, as a share of the image's shorter side.
+  [[nodiscard]] virtual float default_min_share() const = 0;
+  /// Large objects are also looked for this many radians to either side of each orientation.
+  [[nodiscard]] virtual std::optional<float> tilt() const { return std::nullopt; }
+
+  [[nodiscard]] virtual Work cost(const Block& block) const = 0;
+  /// Offers the block's likely places to the shortlist. If the deadline passes, it offers none.
+  virtual void scan(Scratch& scratch, const Block& block, Shortlist& shortlist) const = 0;
+};
+
+/// Reads whichever kind of detector the tensors hold.
+std::unique_ptr<Detector> read_detector(const Tensors& tensors, const ShapeSpace& space,
+                                        ScratchPlan& plan);
+
+}  // namespace pdmcore

@@ -1,0 +1,60 @@
+#include "parts/model_data.hpp"
+
+namespace pdmcore {
+namespace {
+
+constexpr int kMaxStarts = 24;
+// A pose is stored as its scale, angle, x, y and whether it is mirrored.
+constexpr int kPoseColumns = 5;
+
+std::vector<Pose> read_poses(const Tensors& tensors, const std::string& name, int least) {
+  const int count = tensors.length(name, least, kMaxStarts);
+  const std::vector<float> rows = tensors.floats(name, {count, kPoseColumns}, -8, 8);
+  std::vector<Pose> poses;
+  for (int i = 0; i < count; ++i) {
+    const float* row = &rows[i * kPoseColumns];
+    const float scale = row[0];
+    const float angle = row[1];
+    if (scale < 0.25F) tensors.fail(name, "holds a scale out of range");
+    poses.push_back({.a = scale * std::cos(angle),
+                     .b = scale * std::sin(angle),
+                     .shift = {row[2], row[3]},
+                     .mirrored = row[4] != 0});
+  }
+  return poses;
+}
+
+}  // namespace
+
+ModelData::ModelData(std::string_view model_kind, const Tensors& tensors)
+    : kind(model_kind), space(tensors.group("shape")) {
+  for (const Tensors& step : tensors.list("steps", 1, limits::kSteps)) {
+    steps.push_back(read_step(step, space, plan));
+  }
+  judge = read_judge(tensors.group("judge"), space, plan);
+  if (tensors.has("presence")) {
+    if (judge->experts() == nullptr) tensors.fail("presence", "needs a judge with experts");
+    presence.emplace(tensors.group("presence"), *judge->experts());
+  }
+  tracking_step = tensors.integer("tracking_step", 0, static_cast<int>(steps.size()) - 1);
+  if (tensors.has("both_rows") && tensors.integer("both_rows", 0, 1) == 1) plan.need_both_rows();
+  orientations = read_poses(tensors, "orientations", 1);
+  retries = read_poses(tensors, "retries", 0);
+  if (tensors.has("detector")) detector = read_detector(tensors.group("detector"), space, plan);
+  if (tensors.has("places")) places = UsualPlaces(tensors);
+  if (kind == "aam" && tensors.has("appearance")) {
+    tensors.group("appearance")
+        .leave_for_python({"texture_mean", "texture_modes", "texture_variances", "shape_weights",
+                           "modes", "variances", "triangles", "pixels", "spacing", "tint"});
+  }
+  tensors.refuse_unread();
+}
+
+Model ModelData::load(const ModelFile& file) {
+  active_kernels();  // They are chosen here, so that no fit has to.
+  Model model;
+  model.data_ = std::make_shared<const ModelData>(file.kind(), Tensors(file));
+  return model;
+}
+
+}  // namespace pdmcore

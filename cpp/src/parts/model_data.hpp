@@ -1,0 +1,40 @@
+// A loaded model.
+#pragma once
+
+#include <optional>
+
+#include "parts/detector.hpp"
+#include "parts/judge.hpp"
+#include "parts/places.hpp"
+#include "parts/presence.hpp"
+#include "parts/step.hpp"
+#include "pdmcore/model.hpp"
+
+namespace pdmcore {
+
+struct ModelData {
+  ModelData(std::string_view model_kind, const Tensors& tensors);
+
+  /// Reads every part of a file. Throws Error if one is damaged or unknown.
+  static Model load(const ModelFile& file);
+  static const ModelData& of(const Model& model) { return *model.data_; }
+
+  std::string kind;
+  ScratchPlan plan;
+  ShapeSpace space;
+  std::vector<std::unique_ptr<Step>> steps;
+  std::unique_ptr<Judge> judge;
+  /// Without this, the judge alone says whether there is an object.
+  std::optional<Presence> presence;
+  /// Where a search begins when the object is already nearly in place.
+  int tracking_step = 0;
+  /// The rotations and mirrorings seen in training, commonest first.
+  std::vector<Pose> orientations;
+  /// Changes of the start, in the model's frame, to try when a fit is in doubt.
+  std::vector<Pose> retries;
+  /// Null for a model that was trained without one.
+  std::unique_ptr<Detector> detector;
+  UsualPlaces places;
+};
+
+}  // namespace pdmcore

@@ -1,0 +1,52 @@
+// The memory and the settings of the fit in progress.
+#pragma once
+
+#include "base/deadline.hpp"
+#include "image/orientation_grid.hpp"
+#include "image/pyramid.hpp"
+#include "parts/scratch_plan.hpp"
+#include "pdmcore/fitter.hpp"
+#include "shape/pin_warp.hpp"
+#include "shape/solver.hpp"
+
+namespace pdmcore {
+
+struct Scratch {
+  Scratch(const ShapeSpace& shape_space, const ScratchPlan& plan);
+
+  void look_at(const ImageView& image);
+  /// Forgets what the steps of the last search passed on to each other.
+  void begin_search();
+
+  /// A part's own buffers.
+  template <typename Workspace>
+  Workspace& operator[](WorkspaceKey<Workspace> key) {
+    return key.in(workspaces);
+  }
+
+  /// Ends an iteration: obeys the pins, and records the shape. False once time has run out.
+  bool checkpoint(Shape& shape);
+  /// The same for a step that has given the solver its evidence. One solve weighs that against the
+  /// pins and the prior, so that points can slide along their edges to suit the pins.
+  bool solve_to_checkpoint(Shape& shape, int modes);
+  /// Deforms the shape through the pins. The other points give way by about `slack` model units.
+  /// What the modes cannot follow is added to `shape.points` alone, where the next step looks.
+  void obey_pins(Shape& shape, float slack);
+  void record(const Shape& shape);
+
+  const ShapeSpace& space;
+  Pyramid pyramid;
+  OrientationGrid grid;
+  Solver solver;
+  PinWarp pin_warp;
+  Deadline deadline;
+  std::span<const Pin> pins;
+  std::span<Point> history;         ///< the part not yet written
+  std::uint64_t search_number = 0;  ///< counts the calls of `begin_search`
+  std::vector<std::any> workspaces;
+
+ private:
+  void observe_pins(const Shape& shape);
+};
+
+}  // namespace pdmcore

@@ -1,0 +1,217 @@
+#include "search/search.hpp"
+
+namespace pdmcore {
+namespace {
+
+// A start's points are taken to be right to about this, in model units, when pins disagree.
+constexpr float kStartSlack = 0.15F;
+// Of several orientations, one this confident ends the trial. A mirrored fit can look fairly good.
+constexpr float kCertainFrom = 0.98F;
+// Retrying ends early at this confidence, once this many retries have come within this share of the
+// object's size of the best result. More would cost time, and only pick the luckiest of equals.
+constexpr float kProbableFrom = 0.5F;
+constexpr int kEnoughAgreeing = 2;
+constexpr float kAgreeingWithin = 0.025F;
+// Judging a result takes about this much work.
+constexpr Work kJudgingWork = 12;
+// The visibility of a point that the deadline left no time to look at.
+constexpr float kUnknownVisibility = 0.5F;
+// Of two results that are both surely wrong, the one that is at least on the object is better.
+constexpr double kPresenceMerit = 0.1;
+
+double merit(const Verdict& verdict) {
+  return verdict.confidence + kPresenceMerit * verdict.presence;
+}
+
+}  // namespace
+
+void Search::Result::limit_by(float presence, float blind_error) {
+  const float confidence = verdict.value_or(Verdict{}).confidence;
+  verdict = {.presence = presence, .confidence = std::min(confidence, presence)};
+  if (presence >= kFoundFrom) return;
+  // The judge takes the object for granted, so its errors are too small where that is in doubt.
+  const float trust = presence / kFoundFrom;
+  const float blind = blind_error * shape.pose.scale();
+  for (float& error : uncertainty) error += (1 - trust) * blind;
+}
+
+Search::Search(const Model& model)
+    : model_(model),
+      scratch_(ModelData::of(model_).space, ModelData::of(model_).plan),
+      start_(scratch_.space.make_shape()) {
+  const std::vector<float> per_point(start_.points.size());
+  trial_ = {.start = start_, .shape = start_, .uncertainty = per_point, .visibility = per_point};
+  best_ = trial_;
+}
+
+Fit Search::make_fit() const {
+  Fit fit;
+  fit.points = start_.points;
+  fit.uncertainty.resize(fit.points.size());
+  fit.visibility.resize(fit.points.size());
+  fit.parameters.resize(model().space.modes());
+  return fit;
+}
+
+void Search::begin(const ImageView& image, const FitOptions& options) {
+  scratch_.deadline.start(options.deadline);
+  scratch_.look_at(image);
+  work_done_ = 0;
+  for (const Pin& pin : options.pinned) {
+    require(pin.index >= 0 && pin.index < model().space.points(),
+            "a pinned point's index is not one of the model's points");
+    require(in_range(pin.position), "a pinned point is NaN, infinite or beyond 1e7 pixels");
+  }
+  scratch_.pins = options.pinned;
+  step_times_ = options.step_times;
+  std::ranges::fill(step_times_, Seconds{});
+  if (!step_times_.empty()) lap_start_ = Clock::now();
+  forget();
+}
+
+void Search::forget() {
+  has_best_ = false;
+  best_.verdict.reset();
+}
+
+void Search::lap(std::size_t step) {
+  if (step >= step_times_.size()) return;
+  const Clock::time_point now = Clock::now();
+  step_times_[step] += now - lap_start_;
+  lap_start_ = now;
+}
+
+void Search::run(Shape& shape, int first_step) {
+  scratch_.begin_search();
+  scratch_.obey_pins(shape, kStartSlack);
+  scratch_.record(shape);
+  unfinished_step_ = first_step;
+  work_done_ += attempt_cost(first_step);
+  const auto& steps = model().steps;
+  for (std::size_t step = first_step; step < steps.size() && !scratch_.deadline.passed(); ++step) {
+    steps[step]->run(scratch_, shape);
+    lap(step);
+    if (!scratch_.deadline.missed()) ++unfinished_step_;
+  }
+}
+
+Work Search::attempt_cost(int first_step) const {
+  Work cost = kJudgingWork;
+  for (const auto& step : std::span(model().steps).subspan(first_step)) cost += step->cost();
+  return cost;
+}
+
+void Search::attempt(const Shape& start, int first_step, float share) {
+  if (has_best_ && scratch_.deadline.passed()) return;
+  trial_.start = start;
+  trial_.shape = start;
+  run(trial_.shape, first_step);
+  if (!scratch_.deadline.missed()) {
+    const Verdict verdict =
+        model().judge->assess(scratch_, trial_.shape,
+                              {.uncertainty = trial_.uncertainty, .visibility = trial_.visibility});
+    trial_.verdict = verdict;
+    const auto& presence = model().presence;
+    if (presence && verdict.presence > 0) {
+      trial_.limit_by(presence->chance(scratch_, trial_.shape), model().judge->blind_error());
+    }
+    lap(model().steps.size());
+  }
+  if (scratch_.deadline.missed()) trial_.verdict.reset();
+  const bool better =
+      trial_.verdict && (!best_.verdict || merit(*trial_.verdict) > share * merit(*best_.verdict));
+  if (!has_best_ || better) std::swap(trial_, best_);
+  has_best_ = true;
+}
+
+void Search::attempt(const Pose& start) {
+  if (has_best_ && scratch_.deadline.missed()) return;
+  model().space.reset(start_, start);
+  attempt(start_);
+}
+
+void Search::retry(int most) {
+  const Pose start = best_.start.pose;
+  const auto& changes = model().retries;
+  const int count = std::min(most, 1 + static_cast<int>(changes.size()));
+  int agreeing = 0;
+  for (int i = 0; i < count && confidence() < kSureFrom; ++i) {
+    // The first retry keeps the pose that was found, and begins again from the mean shape.
+    attempt(i == 0 ? best_.shape.pose : start * changes[i - 1]);
+    if (!model().judge->trusts_agreement()) continue;
+    const float size = model().space.extent() * best_.shape.pose.scale();
+    const float gap = mean_distance(trial_.shape.points, best_.shape.points);
+    if (gap < kAgreeingWithin * size) ++agreeing;
+    if (agreeing >= kEnoughAgreeing && confidence() >= kProbableFrom) return;
+  }
+}
+
+void Search::exhaust_retries() {
+  retry(1 + static_cast<int>(model().retries.size()));
+  if (!best_.verdict || confidence() >= kSureFrom) return;
+  const float penalty = model().judge->best_of_n_penalty();
+  for (float* chance : {&best_.verdict->presence, &best_.verdict->confidence}) {
+    *chance /= *chance + penalty * (1 - *chance);
+  }
+}
+
+void Search::fit(const Box& box, const FitOptions& options) {
+  const auto from = [&](const Pose& orientation) {
+    if (confidence() < kCertainFrom) attempt(model().space.pose_in(box, orientation));
+  };
+  if (options.angle) {
+    require(std::isfinite(*options.angle), "the angle is NaN or infinite");
+    from(rotation(*options.angle));
+    if (model().space.reflects()) from(rotation(*options.angle, true));
+  } else {
+    for_each_orientation(options.rotate, from);
+  }
+  exhaust_retries();
+}
+
+void Search::fit(std::span<const Point> start) {
+  model().space.adopt(start_, start);
+  attempt(start_);
+  exhaust_retries();
+}
+
+int Search::replay(std::span<Point> history) {
+  const Deadline deadline = scratch_.deadline;
+  scratch_.deadline.start({});
+  step_times_ = {};
+  scratch_.history = history;
+  if (judged()) {
+    trial_.shape = best_.start;
+    run(trial_.shape, 0);
+  } else {  // cut short: all that is known is where it began and ended
+    scratch_.record(best_.start);
+    scratch_.record(best_.shape);
+  }
+  const std::size_t written = history.size() - scratch_.history.size();
+  scratch_.history = {};
+  scratch_.deadline = deadline;
+  return static_cast<int>(written / start_.points.size());
+}
+
+void Search::report(Fit& fit) const {
+  fit.points = best_.shape.points;
+  fit.pose = best_.shape.pose;
+  std::copy_n(best_.shape.parameters.begin(), fit.parameters.size(), fit.parameters.begin());
+  fit.uncertainty = best_.uncertainty;
+  fit.visibility = best_.visibility;
+  if (!judged()) {
+    std::ranges::fill(fit.visibility, kUnknownVisibility);
+    std::ranges::fill(fit.uncertainty, model().judge->blind_error() * fit.pose.scale());
+  }
+  for (const Pin& pin : scratch_.pins) {
+    fit.points[pin.index] = pin.position;
+    fit.uncertainty[pin.index] = 0;
+    fit.visibility[pin.index] = 1;
+  }
+  fit.confidence = confidence();
+  fit.status = presence() < kLostBelow ? Status::kLost : Status::kOk;
+  if (scratch_.deadline.missed()) fit.status = Status::kDeadline;
+  fit.history_length = 0;
+}
+
+}  // namespace pdmcore

@@ -1,0 +1,133 @@
+#include "track/appearance.hpp"
+
+#include <cstdlib>
+
+#include "base/numeric.hpp"
+
+#include "image/deep.hpp"
+
+namespace pdmcore {
+namespace {
+
+constexpr int kSamples = Appearance::kSamples;
+using Values = std::array<float, kSamples>;
+
+// Places lie between these shares of the way from one landmark to another. They keep off the
+// landmarks themselves, which lie on edges, where a small error changes the colour most.
+constexpr float kNearestShare = 0.1F;
+constexpr float kFurthestShare = 0.5F;
+// Multiples of these two irrational numbers spread evenly over 0 to 1, and independently.
+constexpr float kGoldenStep = 0.618034F;
+constexpr float kPlasticStep = 0.754878F;
+
+// This many grey levels are added before taking a logarithm, so that dark noise counts for little.
+constexpr float kDarkLevel = 16;
+// The weights of a change of tint and of overall brightness, beside 1 for a change of pattern.
+// They best told people apart on the IMM and LFPW faces, and kept them through real video.
+constexpr float kTintWeight = 0.5F;
+constexpr float kBrightnessWeight = 0.1F;
+
+// A glance reads this many of the places.
+constexpr int kGlanceSamples = 8;
+
+int nearest_index(float position, int size) {
+  return static_cast<int>(bounded(position + 0.5F, 0, static_cast<float>(size - 1)));
+}
+
+// Both sums are over the three channels of so many samples.
+float relative_change(int change, int brightness, int samples) {
+  const float dark = kDarkLevel * static_cast<float>(3 * samples);
+  return static_cast<float>(change) / (static_cast<float>(brightness) + dark);
+}
+
+float fraction(float value) { return value - std::floor(value); }
+
+float median(Values values) {
+  std::ranges::nth_element(values, values.begin() + kSamples / 2);
+  return values[kSamples / 2];
+}
+
+float log_ratio(float first, float second) {
+  return std::log((first + kDarkLevel) / (second + kDarkLevel));
+}
+
+float grey(const Appearance& appearance, int i) {
+  return static_cast<float>(appearance.blue[i] + 2 * appearance.green[i] + appearance.red[i]) / 4;
+}
+
+}  // namespace
+
+float difference(const Appearance& first, const Appearance& second) {
+  Values grey_changes;
+  Values blue_tints;
+  Values red_tints;
+  for (int i = 0; i < kSamples; ++i) {
+    const float green_change = log_ratio(first.green[i], second.green[i]);
+    grey_changes[i] = log_ratio(grey(first, i), grey(second, i));
+    blue_tints[i] = log_ratio(first.blue[i], second.blue[i]) - green_change;
+    red_tints[i] = log_ratio(first.red[i], second.red[i]) - green_change;
+  }
+  const float brightness = median(grey_changes);
+  for (float& change : grey_changes) change = std::abs(change - brightness);
+  const float pattern = median(grey_changes);
+  const float tint = length({median(blue_tints), median(red_tints)});
+  return pattern + kTintWeight * tint + kBrightnessWeight * std::abs(brightness);
+}
+
+float plain_difference(const Appearance& first, const Appearance& second) {
+  int change = 0;
+  int brightness = 0;
+  for (const auto channel : {&Appearance::blue, &Appearance::green, &Appearance::red}) {
+    for (int i = 0; i < kSamples; ++i) {
+      change += std::abs((first.*channel)[i] - (second.*channel)[i]);
+      brightness += (first.*channel)[i];
+    }
+  }
+  return relative_change(change, brightness, kSamples);
+}
+
+AppearanceSampler::AppearanceSampler(int point_count) {
+  for (int i = 0; i < kSamples; ++i) {
+    const auto step = static_cast<float>(i);
+    const auto others = static_cast<float>(point_count - 1);
+    const int from = i * point_count / kSamples;
+    const int onwards = 1 + static_cast<int>(fraction(step * kGoldenStep) * others);
+    places_[i] = {.from = from,
+                  .to = (from + onwards) % point_count,
+                  .share = std::lerp(kNearestShare, kFurthestShare, fraction(step * kPlasticStep))};
+  }
+}
+
+inline const std::uint8_t* AppearanceSampler::Place::pixel(const ImageView& image,
+                                                           std::span<const Point> points) const {
+  const Point at = points[from] + (points[to] - points[from]) * share;
+  return image.pixels + nearest_index(at.y, image.height) * image.row_stride +
+         nearest_index(at.x, image.width) * image.pixel_stride;
+}
+
+Appearance AppearanceSampler::sample(const ImageView& image, std::span<const Point> points) const {
+  Appearance appearance;
+  for (int i = 0; i < kSamples; ++i) {
+    const std::uint8_t* pixel = places_[i].pixel(image, points);
+    appearance.blue[i] = grey_level(image, pixel + image.blue);
+    appearance.green[i] = grey_level(image, pixel + image.green);
+    appearance.red[i] = grey_level(image, pixel + image.red);
+  }
+  return appearance;
+}
+
+float AppearanceSampler::glance(const ImageView& image, std::span<const Point> points,
+                                const Appearance& earlier) const {
+  int change = 0;
+  int brightness = 0;
+  for (int i = 0; i < kSamples; i += kSamples / kGlanceSamples) {
+    const std::uint8_t* pixel = places_[i].pixel(image, points);
+    change += std::abs(grey_level(image, pixel + image.blue) - earlier.blue[i]) +
+              std::abs(grey_level(image, pixel + image.green) - earlier.green[i]) +
+              std::abs(grey_level(image, pixel + image.red) - earlier.red[i]);
+    brightness += earlier.blue[i] + earlier.green[i] + earlier.red[i];
+  }
+  return relative_change(change, brightness, kGlanceSamples);
+}
+
+}  // namespace pdmcore
