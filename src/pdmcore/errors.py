@@ -35,3 +35,7 @@ class BusyError(Error, RuntimeError):
 
 class DependencyError(Error, ImportError):
     """A library that this work needs cannot be loaded. The message gives the fix."""
+
+
+class CancelledError(Error, RuntimeError):
+    """Work that was stopped because its caller asked for that."""

@@ -1,55 +1,96 @@
-"""The three fitters, and loading any of them. Training code is imported only when used."""
+"""The four fitters, choosing among them, and loading any. Training code loads only when used."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
+import inspect
+import os
+from collections.abc import Callable
+from functools import cached_property, update_wrapper
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+
+from numpy.typing import ArrayLike
 
 from pdmcore import _core
-from pdmcore.appearance import Appearance
-from pdmcore.arguments import check_choice, check_count
-from pdmcore.arrays import Array, PathLike
-from pdmcore.errors import FileError, FormatError, InputError, MissingFileError
-from pdmcore.model import Model
-from pdmcore.training_options import Options, SharedOptions
+from pdmcore._base.arrays import Array, PathLike
+from pdmcore._base.checks import check_choice
+from pdmcore.errors import FileError, FormatError, InputTypeError, MissingFileError
+from pdmcore.model.appearance import Appearance
+from pdmcore.model.file import Contents, Exact, encode
+from pdmcore.model.model import Model
+from pdmcore.training.options import AamOptions, AsmOptions, CascadeOptions, NetworkOptions, Options
 
 if TYPE_CHECKING:
-    from pdmcore.dataset import Dataset
+    from pdmcore.data.dataset import Dataset
 
-QUALITIES = ("fast", "balanced", "accurate")
-DESCRIPTORS = ("auto", "profile", "patch", "both")
-TEXTURES = ("auto", "grey", "colour", "gradient")
-SEARCHES = ("learned", "appearance")
+_Fields = ParamSpec("_Fields")
+_Options = TypeVar("_Options", bound=Options)
+_Model = TypeVar("_Model", bound=Model)
+
+
+def _with_keywords(
+    record: Callable[_Fields, _Options],
+) -> Callable[
+    [Callable[[type[_Model], "Dataset", _Options], _Model]],
+    Callable[Concatenate[type[_Model], "Dataset", _Fields], _Model],
+]:
+    """Lets a `train` method be called with the fields of its options record as keywords.
+
+    So the record alone declares them, for callers, type checkers and `help` alike.
+    """
+    keywords = inspect.signature(record).parameters
+
+    def decorate(
+        method: Callable[[type[_Model], "Dataset", _Options], _Model],
+    ) -> Callable[Concatenate[type[_Model], "Dataset", _Fields], _Model]:
+        def train(
+            cls: type[_Model], data: "Dataset", *others: _Fields.args, **options: _Fields.kwargs
+        ) -> _Model:
+            if others:
+                raise InputTypeError("train() takes one Dataset, and its options by name")
+            if unknown := sorted(options.keys() - keywords.keys()):
+                raise InputTypeError(f"train() has no option {unknown[0]!r}")
+            return method(cls, data, record(*others, **options))
+
+        update_wrapper(train, method)
+        signature = inspect.signature(method)
+        *leading, _ = signature.parameters.values()
+        vars(train)["__signature__"] = signature.replace(parameters=[*leading, *keywords.values()])
+        # `Concatenate` cannot say that `data` may be given by name too.
+        return train  # type: ignore[return-value]
+
+    return decorate
 
 
 class Cascade(Model):
-    """A shape model driven by learned linear updates on gradient descriptors. The default."""
+    """A shape model driven by learned linear updates on gradient descriptors."""
 
     kind = "cascade"
 
     @classmethod
-    def train(
-        cls, data: "Dataset", *, quality: str = "balanced", **options: Unpack[SharedOptions]
-    ) -> "Cascade":
+    @_with_keywords(CascadeOptions)
+    def train(cls, data: "Dataset", options: CascadeOptions) -> "Cascade":
         """Trains on five labelled images or more. The same data and seed give the same model.
 
         Args:
             quality: "fast", "balanced" or "accurate": how much time a fit may take.
 
-        Options that all three fitters take:
+        Options that all the fitters take:
             variance, n_modes, max_error: one of these limits the shape model, as in
                 `ShapeModel.train`. By default it has enough modes to cost no accuracy.
             restriction, sigmas: how shape parameters are limited: "soft" (the default), "sigma"
                 or "observed", and at how many standard deviations (3).
             reflect: whether fits also try mirrored poses. By default, if the labels mix both.
+            tolerance: a fit is right only if no visible point is further off than this share of
+                the object's longer side (0.15).
             detector: whether to train the detector that `find` and the tracker use (True).
             seed: of every random step (0).
-            progress: show progress bars on a terminal (False).
+            threads: how many share the work; by default one for each core. The model is the same.
+            progress: True shows bars on a terminal. A function is called now and then with the
+                name of the phase and the share of the whole training that is done.
+            cancel: a `threading.Event`. Once it is set, training raises `CancelledError`.
         """
-        from pdmcore.train import cascade
+        from pdmcore.training.recipes import assembly, cascade
 
-        check_choice("quality", quality, QUALITIES)
-        return cls(_run(cascade.train, data, options, quality))
+        return cls(assembly.train(data, cascade.CascadeRecipe(options)))
 
 
 class ASM(Model):
@@ -58,18 +99,9 @@ class ASM(Model):
     kind = "asm"
 
     @classmethod
-    def train(
-        cls,
-        data: "Dataset",
-        *,
-        descriptor: str = "auto",
-        profile_length: int = 4,
-        colour: bool | None = None,
-        levels: int | None = None,
-        iterations: int | Sequence[int] | None = None,
-        **options: Unpack[SharedOptions],
-    ) -> "ASM":
-        """Trains on five labelled images or more. `options` are as in `Cascade.train`.
+    @_with_keywords(AsmOptions)
+    def train(cls, data: "Dataset", options: AsmOptions) -> "ASM":
+        """Trains on five labelled images or more. `Cascade.train` lists the shared options.
 
         Args:
             descriptor: "profile" (along contour normals; patches for points on no contour), "patch"
@@ -80,23 +112,9 @@ class ASM(Model):
             levels: of resolution. By default it follows from the objects' size in pixels.
             iterations: the most at each level: one number, or one for each level from the coarsest.
         """
-        from pdmcore.train import asm
+        from pdmcore.training.recipes import asm, assembly
 
-        check_choice("descriptor", descriptor, DESCRIPTORS)
-        check_count("profile_length", profile_length, 1, 64)
-        if isinstance(iterations, Sequence):
-            if levels not in (None, len(iterations)):
-                raise InputError(
-                    f"there are {len(iterations)} iteration counts for {levels} levels"
-                )
-            levels = len(iterations)
-        if levels is not None:
-            check_count("levels", levels, 1, 16)
-        for count in iterations if isinstance(iterations, Sequence) else [iterations]:
-            check_count("iterations", 1 if count is None else count, 1, 100)
-        in_colour = descriptor != "auto" if colour is None else colour
-        plan = asm.Plan(descriptor, profile_length, in_colour, levels, iterations)
-        return cls(_run(asm.train, data, options, plan))
+        return cls(assembly.train(data, asm.AsmRecipe(options)))
 
 
 class AAM(Model):
@@ -105,19 +123,9 @@ class AAM(Model):
     kind = "aam"
 
     @classmethod
-    def train(
-        cls,
-        data: "Dataset",
-        *,
-        texture: str = "auto",
-        texture_pixels: int = 5000,
-        texture_variance: float = 0.95,
-        appearance_variance: float = 0.99,
-        search: str = "learned",
-        refine: int = 0,
-        **options: Unpack[SharedOptions],
-    ) -> "AAM":
-        """Trains on five labelled images or more. `options` are as in `Cascade.train`.
+    @_with_keywords(AamOptions)
+    def train(cls, data: "Dataset", options: AamOptions) -> "AAM":
+        """Trains on five labelled images or more. `Cascade.train` lists the shared options.
 
         Args:
             texture: "grey", "colour" or "gradient" (orientations). "auto" models colour, and has
@@ -129,51 +137,91 @@ class AAM(Model):
                 "appearance" is Cootes's search over the combined parameters.
             refine: how many Gauss-Newton iterations finish the search.
         """
-        from pdmcore.train import aam
+        from pdmcore.training.recipes import aam, assembly
 
-        check_choice("texture", texture, TEXTURES)
-        check_choice("search", search, SEARCHES)
-        check_count("texture_pixels", texture_pixels, 100, 200_000)
-        check_count("refine", refine, 0, 100)
-        for name, share in (("texture", texture_variance), ("appearance", appearance_variance)):
-            if not 0 < share <= 1:
-                raise InputError(f"{name}_variance must be above 0 and at most 1, not {share}")
-        plan = aam.Plan(
-            texture, texture_pixels, texture_variance, appearance_variance, search, int(refine)
-        )
-        return cls(_run(aam.train, data, options, plan))
+        return cls(assembly.train(data, aam.AamRecipe(options)))
 
     @cached_property
     def appearance(self) -> Appearance:
         """The texture model and the combined appearance model."""
         return Appearance(self.shape_model, **self._contents.group("appearance"))
 
-    def render(self, parameters: Any = ()) -> Array:
+    def render(self, parameters: ArrayLike = ()) -> Array:
         """The object for appearance parameters (k,), over black: BGR, uint8, (H, W, 3)."""
         return self.appearance.render(*self.appearance.split(parameters))
 
-    def render_texture(self, parameters: Any = ()) -> Array:
+    def render_texture(self, parameters: ArrayLike = ()) -> Array:
         """The texture for texture parameters (t,), on the mean shape: BGR, uint8, (H, W, 3)."""
         return self.appearance.render((), parameters)
 
 
-FITTERS: dict[str, type[Cascade | ASM | AAM]] = {"cascade": Cascade, "asm": ASM, "aam": AAM}
+class Network(Model):
+    """A tiny heat-map network under a shape model, for objects that bend, fold and hide parts."""
+
+    kind = "network"
+
+    @classmethod
+    @_with_keywords(NetworkOptions)
+    def train(cls, data: "Dataset", options: NetworkOptions) -> "Network":
+        """Trains on five labelled images or more. `Cascade.train` lists the shared options.
+
+        Args:
+            quality: "fast", "balanced" or "accurate": the network's size, and how long it learns.
+            start: another Network of the same quality to begin from, whatever its points.
+            whole_image: whether it looks at the whole picture, and not round the last shape. By
+                default it does if the points move apart before a fixed camera.
+        """
+        from pdmcore.training.recipes import network
+
+        return cls(network.train(data, options))
 
 
-def _run(train: Callable[..., bytes], data: "Dataset", options: SharedOptions, plan: Any) -> bytes:
-    from threadpoolctl import threadpool_limits
+FITTERS: dict[str, type[Cascade | ASM | AAM | Network]] = {
+    "cascade": Cascade,
+    "network": Network,
+    "asm": ASM,
+    "aam": AAM,
+}
 
-    # Sums depend on how BLAS shares them out, and the model must not depend on the number of cores.
-    with threadpool_limits(1, "blas"):
-        return train(data, Options.of(options), plan)
+
+def train(data: "Dataset", *, method: str | None = None, **options: Any) -> Model:
+    """Trains the fitter that suits the data. `model.training["choice"]` says which, and why.
+
+    A Cascade is trained first. Only if its held-out fits leave doubt is a Network trained too, and
+    then the better of the two on the same held-out pictures is kept.
+
+    Args:
+        method: "cascade", "network", "asm" or "aam", to choose for yourself.
+        options: those of that fitter's `train`; with no method, those of `Cascade.train`.
+    """
+    if method is not None:
+        check_choice("method", method, FITTERS)
+        return FITTERS[method].train(data, **options)
+    from pdmcore.training.recipes import choice
+
+    cascade = Cascade.train(data, **options)
+    if choice.cascade_suffices(cascade.training):
+        return _with_reason(cascade, choice.why_cascade_suffices(cascade.training))
+    network = Network.train(data, **options)
+    network_wins, reason = choice.compare(cascade.training, network.training)
+    return _with_reason(network if network_wins else cascade, reason)
+
+
+def _with_reason(model: Model, reason: str) -> Model:
+    contents = model._contents
+    about = contents.about | {"training": model.training | {"choice": reason}}
+    tensors = {name: Exact(array) for name, array in contents.group().items()}
+    return type(model)(encode(tensors, model.kind, about))
 
 
 def load(source: PathLike | bytes) -> Model:
     """Reads a model from its file, or from the file's contents."""
+    if not isinstance(source, bytes | str | os.PathLike):
+        raise InputTypeError(f"load() needs a path or bytes, not {type(source).__name__}")
     file = source if isinstance(source, bytes) else _read(Path(source))
     try:
-        # An unknown kind is left for the core to refuse.
-        return FITTERS.get(_core.kind_of(file).decode(errors="replace"), Cascade)(file)
+        contents = Contents(file)
+        return FITTERS[contents.kind](contents)
     except FormatError as error:
         raise FormatError(str(error) if file is source else f"{source!s}: {error}") from None
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
 
 
 def arc_lengths(curve: Array) -> Array:

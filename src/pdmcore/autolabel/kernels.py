@@ -1,30 +1,17 @@
 """The labellers' inner loops, compiled by Numba."""
 
 import math
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 
-from pdmcore.arrays import Array
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from pdmcore._base.arrays import Array
+from pdmcore._base.jit import compiled
 
 # Skin's chroma falls roughly as the square root of its luma, whether from shade or from pigment.
 # Between these lumas that fall is undone; below the lower one chroma is mostly noise.
 DARK_LUMA = 30.0
 FULL_LUMA = 140.0
-
-
-def compiled(function: Function) -> Function:
-    """Compiles on first use. Numba caches beside the source, else in the user's cache folder;
-    where it can write to neither, the function is compiled once a process."""
-    options: dict[str, Any] = {"nogil": True, "fastmath": True, "error_model": "numpy"}
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:
-        return cast(Function, numba.njit(**options)(function))
+_BLOCK = 2048  # pixels handled at a time, so that they stay in the processor's cache
 
 
 @compiled
@@ -61,9 +48,9 @@ def skin_probability(pixels: Array, ratios: bool, mean: Array, precision: Array)
     rr, rb, bb = single(precision[0, 0]), single(2 * precision[0, 1]), single(precision[1, 1])
     count = len(pixels) // 3
     result = np.empty(count, single)
-    for start in range(0, count, 2048):  # blocks that stay in the processor's cache
-        planes = chrominance(pixels[3 * start : 3 * (start + 2048)], ratios)
-        block = result[start : start + 2048]
+    for start in range(0, count, _BLOCK):
+        planes = chrominance(pixels[3 * start : 3 * (start + _BLOCK)], ratios)
+        block = result[start : start + _BLOCK]
         for i in range(len(block)):
             red, blue = planes[0, i] - red_mean, planes[1, i] - blue_mean
             # exp(-x) as 1 / exp(x / 16)^16 with a Taylor series, which vectorises; exp does not.

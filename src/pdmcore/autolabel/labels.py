@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral
 
-from pdmcore.arrays import Array
-from pdmcore.contour import Contour
-from pdmcore.errors import InputError
+from pdmcore._base.arrays import Array
+from pdmcore.data.contour import Contour
 
 
 @dataclass(frozen=True)
@@ -42,10 +40,3 @@ class Stage:
 def named(names: Sequence[str], points: Array) -> dict[str, tuple[float, float]]:
     """Pairs each name with a row of `points` (n, 2)."""
     return {name: (x, y) for name, (x, y) in zip(names, points.tolist(), strict=True)}
-
-
-def check_counts(least: int, **counts: object) -> None:
-    """Raises unless each of `counts` is a whole number of at least `least`."""
-    for name, count in counts.items():
-        if not isinstance(count, Integral) or int(count) < least:
-            raise InputError(f"{name} must be a whole number of at least {least}, not {count!r}")

@@ -1,20 +1,20 @@
 """Preparing a photo for labelling, and looking at part of it at a chosen scale."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array, ImageLike
+from pdmcore._base.opencv import cv2
 from pdmcore.errors import InputError, LabelError
 from pdmcore.images import as_pixels
-from pdmcore.opencv import cv2
 
 Channels = Literal["bgr", "rgb"]
 _GREY_SPREAD = 3  # levels between a pixel's channels that compression leaves in a grey photo
 
 
-def colour_photo(image: Any, channels: Channels = "bgr") -> Array:
+def colour_photo(image: ImageLike, channels: Channels = "bgr") -> Array:
     """`image` as contiguous BGR uint8 (height, width, 3). A grey one raises `LabelError`.
 
     `channels` is the order of an array's colours; files and PIL images know their own.

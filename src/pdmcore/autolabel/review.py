@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
+from pdmcore._base.opencv import cv2
 from pdmcore.autolabel.labels import Stage
 from pdmcore.autolabel.photo import View
-from pdmcore.dataset import Dataset
-from pdmcore.drawing import PALETTE, canvas, contact_sheet, draw_shape
-from pdmcore.opencv import cv2
+from pdmcore.data.dataset import Dataset
+from pdmcore.drawing import PALETTE, canvas, contact_sheet, draw_shape, printable
 
 _CELL = 320  # pixels
+_MARGIN = 1.35  # a cell shows this many times the longer side of its shape
 
 
 def draw_stages(stages: Sequence[Stage]) -> Array:
@@ -23,7 +24,7 @@ def draw_samples(data: Dataset) -> Array:
     """One BGR picture of all the samples, each cut out, with its landmarks and its name."""
     cells = []
     for index, points in enumerate(data.shapes):
-        step = 1.35 * np.ptp(points, axis=0).max() / _CELL
+        step = _MARGIN * np.ptp(points, axis=0).max() / _CELL
         corner = (points.min(axis=0) + points.max(axis=0) - step * _CELL) / 2
         matrix = np.column_stack([step * np.eye(2), corner])
         view = View.of(canvas(data.image(index)), matrix, (_CELL, _CELL))
@@ -50,5 +51,14 @@ def _panel(stage: Stage) -> Array:
 
 def _titled(picture: Array, title: str) -> Array:
     picture[:20] //= 3
-    cv2.putText(picture, title, (5, 14), cv2.FONT_HERSHEY_SIMPLEX, 0.45, (255,) * 3, 1, cv2.LINE_AA)
+    cv2.putText(
+        picture,
+        printable(title),
+        (5, 14),
+        cv2.FONT_HERSHEY_SIMPLEX,
+        0.45,
+        (255,) * 3,
+        1,
+        cv2.LINE_AA,
+    )
     return picture

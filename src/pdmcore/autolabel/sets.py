@@ -12,12 +12,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pdmcore._base.arrays import Array, ImageLike
+from pdmcore._base.batch import Outcome, run_batch
+from pdmcore._base.checks import check_count
 from pdmcore.autolabel.agreement import outliers, varied
 from pdmcore.autolabel.hands.landmarks import hand
-from pdmcore.autolabel.labels import Labels, check_counts
+from pdmcore.autolabel.labels import Labels
 from pdmcore.autolabel.photo import colour_photo
-from pdmcore.batch import Outcome, run_batch
-from pdmcore.dataset import Dataset
+from pdmcore.data.dataset import Dataset
 from pdmcore.errors import Error, InputError, LabelError
 from pdmcore.images import IMAGE_SUFFIXES, list_images
 from pdmcore.video.reading import is_live, read_frames
@@ -71,7 +73,7 @@ class _Sample:
 
 
 def label_set(
-    inputs: Any,
+    inputs: "ImageLike | Iterable[ImageLike]",
     labeller: Callable[..., Labels] = hand,
     *,
     frames: int = 60,
@@ -90,25 +92,25 @@ def label_set(
         frames: the most to keep of each video. They are chosen to differ in shape.
         jobs, executor: how many to label at once, or a `concurrent.futures.Executor` to use.
     """
-    check_counts(1, frames=frames)
+    check_count("frames", frames, least=1)
     # Mistaken options would otherwise come back as a refusal of every photo.
     with suppress(LabelError):
         labeller(np.zeros((1, 1, 3), np.uint8), **options)
-    rgb = options.get("channels") == "rgb"
     run = partial(run_batch, jobs=jobs, executor=executor, label="labelling", progress=progress)
     refusals: list[Refusal] = []
     stills, videos = _sort_inputs(inputs, refusals)
     outcomes = run(partial(labeller, **options), [still.image for still in stills])
     samples = _accepted(stills, outcomes, refusals)
-    for still in samples if rgb else ():
-        still.image = still.source or colour_photo(still.image, "rgb")
-    options.pop("channels", None)
-    reels = [
+    # A Dataset holds BGR, and so do the frames of a video.
+    if options.pop("channels", None) == "rgb":
+        for still in samples:
+            still.image = still.source or colour_photo(still.image, "rgb")
+    by_video = [
         _label_video(video, _TRIED * frames, partial(run, partial(labeller, **options)), refusals)
         for video in videos
     ]
 
-    everything = samples + [sample for reel in reels for sample in reel]
+    everything = samples + [sample for tried in by_video for sample in tried]
     if not everything:
         first = f" ({refusals[0]})" if refusals else ": there are no photos or videos"
         raise NothingLabelledError(f"nothing could be labelled{first}", refusals)
@@ -117,8 +119,8 @@ def label_set(
             refusals.append(sample.refused(_ODD))
             sample.labels = None
     kept = [sample for sample in samples if sample.labels]
-    for video, reel in zip(videos, reels, strict=True):
-        kept += _choose_frames(video, [sample for sample in reel if sample.labels], frames)
+    for video, tried in zip(videos, by_video, strict=True):
+        kept += _choose_frames(video, [sample for sample in tried if sample.labels], frames)
     scheme = kept[0].labels
     data = Dataset(
         [sample.image for sample in kept],
@@ -130,7 +132,7 @@ def label_set(
     return LabelledSet(data, refusals)
 
 
-def _shapes(samples: list[_Sample]) -> Any:
+def _shapes(samples: list[_Sample]) -> Array:
     return np.array([sample.labels.points for sample in samples])
 
 

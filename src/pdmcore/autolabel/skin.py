@@ -7,16 +7,15 @@ pixels, and, unlike re-estimating the model from its own result, a first mistake
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array, ImageLike
+from pdmcore._base.opencv import cv2
 from pdmcore.autolabel import kernels
 from pdmcore.autolabel.photo import Channels, View, colour_photo
 from pdmcore.autolabel.skin_model import HAND_SKIN, SkinModel
-from pdmcore.opencv import cv2
 
 THUMBNAIL = 200  # pixels along the longer side: enough for a histogram and for finding regions
 _BINS = 96  # each way, of `_BIN_WIDTH` levels round neutral grey
@@ -50,7 +49,9 @@ class SkinRule:
         return cv2.medianBlur(mask, 3)
 
 
-def skin_mask(image: Any, *, skin: SkinModel = HAND_SKIN, channels: Channels = "bgr") -> Array:
+def skin_mask(
+    image: ImageLike, *, skin: SkinModel = HAND_SKIN, channels: Channels = "bgr"
+) -> Array:
     """Where `image` shows skin: (height, width) bool. A grey photo raises `LabelError`."""
     photo = colour_photo(image, channels)
     thumbnail = View.thumbnail(photo, THUMBNAIL).pixels
@@ -125,7 +126,7 @@ def _shaded(thumbnail: Array, dim: SkinRule, bright: float) -> Array:
 
 
 def _bins(pixels: Array) -> Array:
-    planes = kernels.chrominance(pixels.ravel(), False)
+    planes = kernels.chrominance(pixels.ravel(), ratios=False)
     planes *= 1 / _BIN_WIDTH
     planes += _BINS / 2 - 128 / _BIN_WIDTH
     red, blue = planes.clip(0, _BINS - 1, out=planes).astype(np.int16)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array, ImageLike
 from pdmcore.autolabel import kernels
 from pdmcore.autolabel.photo import Channels, colour_photo
 from pdmcore.errors import InputError
@@ -41,8 +41,8 @@ class SkinModel:
     @classmethod
     def train(
         cls,
-        images: Iterable[Any],
-        masks: Iterable[Any] | None = None,
+        images: Iterable[ImageLike],
+        masks: Iterable[ImageLike] | None = None,
         *,
         space: Space = "ycbcr",
         channels: Channels = "bgr",
@@ -72,7 +72,7 @@ class SkinModel:
         red, blue = np.mean(means, axis=0).tolist()
         return cls((red, blue), ((rr, rb), (rb, bb)), space)
 
-    def probability(self, image: Any, *, channels: Channels = "bgr") -> Array:
+    def probability(self, image: ImageLike, *, channels: Channels = "bgr") -> Array:
         """The skin probability map: (height, width) float32, 1 at the model's mean colour."""
         return self.score(colour_photo(image, channels))
 

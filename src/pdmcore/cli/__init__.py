@@ -5,23 +5,30 @@ Each subcommand is a module with an `EXAMPLE` string, `add_arguments(parser)` an
 """
 
 import argparse
+import os
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import pdmcore
+from pdmcore._base.signals import on_interrupt
+from pdmcore.cli.shared.console import INTERRUPTED, escape_what_cannot_be_printed, write_out
 
 COMMANDS = {
     "demo": "label, train, fit and track on rendered hands; needs no data",
     "label": "place landmarks on hands or faces automatically",
+    "annotate": "label pictures in the browser, with a model that learns as you go",
     "train": "train a model from labelled images",
     "fit": "find the landmarks in images",
     "track": "follow objects through a video, a camera or a stream",
     "evaluate": "measure the error of a model, or cross-validate a method",
     "modes": "choose a shape model's size from its cross-validated error",
     "convert": "write labels in another format",
+    "export": "write a web page that tracks from the camera with a model",
     "info": "describe a model file",
     "bench": "time a model on this machine",
 }
@@ -32,36 +39,50 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
 
 
-def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
     print("pdmcore: warning:", message, file=sys.stderr)
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
+    parser = _Parser(prog="pdmcore", description=str(pdmcore.__doc__).splitlines()[0])
+    parser.add_argument("--version", action="version", version=f"pdmcore {pdmcore.__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(
+            name,
+            help=summary,
+            description=summary,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        if words[:1] == [name]:
+            module = import_module(f"pdmcore.cli.{name}")
+            command.epilog = f"example:\n  {module.EXAMPLE}"
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser.parse_args(words)
+
+
+def _interrupt(_: int) -> NoReturn:
+    raise KeyboardInterrupt
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs one command and returns its exit status."""
-    words = list(sys.argv[1:] if argv is None else argv)
-    parser = _Parser(prog="pdmcore", description=str(pdmcore.__doc__).splitlines()[0])
-    parser.add_argument("--version", action="version", version=f"pdmcore {pdmcore.__version__}")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    escape_what_cannot_be_printed()
+    # OpenCV logs each way in which it fails to open a camera, and our error says it once.
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     try:
-        for name, summary in COMMANDS.items():
-            command = commands.add_parser(
-                name,
-                help=summary,
-                description=summary,
-                formatter_class=argparse.RawDescriptionHelpFormatter,
-            )
-            if words[:1] == [name]:
-                module = import_module(f"pdmcore.cli.{name}")
-                command.epilog = f"example:\n  {module.EXAMPLE}"
-                module.add_arguments(command)
-                command.set_defaults(run=module.run)
-        arguments = parser.parse_args(words)
-        with warnings.catch_warnings():
+        arguments = _parse(list(sys.argv[1:] if argv is None else argv))
+        # SIGTERM is taken as Ctrl-C, so that half-written files are cleared away.
+        with warnings.catch_warnings(), on_interrupt(_interrupt, [signal.SIGTERM]):
             warnings.showwarning = _show_warning
-            return int(arguments.run(arguments))
+            status = int(arguments.run(arguments))
+        with suppress(BrokenPipeError):
+            write_out("")
+        return status
     except (pdmcore.Error, OSError) as error:
         print("pdmcore:", " ".join(str(error).splitlines()), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("pdmcore: interrupted", file=sys.stderr)
-        return 130
+        return INTERRUPTED

@@ -7,16 +7,20 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from numpy.typing import ArrayLike
+
 import pdmcore
-from pdmcore.cli.label_options import add_loading, load_labels
-from pdmcore.cli.options import add_jobs, add_training, training_options
-from pdmcore.dataset import Dataset
+from pdmcore._base.files import refuse_overwrite
+from pdmcore.cli.shared.label_options import add_loading, load_labels
+from pdmcore.cli.shared.options import add_force, add_jobs, add_training, training_options
+from pdmcore.data.dataset import Dataset
+from pdmcore.data.ownership import labels_of
 from pdmcore.errors import FormatError, InputError
 from pdmcore.evaluation import cross_validate, evaluate
-from pdmcore.files import refuse_overwrite
 
 EXAMPLE = """pdmcore evaluate hand.pdm test-photos/ -o fits.html
   pdmcore evaluate photos/ --method asm --folds 5 --groups '^[^_]+'"""
+FOLDS = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,10 +36,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--starts", type=int, default=3, help="without --boxes, random boxes a sample (3)")
     add("--relative-to", nargs=2, metavar="POINT", help="errors as percent of these two's distance")
     add("--fails-above", type=float, metavar="ERROR", help="(3.5%% of the labels' box diagonal)")
-    add("--folds", type=int, help="for cross-validation (5)")
+    add("--folds", type=int, help=f"for cross-validation ({FOLDS})")
     add("--seed", type=int, default=0, help="for the boxes and the folds")
     add("-o", "--output", type=Path, metavar="HTML", help="write a page with the worst fits")
     add("--json", action="store_true", help="print the figures as JSON")
+    add_force(parser)
     add_jobs(parser)
     add_loading(parser)
     add_training(parser)
@@ -49,15 +54,17 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.labels.suffix == ".pdm":
         raise InputError("give the model, then the labels: pdmcore evaluate MODEL LABELS")
     data = load_labels(arguments.labels, arguments)
-    if arguments.output:
-        inputs = [*data.sources, *data.image_paths, arguments.model, arguments.boxes]
-        refuse_overwrite(arguments.output, filter(None, inputs))
+    refuse_overwrite(
+        [arguments.output],
+        [*data.sources, *data.image_paths, arguments.model, arguments.boxes],
+        labels=labels_of([arguments.output], data.image_paths),
+        force=arguments.force,
+    )
     with ThreadPoolExecutor(arguments.jobs or os.cpu_count()) as threads:
         options: dict[str, Any] = {
-            "boxes": arguments.boxes and _read_boxes(arguments.boxes),
+            "boxes": _read_boxes(arguments.boxes) if arguments.boxes else None,
             "starts": arguments.starts,
-            "relative_to": arguments.relative_to
-            and [_point(w, data) for w in arguments.relative_to],
+            "relative_to": [_point(word, data) for word in arguments.relative_to or ()] or None,
             "fails_above": arguments.fails_above,
             "seed": arguments.seed,
             "executor": None if arguments.jobs == 1 else threads,
@@ -66,7 +73,7 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.model:
             report = evaluate(pdmcore.load(arguments.model), data, **options)
         else:
-            folds = 5 if arguments.folds is None else arguments.folds
+            folds = FOLDS if arguments.folds is None else arguments.folds
             report = cross_validate(method, data, folds=folds, **options, **training)
     print(json.dumps(report.to_dict()) if arguments.json else report)
     if arguments.output:
@@ -85,7 +92,7 @@ def _point(word: str, data: Dataset) -> int | str:
     return int(word) if word.isdecimal() and word not in (data.point_names or ()) else word
 
 
-def _read_boxes(path: Path) -> dict[str, Any]:
+def _read_boxes(path: Path) -> dict[str, ArrayLike]:
     try:
         boxes = json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:

@@ -2,46 +2,40 @@
 
 import argparse
 import json
-import sys
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, replace
+from contextlib import suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from pdmcore.arrays import Array
-from pdmcore.batch import Outcome, run_batch
-from pdmcore.cli.fit_overlay import overlay_paths, write_overlays
-from pdmcore.cli.options import add_jobs, report_failures
-from pdmcore.cli.search_options import add_search, box_of
-from pdmcore.dataset import Dataset
-from pdmcore.errors import Error, InputError, MissingFileError
-from pdmcore.fit import Fit
+from pdmcore._base.batch import Outcome, run_batch
+from pdmcore._base.boxes import bounding_box
+from pdmcore._base.files import all_or_none, refuse_overwrite
+from pdmcore._base.warnings import warn
+from pdmcore.cli.shared.console import write_out
+from pdmcore.cli.shared.fit_overlay import overlay_paths, write_overlays
+from pdmcore.cli.shared.fit_results import Found, as_dataset, as_record, named, summary
+from pdmcore.cli.shared.fit_targets import Inputs, Target, gather
+from pdmcore.cli.shared.label_options import add_loading
+from pdmcore.cli.shared.options import add_force, add_jobs, report_failures
+from pdmcore.cli.shared.search_options import add_search, box_of
+from pdmcore.data import saving
+from pdmcore.data.ownership import labels_of
+from pdmcore.errors import InputError, MissingFileError
 from pdmcore.fitters import load
-from pdmcore.images import list_files, list_images, read_image
-from pdmcore.io import loading, saving
-from pdmcore.io.formats import FORMATS, SUFFIXES, format_of
-from pdmcore.io.records import Scheme
-from pdmcore.model import Model
+from pdmcore.images.reading import ImageFile
+from pdmcore.io.formats import FORMATS
+from pdmcore.model.fit import Fit
+from pdmcore.model.model import Model
 
 EXAMPLE = """pdmcore fit hand.pdm new.png --overlay fitted.png
   pdmcore fit wing.pdm photos/ -o predicted.tps --jobs 4"""
 
-
-@dataclass(frozen=True, eq=False)
-class _Target:
-    """An image to fit, with what a label file says of its object."""
-
-    name: str
-    title: str  # for messages
-    image: Path | None
-    points: Array | None = None
-    scale: float | None = None
-    group: Hashable = None
-
-    def __str__(self) -> str:
-        return self.title
+# The formats that can go to standard output.
+_TABLES = ("csv", "deeplabcut")
+# Fewer placed points than this cannot give a fit its start.
+_FEWEST_START_POINTS = 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -56,14 +50,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="an image, a folder of images, or a label file, whose names and scales carry over",
     )
     add("-o", "--output", help="a label file or a folder (default: CSV on standard output)")
-    writable = [name for name, entry in FORMATS.items() if entry.write]
+    writable = [name for name, entry in FORMATS.items() if entry.is_writable]
     add("--to", "--format", choices=writable, help="the format of -o (for a folder: pts)")
     add("--no-images", action="store_true", help="do not copy images beside .pts or .ljson files")
-    add("--images", type=Path, metavar="FOLDER", help="where a label file's images are")
     add("--overlay", metavar="PICTURE", help="draw the fits into a .png or .jpg, or a folder")
+    add(
+        "--visibility", action="store_true", help="mark the points that seem covered, in the labels"
+    )
     add("--json", action="store_true", help="print the fits and the failures as JSON")
     add_search(parser)
+    add_loading(parser)
     add_jobs(parser)
+    add_force(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -71,134 +69,115 @@ def run(arguments: argparse.Namespace) -> int:
     arguments.box = box_of(arguments)
     if arguments.output == "-":
         arguments.output = None
-    to_tps = False
-    if arguments.output:
-        to_tps = saving.output_format(arguments.output, arguments.to).name == "tps"
-    elif arguments.to not in (None, "csv"):
-        raise InputError(f"--to {arguments.to} needs a file or a folder to write: use -o")
+    to_tps = _output_format(arguments) == "tps"
     model = load(arguments.model)
-    targets: list[_Target] = []
-    failures: list[Outcome[object]] = []
-    protected = [arguments.model]
-    for path in arguments.inputs:
-        try:
-            targets += _targets(path, arguments.images, protected, to_tps)
-        except Error as error:
-            failures.append(Outcome(path, error=error))
-    if not (model.has_detector or arguments.box) and any(t.points is None for t in targets):
+    inputs = gather(arguments, to_tps=to_tps)
+    needs_search = any(target.points is None for target in inputs.targets) and not arguments.box
+    if needs_search and not model.has_detector:
         raise InputError("this model has no detector: say where the object is with --box")
-    images = [target.image for target in targets if target.image]
-    overlays = overlay_paths(arguments.overlay, images) if arguments.overlay else {}
-    outputs = [*overlays.values(), *map(Path, filter(None, [arguments.output]))]
-    saving.refuse_inputs(outputs, [*protected, *images])
+    overlays = overlay_paths(arguments.overlay, inputs.images) if arguments.overlay else {}
+    _check_outputs(arguments, inputs, list(overlays.values()))
 
-    found: list[tuple[_Target, str, Fit]] = []
+    found: list[Found] = []
+    failures = list(inputs.failures)
     work = partial(_fits, model, arguments)
-    for outcome in run_batch(work, targets, jobs=arguments.jobs, label="fitting", progress=True):
+    outcomes = run_batch(work, inputs.targets, jobs=arguments.jobs, label="fitting", progress=True)
+    for outcome in outcomes:
         if outcome.error:
             failures.append(Outcome(outcome.item, error=outcome.error))
-        for number, fit in enumerate(outcome.value or (), 1):
-            name = outcome.item.name + f"_{number}" * (len(outcome.value) > 1)
-            found.append((outcome.item, name, fit))
+        found += named(outcome.item, outcome.value or [])
+
+    printed = ""
     if found:
-        data = _as_dataset(model, found)
-        if arguments.output:
-            copy = not arguments.no_images
-            data.save(arguments.output, format=arguments.to, images=copy, protect=protected)
-        elif not arguments.json:
-            sys.stdout.write(saving.as_csv(data).replace("\r\n", "\n"))
-        if overlays:
-            write_overlays(data, overlays)
-        if arguments.output and not arguments.json:
-            print(f"wrote {arguments.output}: {_summary(data, len(failures))}")
+        data = as_dataset(model, found, with_visibility=arguments.visibility)
+        data = data.replace(
+            contours=arguments.contour or data.contours, mirror=arguments.mirror or data.mirror
+        )
+        with all_or_none():
+            if arguments.output:
+                data.save(
+                    arguments.output,
+                    format=arguments.to,
+                    images=not arguments.no_images,
+                    protect=[arguments.model, *inputs.sources, *inputs.images],
+                    force=arguments.force,
+                )
+                printed = f"wrote {arguments.output}: {summary(data, len(failures))}\n"
+            else:
+                printed = data.as_text(arguments.to or "csv").replace("\r\n", "\n")
+            if overlays:
+                write_overlays(found, data.contours, overlays)
     if arguments.json:
-        failed = [{"input": str(one.item), "error": str(one.error)} for one in failures]
-        print(json.dumps({"fits": [_record(*one) for one in found], "failures": failed}))
+        printed = _as_json(model, found, failures)
+    # A closed pipe means that the reader has what it wanted, as `head` does.
+    with suppress(BrokenPipeError):
+        write_out(printed)
     return report_failures(failures)
 
 
-def _targets(
-    path: Path, images: Path | None, protected: list[Path], to_tps: bool
-) -> Iterator[_Target]:
-    """What an input holds. Its label files are added to `protected`."""
-    if format_of(path) and not path.is_dir():
-        data = loading.load(path, Scheme(), images=images, unlabelled=True)
-        protected += data.sources
-        for at, points in enumerate(data.shapes):
-            yield _Target(
-                data.names[at],
-                data.describe(at),
-                data.image_paths[at],
-                None if np.isnan(points).all() else points,
-                None if data.scales is None else data.scales[at],
-                None if data.groups is None else data.groups[at],
-            )
-        return
-    files = [path]
-    specimens: dict[Path | None, _Target] = {}
-    if path.is_dir():
-        protected += list_files(path, SUFFIXES)
-        if not (files := list_images(path)):
-            raise InputError(f"{path} has no images")
-        if to_tps and len(listings := list_files(path, (".tps",))) == 1:
-            specimens = {one.image: one for one in _targets(listings[0], None, protected, False)}
-    for file in files:
-        target = _Target(file.stem, str(file), file.absolute())
-        if specimens and (known := specimens.get(file.parent.resolve() / file.name)):
-            target = replace(target, name=known.name, scale=known.scale)
-        yield target
+def _output_format(arguments: argparse.Namespace) -> str:
+    if arguments.output:
+        return saving.output_format(arguments.output, arguments.to).name
+    if arguments.to not in (None, *_TABLES):
+        raise InputError(f"--to {arguments.to} needs a file or a folder to write: use -o")
+    return str(arguments.to or "csv")
 
 
-def _fits(model: Model, arguments: argparse.Namespace, target: _Target) -> list[Fit]:
+def _check_outputs(arguments: argparse.Namespace, inputs: Inputs, overlays: list[Path]) -> None:
+    """Raises before the work is done, if saving would refuse after it."""
+    outputs = [arguments.output, *overlays]
+    refuse_overwrite(
+        outputs,
+        [arguments.model, *inputs.sources, *inputs.images],
+        labels=chain(inputs.neighbours, labels_of(outputs, inputs.images)),
+        force=arguments.force,
+    )
+    if arguments.output and inputs.images:
+        saving.refuse_labels(arguments.output, arguments.to, inputs.images, force=arguments.force)
+
+
+def _fits(model: Model, arguments: argparse.Namespace, target: Target) -> list[Fit]:
+    """Fits from --box, else from the target's own points, else by a search."""
     if target.image is None:
         raise MissingFileError("its image was not found: name its folder with --images")
-    image, points, box = read_image(target.image), target.points, arguments.box
+    with ImageFile(target.image) as file:
+        file.warn_of_more_pages()
+        image = file.page(0).shown()
     placed = 0
-    if points is not None and points.shape == (model.n_points, 2):
-        placed = int((~np.isnan(points[:, 0])).sum())
-        if not box and placed == model.n_points:
-            box = (*points.min(axis=0), *points.max(axis=0))
-    if not box and placed < 3:
-        options = {name: getattr(arguments, name) for name in ("max_objects", "rotate", "min_size")}
-        if fits := model.find(image, **options):
-            return fits
-        raise InputError("no object was found; try --rotate, --min-size or --box")
-    fit = model.fit(image, box, rotate=arguments.rotate) if box else model.fit(image, start=points)
-    if fit.status == "lost":
+    if target.points is not None and target.points.shape == (model.n_points, 2):
+        placed = int(np.count_nonzero(~np.isnan(target.points[:, 0])))
+    if arguments.box:
+        fit = model.fit(image, arguments.box, rotate=arguments.rotate)
+    elif target.points is not None and placed == model.n_points:
+        fit = model.fit(image, bounding_box(target.points), rotate=arguments.rotate)
+    elif placed >= _FEWEST_START_POINTS:
+        fit = model.fit(image, start=target.points)
+    else:
+        fits = model.find(
+            image,
+            max_objects=arguments.max_objects,
+            rotate=arguments.rotate,
+            min_size=arguments.min_size,
+            min_confidence=arguments.min_confidence,
+        )
+        if not fits:
+            raise InputError(
+                "no object was found; try --rotate, --min-size, --min-confidence or --box"
+            )
+        if fits.truncated:
+            warn(f"{target} has more objects than --max-objects {arguments.max_objects} allows")
+        return fits
+    least = arguments.min_confidence
+    is_lost = fit.status == "lost" if least is None else fit.confidence < least
+    if is_lost:
         raise InputError(f"the fit is lost, with a confidence of {fit.confidence:.2f}")
     return [fit]
 
 
-def _as_dataset(model: Model, found: list[tuple[_Target, str, Fit]]) -> Dataset:
-    targets, names, fits = zip(*found, strict=True)
-    groups = [target.group for target in targets]
-    data = Dataset(
-        [target.image for target in targets],
-        np.round([fit.points.astype(float) for fit in fits], 4),  # the core computes in floats
-        contours=model.contours,
-        mirror=model.mirror,
-        point_names=model.point_names,
-        names=names,
-        scales=[target.scale for target in targets],
-        groups=None if None in groups else groups,
-    )
-    data.confidences = [round(fit.confidence, 4) for fit in fits]
-    return data
-
-
-def _summary(data: Dataset, failed: int) -> str:
-    confidences = np.array(data.confidences)
-    return (
-        f"{len(data)} fitted, {failed} failed; median confidence {np.median(confidences):.2f}, "
-        f"lowest {confidences.min():.2f} for {data.describe(int(confidences.argmin()))}"
-    )
-
-
-def _record(target: _Target, name: str, fit: Fit) -> dict[str, object]:
-    return {
-        "name": name,
-        "image": str(target.image),
-        "confidence": round(fit.confidence, 4),
-        "points": fit.points.astype(float).round(4).tolist(),
-        "uncertainty": fit.uncertainty.astype(float).round(4).tolist(),
+def _as_json(model: Model, found: list[Found], failures: list[Outcome[object]]) -> str:
+    report = {
+        "point_names": model.point_names,
+        "fits": [as_record(one) for one in found],
+        "failures": [{"input": str(one.item), "error": str(one.error)} for one in failures],
     }
+    return json.dumps(report) + "\n"

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 import pdmcore
-from pdmcore.files import refuse_overwrite
+from pdmcore._base.files import refuse_overwrite
 from pdmcore.reports.model_facts import fact_lines, model_facts
 
 EXAMPLE = "pdmcore info hand.pdm -o hand.html"

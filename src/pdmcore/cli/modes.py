@@ -6,9 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import pdmcore
-from pdmcore.cli.label_options import add_loading, load_labels
+from pdmcore._base.files import all_or_none, refuse_overwrite
+from pdmcore.cli.shared.label_options import add_loading, load_labels
+from pdmcore.cli.shared.options import add_force
+from pdmcore.data.dataset import Dataset
+from pdmcore.data.ownership import labels_of
 from pdmcore.errors import InputError
-from pdmcore.files import refuse_overwrite
+from pdmcore.images import list_images
 from pdmcore.reports.review import SHOWN, Review
 from pdmcore.shape.gaps import rank_unlabelled
 from pdmcore.shape.held_out import ALIGNMENTS
@@ -37,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--scores", type=Path, metavar="CSV", help="write sizes, scores and aligned coordinates")
     add("-o", "--output", type=Path, metavar="HTML", help="write a page of plots")
     add("--json", action="store_true", help="print the figures as JSON")
+    add_force(parser)
     add_loading(parser)
 
 
@@ -44,16 +49,12 @@ def run(arguments: argparse.Namespace) -> int:
     """Runs the study, and prints its answer."""
     if (arguments.model is None) != (arguments.unlabelled is None):
         raise InputError("--unlabelled and --model go together")
-    labels = data = load_labels(arguments.labels, arguments)
-    inputs = [*data.sources, *data.image_paths, arguments.model, arguments.unlabelled]
-    for output in filter(None, [arguments.output, arguments.scores]):
-        refuse_overwrite(output, filter(None, inputs))
-    if arguments.output and arguments.output == arguments.scores:
-        raise InputError("-o and --scores need a file each")
+    labels = load_labels(arguments.labels, arguments)
+    _check_outputs(arguments, labels)
     fitter = pdmcore.load(arguments.model) if arguments.model else None
+    data = labels
     if arguments.scaled:
-        data = labels.subset(slice(None))
-        data.shapes, data.scales = labels.scaled_shapes(), None
+        data = labels.replace(shapes=labels.scaled_shapes(), scales=None)
     review = Review.of(
         data,
         max_error=arguments.max_error,
@@ -69,15 +70,31 @@ def run(arguments: argparse.Namespace) -> int:
     if fitter is not None:
         ranked = rank_unlabelled(review.model, fitter, arguments.unlabelled, progress=True)
         review = replace(review, candidates=tuple(ranked[:SHOWN]))
-    if arguments.scores:
-        write_scores(arguments.scores, review.model, labels)
-    if arguments.output:
-        from pdmcore.reports.pages import write_modes_page
+    with all_or_none():
+        if arguments.scores:
+            write_scores(arguments.scores, review.model, labels)
+        if arguments.output:
+            from pdmcore.reports.pages import write_modes_page
 
-        write_modes_page(
-            arguments.output, review, title=f"Shape model of {arguments.labels.resolve().name}"
-        )
+            title = f"Shape model of {arguments.labels.resolve().name}"
+            write_modes_page(arguments.output, review, title=title)
     print(json.dumps(review.to_dict()) if arguments.json else review)
     if fitter is not None and not review.candidates and not arguments.json:
         print("Nothing to label next:", "no object was found." if review.gaps else "no gaps.")
     return 0
+
+
+def _check_outputs(arguments: argparse.Namespace, labels: Dataset) -> None:
+    """Raises before the study for an output that would replace something that matters."""
+    outputs = [path for path in (arguments.output, arguments.scores) if path]
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise InputError("-o and --scores need a file each")
+    pictures = list(labels.image_paths)
+    if arguments.unlabelled and arguments.unlabelled.is_dir():
+        pictures += list_images(arguments.unlabelled)
+    refuse_overwrite(
+        outputs,
+        [*labels.sources, *pictures, arguments.model, arguments.unlabelled],
+        labels=labels_of(outputs, pictures),
+        force=arguments.force,
+    )

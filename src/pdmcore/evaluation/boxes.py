@@ -1,20 +1,22 @@
 """The boxes that fits start from."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pdmcore.arrays import Array
-from pdmcore.dataset import Dataset
-from pdmcore.errors import InputError
-from pdmcore.shape.splits import generator
+from pdmcore._base.arrays import Array
+from pdmcore._base.boxes import bounding_boxes
+from pdmcore._base.checks import check_count
+from pdmcore.data.dataset import Dataset
+from pdmcore.errors import InputError, InputTypeError
+from pdmcore.shape.folds import generator
+from pdmcore.shape.model import ShapeModel
+from pdmcore.shape.samples import as_points
 
-
-def bounding_box(points: ArrayLike) -> Array:
-    """(..., 4): left, top, right and bottom of (..., points, 2), without the missing points."""
-    return np.concatenate([np.fmin.reduce(points, axis=-2), np.fmax.reduce(points, axis=-2)], -1)
+StartBoxes = Mapping[str, ArrayLike] | Sequence[ArrayLike] | Array
+"""For each sample one box or several, in order or by the name of the sample or of its image."""
 
 
 def start_boxes(
@@ -23,33 +25,45 @@ def start_boxes(
     """(..., starts, 4): boxes such as a detector might give for (..., points, 2).
 
     Each is the bounding box, moved by up to `shift` of its width and of its height and resized by
-    up to `scale`, uniformly at random.
+    up to `scale`, uniformly at random. The box takes in where a missing point would be, as far as
+    the other shapes show that.
     """
-    if starts < 1:
-        raise InputError(f"starts must be 1 or more, not {starts}")
-    box = bounding_box(points)[..., None, :]
-    centre, size = (box[..., :2] + box[..., 2:]) / 2, box[..., 2:] - box[..., :2]
+    check_count("starts", starts, 1)
+    shapes = as_points(points)
+    whole = completed(shapes.reshape(-1, *shapes.shape[-2:])).reshape(shapes.shape)
+    box = bounding_boxes(whole)[..., None, :]
+    size = box[..., 2:] - box[..., :2]
     draws = generator(seed).uniform(-1, 1, (*box.shape[:-2], starts, 3))
-    centre, half = centre + shift * draws[..., :2] * size, size / 2 * (1 + scale * draws[..., 2:])
+    centre = (box[..., :2] + box[..., 2:]) / 2 + shift * draws[..., :2] * size
+    half = size / 2 * (1 + scale * draws[..., 2:])
     return np.concatenate([centre - half, centre + half], axis=-1)
 
 
-def boxes_by_sample(data: Dataset, boxes: Any, starts: int, seed: int) -> list[Array]:
-    """Each sample's boxes as (m, 4), from any form that `evaluate` takes; m may be 0."""
-    if boxes is None:
-        return list(start_boxes(data.shapes, starts=starts, seed=seed))
+def completed(shapes: Array, model: ShapeModel | None = None) -> Array:
+    """(n, points, 2) with missing points estimated by `model`, or else from the other shapes.
+
+    Without a model, a point stays missing if no shape has it, or its shape has no size.
+    """
+    if not np.isnan(shapes).any():
+        return shapes
+    if model is not None:
+        return model.complete(shapes)
+    boxes = bounding_boxes(shapes)
+    has_size = (boxes[:, 2:] > boxes[:, :2]).any(axis=1)
+    ever_placed = ~np.isnan(shapes[has_size, :, 0]).all(axis=0)
+    usable = np.ix_(has_size, ever_placed)
+    whole = shapes.copy()
+    if np.isnan(shapes[usable]).any():
+        whole[usable] = ShapeModel.train(shapes[usable], variance=1.0).complete(shapes[usable])
+    return whole
+
+
+def checked_boxes(data: Dataset, boxes: StartBoxes) -> list[Array]:
+    """Each sample's boxes as (m, 4), where m may be 0."""
     if isinstance(boxes, Mapping):
-        keys = [
-            name if name in boxes else image
-            for name, image in zip(data.names, data.image_names, strict=True)
-        ]
-        used = [key for key in keys if key in boxes]
-        if unknown := sorted(set(boxes) - set(used), key=str):
-            raise InputError(f"there are boxes for {unknown[0]!r}, but no sample of that name")
-        if len(used) > len(boxes):
-            shared = next(key for key in used if used.count(key) > 1)
-            raise InputError(f"several samples are called {shared!r}: give the boxes as a list")
-        boxes = [boxes.get(key, ()) for key in keys]
+        boxes = _in_order(data, boxes)
+    if not isinstance(boxes, Sequence | np.ndarray):
+        raise InputTypeError(f"boxes must be a list or a mapping, not {type(boxes).__name__}")
     if len(boxes) != len(data):
         raise InputError(f"there are {len(boxes)} entries of boxes for {len(data)} samples")
     checked = [_checked(some, data.describe(index)) for index, some in enumerate(boxes)]
@@ -58,7 +72,21 @@ def boxes_by_sample(data: Dataset, boxes: Any, starts: int, seed: int) -> list[A
     return checked
 
 
-def _checked(boxes: Any, name: str) -> Array:
+def _in_order(data: Dataset, boxes: Mapping[str, ArrayLike]) -> list[ArrayLike]:
+    keys = [
+        name if name in boxes else image or name
+        for name, image in zip(data.names, data.image_names, strict=True)
+    ]
+    uses = Counter(keys)
+    for key in boxes:
+        if uses[key] == 0:
+            raise InputError(f"there are boxes for {key!r}, but no sample of that name")
+        if uses[key] > 1:
+            raise InputError(f"several samples are called {key!r}: give the boxes as a list")
+    return [boxes.get(key, ()) for key in keys]
+
+
+def _checked(boxes: ArrayLike, name: str) -> Array:
     problem = f"the boxes of {name} must each be four numbers: left, top, right, bottom"
     try:
         array = np.array(boxes, dtype=float, ndmin=2)

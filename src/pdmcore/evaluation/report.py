@@ -1,103 +1,52 @@
-"""The errors of a set of fits, and the figures that are usually quoted from them."""
+"""The result of an evaluation, and its summary in words."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from typing import Any
 
 import numpy as np
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
+from pdmcore._base.wording import counted
+from pdmcore.evaluation.fits import Fits, NoBoxFits
+from pdmcore.evaluation.statistics import Statistics
+
+ONE_SCENE = (
+    "Most of these pictures show one scene, so the figures describe that scene alone. "
+    "Label other subjects and settings to learn the error elsewhere."
+)
+# What a physical length is said to be in when the labels give a scale but no unit, as TPS does.
+UNNAMED_UNIT = "scale units"
 
 
-@dataclass(frozen=True)
-class Statistics:
-    """Of some errors; `std` is their standard deviation."""
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Report(Fits):
+    """The errors of a fitter, with no box and from boxes. `str()` is a summary.
 
-    minimum: float
-    maximum: float
-    mean: float
-    median: float
-    std: float
-
-    @classmethod
-    def of(cls, values: Array) -> "Statistics":
-        """Of the finite `values`; all NaN if there are none."""
-        finite = values[np.isfinite(values)] if np.isfinite(values).any() else np.array([np.nan])
-        return cls(*(float(f(finite)) for f in (np.min, np.max, np.mean, np.median, np.std)))
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Report:
-    """One row for each fit, that is, for each start box of each sample. `str()` is a summary.
-
-    A fit's error is the mean distance of its points from the labels, in `unit`. A fit that gave no
-    points has an infinite error: it counts as failed, and is left out of the other figures.
+    The report's own rows and figures, those of `Fits`, are from boxes: one row for each start box
+    of each sample.
 
     Attributes:
-        samples: (fits,), each fit's index in the Dataset; `names` are those samples' names.
+        finds: the figures with no box; None for a function, or a model with no detector.
         boxes: (fits, 4), the starts.
-        points: (fits, points, 2), what the fitter found.
-        distances: (fits, points), from the labels; NaN where a label is missing.
         model_errors: (fits,), the error of the shape model's nearest valid shape to the labels;
             NaN without a shape model.
         lost: (fits,), whether the fitter itself reported the object lost.
-        unit: "px", or "%" of the distance between two points.
-        fails_above: a fit with a larger error has failed.
+        one_scene: whether most samples are of one scene, such as the frames of one video.
+        trained_on: the indices of the samples whose pictures the model was trained on; None if
+            the fitter keeps no fingerprints.
     """
 
-    samples: Array
-    names: list[str]
     boxes: Array
-    points: Array
-    distances: Array
     model_errors: Array
     lost: Array
-    unit: str
-    fails_above: float
-
-    @property
-    def errors(self) -> Array:
-        """Each fit's error, (fits,)."""
-        return np.asarray(np.nanmean(self.distances, axis=1))
-
-    @property
-    def of_fits(self) -> Statistics:
-        """The statistics of the fits' errors."""
-        return Statistics.of(self.errors)
-
-    @property
-    def of_points(self) -> Statistics:
-        """The statistics of all the single point distances."""
-        return Statistics.of(self.distances)
-
-    @property
-    def mean(self) -> float:
-        """The mean of the fits' errors, failures included."""
-        return self.of_fits.mean
-
-    @property
-    def median(self) -> float:
-        """The median of the fits' errors."""
-        return self.of_fits.median
-
-    @property
-    def failure_rate(self) -> float:
-        """The share of the fits that failed."""
-        return float((self.errors > self.fails_above).mean())
-
-    @property
-    def point_errors(self) -> Array:
-        """The mean distance at each point, (points,)."""
-        return np.array([Statistics.of(column).mean for column in self.distances.T])
-
-    @property
-    def auc(self) -> float:
-        """The area under the cumulative error curve up to `fails_above`; 1 is perfect."""
-        return float(np.maximum(1 - self.errors / self.fails_above, 0).mean())
+    finds: NoBoxFits | None = None
+    one_scene: bool = False
+    trained_on: Array | None = None
 
     @property
     def model_error(self) -> float | None:
         """The mean error that a perfect search of the shape model would leave, if there is one."""
-        known = self.model_errors[np.isfinite(self.errors + self.model_errors)]
+        known = self.model_errors[np.isfinite(self.errors) & np.isfinite(self.model_errors)]
         return float(known.mean()) if len(known) else None
 
     @property
@@ -116,68 +65,122 @@ class Report:
             return "Most of the error is the shape model's: try more modes or more labels."
         return "Most of the error is the search's: more modes would gain little."
 
-    def cumulative_curve(self) -> tuple[Array, Array]:
-        """Rising errors, and the share of the fits that are within each."""
-        errors = np.sort(self.errors[np.isfinite(self.errors)])
-        return errors, np.arange(1, len(errors) + 1) / len(self.errors)
+    @property
+    def headlines(self) -> list[str]:
+        """A sentence on the whole job, if it was measured, and one on the fits from boxes."""
+        fits = counted(len(self.samples), "fit")
+        from_boxes = (
+            f"From boxes round the labels: {fits} of {counted(self._n_samples, 'sample')}"
+            f"{_mean_error(self)}; {self.failure_rate:.1%} failed."
+        )
+        finds = self.finds
+        if finds is None:
+            return [from_boxes]
+        no_box = (
+            f"With no box: found {finds.found.sum()} of {counted(len(finds.samples), 'object')} "
+            f"({finds.share_found:.1%}){_mean_error(finds)}; "
+            f"{finds.failure_rate:.1%} missed or failed."
+        )
+        if finds.others:
+            no_box += f" {counted(finds.others, 'other find')} matched no label."
+        return [no_box, from_boxes]
 
-    def worst(self, count: int = 6) -> list[int]:
-        """The rows of the worst fits, worst first, one a sample."""
-        order = np.argsort(-self.errors, kind="stable")
-        firsts = np.sort(np.unique(self.samples[order], return_index=True)[1])
-        return list(order[firsts][:count].tolist())
+    @property
+    def overlap(self) -> str | None:
+        """A sentence on the samples that the model was trained on, if there are any."""
+        if self.trained_on is None or not len(self.trained_on):
+            return None
+        first = self.names[int(self.samples.searchsorted(self.trained_on[0]))]
+        return (
+            f"The model was trained on {len(self.trained_on)} of "
+            f"{counted(self._n_samples, 'sample')} here, or on all but identical pictures; "
+            f"the first is {first}. The error on new pictures will be larger."
+        )
+
+    @property
+    def cautions(self) -> list[str]:
+        """Sentences on why new pictures may fare worse than the figures say."""
+        cautions = [self.overlap] if self.overlap else []
+        if self.one_scene:
+            cautions.append(ONE_SCENE)
+        return cautions
+
+    @property
+    def details(self) -> list[str]:
+        """Sentences on the failures, and on where the error from boxes comes from."""
+        details = [
+            f"A fit fails above {self.fails_above:.3g} {self.unit}. From boxes, {self.lost.sum()} "
+            f"reported the object lost, and the area under the curve is {self.auc:.3f}."
+        ]
+        if empty := int(np.isinf(self.errors).sum()):
+            details.append(f"{counted(empty, 'fit')} gave no points: failed, and not in the table.")
+        if self.blame:
+            details.append(
+                f"Model error {self.model_error:.2f}, fitting error {self.fitting_error:.2f}. "
+                + self.blame
+            )
+        return details
+
+    def table(self) -> list[list[str]]:
+        """A heading, then the statistics with no box and from boxes, as text."""
+        rows = [["error", *asdict(self.of_fits)]]
+        if self.finds is not None and self.finds.found.any():
+            rows += _rows("no box", self.finds)
+        return rows + _rows("from boxes", self)
 
     def to_dict(self) -> dict[str, Any]:
         """The figures as plain values for JSON, with None for one that does not exist."""
-        errors, shares = self.cumulative_curve()
         return {
-            "unit": self.unit,
-            "samples": len(np.unique(self.samples)),
+            "finds": None if self.finds is None else self.finds.to_dict(),
+            "one_scene": self.one_scene,
+            "trained_on": None if self.trained_on is None else self.trained_on.tolist(),
             "fits": len(self.samples),
-            **{name: _plain(value) for name, value in asdict(self.of_fits).items()},
-            "of_points": {name: _plain(value) for name, value in asdict(self.of_points).items()},
-            "fails_above": self.fails_above,
-            "failure_rate": self.failure_rate,
             "lost": int(self.lost.sum()),
-            "auc": self.auc,
             "model_error": self.model_error,
             "fitting_error": self.fitting_error,
-            "point_errors": [_plain(error) for error in self.point_errors],
-            "cumulative_curve": {"errors": errors.tolist(), "shares": shares.tolist()},
-            "errors": [
-                {"name": name, "error": _plain(error)}
-                for name, error in zip(self.names, self.errors, strict=True)
-            ],
+            **super().to_dict(),
         }
 
+    @property
+    def _n_samples(self) -> int:
+        return len(np.unique(self.samples))
+
     def __str__(self) -> str:
-        fits, samples = len(self.samples), len(np.unique(self.samples))
-        lines = [
-            f"{fits} fit{'s' * (fits > 1)} of {samples} sample{'s' * (samples > 1)}",
-            f"{f'error ({self.unit})':<12}"
-            + "".join(f"{name:>9}" for name in asdict(self.of_fits)),
+        rows = self.table()
+        width = max(len(label) for label, *_ in rows)
+        table = [
+            label.ljust(width) + "".join(f" {cell:>9}" for cell in cells) for label, *cells in rows
         ]
-        for label, statistics in (("of a fit", self.of_fits), ("of a point", self.of_points)):
-            lines.append(f"{label:<12}" + "".join(f"{v:9.2f}" for v in asdict(statistics).values()))
-        lines.append(
-            f"failed (above {self.fails_above:.3g} {self.unit}): {self.failure_rate:.1%}; "
-            f"reported lost: {self.lost.sum()}; area under the curve: {self.auc:.3f}"
-        )
-        if empty := np.isinf(self.errors).sum():
-            lines.append(f"{empty} fits gave no points: they failed, and are not in the table")
-        if self.blame:
-            lines.append(
-                f"model error {self.model_error:.2f}, fitting error {self.fitting_error:.2f}. "
-                + self.blame
-            )
-        return "\n".join(lines)
+        return "\n".join([*self.headlines, *self.cautions, "", *table, "", *self.details])
 
     def __repr__(self) -> str:
+        no_box = ""
+        if self.finds is not None:
+            no_box = f"{self.finds.share_found:.1%} found, mean {self.finds.mean:.2f} {self.unit}; "
         return (
-            f"<Report: {len(self.samples)} fits, mean {self.mean:.2f} {self.unit}, "
-            f"{self.failure_rate:.1%} failed>"
+            f"<Report: {no_box}{len(self.samples)} fits from boxes, "
+            f"mean {self.mean:.2f} {self.unit}, {self.failure_rate:.1%} failed>"
         )
 
 
-def _plain(value: float) -> float | None:
-    return float(value) if np.isfinite(value) else None
+def _mean_error(fits: Fits) -> str:
+    """A clause with the mean error, and with its physical length; empty if no fit gave points."""
+    if np.isnan(fits.mean):
+        return ""
+    clause = f", with a mean error of {fits.mean:.2f} {fits.unit}"
+    if fits.scaled is not None:
+        clause += f" ({fits.scaled.mean:.3g} {fits.scale_unit or UNNAMED_UNIT})"
+    return clause
+
+
+def _rows(label: str, fits: Fits) -> list[list[str]]:
+    def row(of: str, unit: str, statistics: Statistics, spec: str) -> list[str]:
+        return [f"{label}, {of} ({unit})", *(format(value, spec) for value in astuple(statistics))]
+
+    rows = [
+        row("of a fit", fits.unit, fits.of_fits, ".2f"),
+        row("of a point", fits.unit, fits.of_points, ".2f"),
+    ]
+    if fits.scaled is not None:
+        rows.append(row("of a fit", fits.scale_unit or UNNAMED_UNIT, fits.scaled, ".3g"))
+    return rows

@@ -2,106 +2,163 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from pdmcore._base.boxes import bounding_box
 from pdmcore.errors import FormatError, InputError
-from pdmcore.io.json_file import document
-from pdmcore.io.limits import check_size, read_bytes
-from pdmcore.io.records import LabelFile, Sample, Scheme, name_after_images
+from pdmcore.io import categories, json_file, keypoint_flags
+from pdmcore.io.limits import check_size
+from pdmcore.io.records import LabelFile, ReadOptions, Sample, Scheme, name_after_images
 from pdmcore.io.schemes import contours_of, edges_of
+from pdmcore.io.skeleton import links_within
 
-_UNLABELLED, _VISIBLE = 0, 2  # a point with 1 is covered, but was placed
+LAYOUT = '{"images": [...], "annotations": [{"keypoints": [x, y, 2, ...], ...}], "categories": ...}'
 
-
-def holds_labels(path: Path) -> bool:
-    """Whether this is a COCO file with keypoints, and not some other JSON."""
-    contents = read_bytes(path)
-    return b'"annotations"' in contents and b'"keypoints"' in contents
+_Json: TypeAlias = dict[str, Any]
 
 
-def read(path: Path, category: str | None = None) -> LabelFile:
+def recognises(text: str) -> bool:
+    """Whether this JSON is COCO's, with keypoints."""
+    return all(key in text for key in ('"images"', '"annotations"', '"keypoints"'))
+
+
+def read(path: Path, options: ReadOptions) -> LabelFile:
     """One sample for each annotation that has a labelled point and is not a crowd."""
-    with document(path, "a COCO keypoints file") as root:
-        if not isinstance(root, dict):
-            raise TypeError("it must be an object with 'images' and 'annotations'")
-        files = {str(image["id"]): str(image["file_name"]) for image in root["images"]}
+    root = json_file.parse(path, options.encoding)
+    if not isinstance(root, dict):
+        raise FormatError(f"{path} is not a COCO keypoints file, which looks like {LAYOUT}")
+    with json_file.expecting(path, "a COCO keypoints file"):
+        images = {str(image["id"]): image for image in root["images"]}
         kinds = {str(kind["id"]): kind for kind in root.get("categories") or ()}
         objects = [
-            (one, kinds.get(str(one.get("category_id")), {}))
-            for one in root["annotations"]
-            if one.get("keypoints") and str(one.get("iscrowd")) not in ("1", "True")
+            (annotation, kinds.get(str(annotation.get("category_id")), {}))
+            for annotation in root["annotations"]
+            if annotation.get("keypoints") and not _is_crowd(annotation)
         ]
-        choices = ", ".join(dict.fromkeys(str(kind.get("name")) for _, kind in objects))
-        if category is not None:
-            objects = [(one, kind) for one, kind in objects if kind.get("name") == category]
-            if not objects:
-                raise InputError(f"{path} has no category '{category}': choose from {choices}")
-        if len({tuple(kind.get("keypoints") or ()) for _, kind in objects}) > 1:
-            raise InputError(
-                f"{path} has categories with different points: "
-                f"choose one of {choices} with category= (pdmcore convert --category)"
-            )
-        samples = [_sample(path, one, files) for one, _ in objects]
+        objects = _chosen(path, objects, options.category)
+        samples = [_sample(path, annotation, kind, images) for annotation, kind in objects]
+        flags = [np.array(annotation["keypoints"][2::3], float) for annotation, _ in objects]
+        keypoint_flags.apply_flags(samples, flags)
         samples = [sample for sample in samples if not np.isnan(sample.points).all()]
+        if not samples:
+            return LabelFile(path, [])
         name_after_images(samples)
-        return LabelFile(path, samples, _scheme(objects[0][1]) if objects else Scheme())
+        _, kind = objects[0]
+        return LabelFile(path, samples, _scheme(path, kind, len(samples[0].points)))
 
 
-def _sample(path: Path, annotation: dict[str, Any], files: dict[str, str]) -> Sample:
-    where, image = f"{path}, annotation {annotation.get('id')}", str(annotation["image_id"])
+def _is_crowd(annotation: _Json) -> bool:
+    return str(annotation.get("iscrowd")) in ("1", "True")
+
+
+def _chosen(
+    path: Path, objects: list[tuple[_Json, _Json]], category: str | None
+) -> list[tuple[_Json, _Json]]:
+    """The objects of the chosen categories. Those that name the same points need no choice."""
+    names = list(dict.fromkeys(str(kind.get("name")) for _, kind in objects))
+    if category is not None:
+        chosen = categories.choose(path, names, category)
+        objects = [(one, kind) for one, kind in objects if str(kind.get("name")) in chosen]
+    if len({tuple(kind.get("keypoints") or ()) for _, kind in objects}) > 1:
+        raise InputError(
+            f"{path} has categories with different points: choose one of {', '.join(names)} "
+            f"with category= (--category)"
+        )
+    return objects
+
+
+def _sample(path: Path, annotation: _Json, kind: _Json, images: dict[str, _Json]) -> Sample:
+    where = f"{path}, annotation {annotation.get('id')}"
     check_size(where, len(annotation["keypoints"]) // 3)
     values = np.array(annotation["keypoints"], float)
     if values.size % 3:
         raise FormatError(f"{where}: {values.size} numbers are not triples of x, y and visibility")
-    if image not in files:
-        raise FormatError(f"{where}: there is no image with the id {image}")
-    triples = values.reshape(-1, 3)
-    points = np.where(triples[:, 2:] > _UNLABELLED, triples[:, :2], np.nan)
-    sample = Sample(points, str(annotation.get("name") or ""), where, files[image])
-    sample.group = str(annotation.get("group") or "") or None
-    return sample
+    image = images.get(str(annotation["image_id"]))
+    if image is None:
+        raise FormatError(f"{where}: there is no image with the id {annotation['image_id']}")
+    file_name = str(image["file_name"])
+    return Sample(
+        points=values.reshape(-1, 3)[:, :2],
+        name=str(annotation.get("name") or ""),
+        where=where,
+        image=file_name,
+        other_images=_places_in_set(path, file_name),
+        size=json_file.stated_size(image.get("width"), image.get("height")),
+        category=kind.get("name"),
+        group=str(annotation.get("group") or "") or None,
+    )
 
 
-def _scheme(kind: dict[str, Any]) -> Scheme:
+def _places_in_set(path: Path, file_name: str) -> tuple[str, ...]:
+    """Where a set keeps the images of annotations/person_keypoints_SPLIT.json."""
+    if path.absolute().parent.name.lower() != "annotations":
+        return ()
+    _, found, split = path.stem.partition("keypoints_")
+    if not found:
+        split = path.stem.rpartition("_")[2]
+    folders = f"../images/{split}", f"../{split}", "../images", ".."
+    return tuple(f"{folder}/{file_name}" for folder in folders)
+
+
+def _scheme(path: Path, kind: _Json, n_points: int) -> Scheme:
     names = [str(name) for name in kind.get("keypoints") or ()]
-    bones = np.array(kind.get("skeleton") or (), int).reshape(-1, 2)
-    bones -= int(bones.all())  # COCO counts from 1; a file that mentions point 0 does not
-    numbered = names == [str(at) for at in range(len(names))]
-    return Scheme(contours_of(bones.tolist()), point_names=None if numbered else names)
+    links = np.array(kind.get("skeleton") or (), int).reshape(-1, 2)
+    first = 0 if 0 in links else 1  # COCO counts from 1, but some exporters count from 0.
+    edges = links_within(links.tolist(), n_points, first=first, where=path)
+    only_numbered = names == _numbers(len(names))
+    return Scheme(contours=contours_of(edges), point_names=None if only_numbered else names)
+
+
+def _numbers(n_points: int) -> list[str]:
+    return [str(index) for index in range(n_points)]
 
 
 def write(labels: LabelFile) -> str:
     """The text of a file with one category. Contours become its skeleton."""
-    images: dict[str, dict[str, Any]] = {}
+    images: dict[str, _Json] = {}
     annotations = []
     for number, sample in enumerate(labels.samples, 1):
-        file = sample.image or sample.name
-        size = dict(zip(("width", "height"), sample.size or (), strict=False))
-        image = images.setdefault(file, {"id": len(images) + 1, "file_name": file, **size})
-        seen = ~np.isnan(sample.points[:, 0])
-        placed = sample.points[seen] if seen.any() else np.zeros((1, 2))
-        left, top = placed.min(axis=0).tolist()
-        width, height = (placed.max(axis=0) - (left, top)).tolist()
-        keypoints = [
-            value
-            for point, there in zip(sample.points.tolist(), seen, strict=True)
-            for value in ((*point, _VISIBLE) if there else (0, 0, _UNLABELLED))
-        ]
-        annotations.append(
-            {"id": number, "image_id": image["id"], "category_id": 1, "iscrowd": 0}
-            | {"name": sample.name, **({"group": sample.group} if sample.group else {})}
-            | ({} if sample.confidence is None else {"score": sample.confidence})
-            | {"bbox": [left, top, width, height], "area": width * height}
-            | {"num_keypoints": int(seen.sum()), "keypoints": keypoints}
-        )
+        file_name = sample.image or sample.name
+        image = images.setdefault(file_name, {"id": len(images) + 1, "file_name": file_name})
+        if sample.size:
+            image["width"], image["height"] = sample.size
+        annotations.append({"id": number, "image_id": image["id"], **_annotation(sample)})
     kind = {
         "id": 1,
         "name": "object",
         "supercategory": "object",
-        "keypoints": labels.scheme.point_names or [str(at) for at in range(len(seen))],
+        "keypoints": labels.scheme.point_names or _numbers(len(labels.samples[0].points)),
         "skeleton": [[a + 1, b + 1] for a, b in edges_of(labels.scheme.contours or ())],
     }
-    root = {"info": {}, "licenses": [], "images": list(images.values())}
-    return json.dumps(root | {"annotations": annotations, "categories": [kind]}) + "\n"
+    root = {
+        "info": {},
+        "licenses": [],
+        "images": list(images.values()),
+        "annotations": annotations,
+        "categories": [kind],
+    }
+    return json.dumps(root) + "\n"
+
+
+def _annotation(sample: Sample) -> _Json:
+    flags = keypoint_flags.flags_of(sample)
+    left, top, right, bottom = np.nan_to_num(bounding_box(sample.points)).tolist()
+    keypoints: list[float] = []
+    for point, flag in zip(sample.points.tolist(), flags, strict=True):
+        keypoints += (0, 0, flag) if flag == keypoint_flags.UNLABELLED else (*point, flag)
+    annotation: _Json = {
+        "category_id": 1,
+        "iscrowd": 0,
+        "name": sample.name,
+        "bbox": [left, top, right - left, bottom - top],
+        "area": (right - left) * (bottom - top),
+        "num_keypoints": len(flags) - flags.count(keypoint_flags.UNLABELLED),
+        "keypoints": keypoints,
+    }
+    if sample.group:
+        annotation["group"] = sample.group
+    if sample.confidence is not None:
+        annotation["score"] = sample.confidence
+    return annotation

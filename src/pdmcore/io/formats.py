@@ -1,63 +1,271 @@
-"""The table of label formats."""
+"""The table of label formats, and telling which one a file is in."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
+from typing import TypeAlias
 
-from pdmcore.errors import InputError
-from pdmcore.io import asf, coco, deeplabcut, dlib_xml, ljson, pts, slicer, tps, wide_csv
-from pdmcore.io.records import Axes, LabelFile
+from pdmcore.errors import FormatError, InputError
+from pdmcore.io import (
+    asf,
+    coco,
+    csv_labels,
+    cvat,
+    deeplabcut,
+    dlib_xml,
+    json_file,
+    label_studio,
+    labelme,
+    ljson,
+    morphologika,
+    nts,
+    pts,
+    slicer,
+    stereomorph,
+    text,
+    tps,
+    wide_csv,
+    xml_file,
+    yolo,
+)
+from pdmcore.io.limits import read_bytes
+from pdmcore.io.marks import CORNER_ORIGIN
+from pdmcore.io.records import Axes, LabelFile, ReadOptions
+
+_SetReader: TypeAlias = Callable[[list[Path], ReadOptions], list[LabelFile]]
+_Recogniser: TypeAlias = Callable[[Path, ReadOptions], bool]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Format:
-    """One format: how to read and write it, and what it can hold."""
+    """One format: how to read and write it, and what it can hold.
+
+    Attributes:
+        read_all: reads the files of one set.
+        recognises: tells this format's files from others that have its suffix.
+        layout: what its files look like, for a message about a file that is in no format.
+        write: gives the text of one file.
+        write_files: gives the text of each file, for a format whose sets are trees of folders.
+        image_folder: where in that tree the images must be.
+        axes, origin, ignores_orientation: of the files that are written; see `LabelFile`.
+        one_shape: a file holds one shape, or one picture's, so a set is a folder.
+        is_derived: such files are mostly made from other labels, which count for more beside them.
+        states_size: a written file states the size of each image.
+    """
 
     name: str
     suffixes: tuple[str, ...]
-    read: Callable[..., LabelFile]
+    read_all: _SetReader
+    recognises: _Recogniser | None = None
+    layout: str = ""
     write: Callable[[LabelFile], str] | None = None
-    axes: Axes = "pixels"  # in which it is written
-    one_shape: bool = False  # a file holds one shape, so a set is a folder
+    write_files: Callable[[LabelFile], dict[Path, str]] | None = None
+    image_folder: str | None = None
+    axes: Axes = "pixels"
+    origin: float = 0.0
+    ignores_orientation: bool = False
+    one_shape: bool = False
     names_images: bool = True
+    states_size: bool = False
     holds_3d: bool = True
     holds_scales: bool = False
     holds_groups: bool = False
-    has_categories: bool = False  # `read` takes the name of one as well
-    recognises: Callable[[Path], bool] | None = None  # where other files share the suffix
+    holds_visibility: bool = False
+    has_categories: bool = False
+    is_derived: bool = False
+
+    @property
+    def is_writable(self) -> bool:
+        """Whether labels can be saved in this format."""
+        return self.write is not None or self.write_files is not None
 
 
-_one_shape = partial(Format, one_shape=True, names_images=False)
-_boxed = partial(Format, holds_3d=False, holds_groups=True)
-_table = partial(
-    Format, suffixes=(".csv", ".tsv"), read=wide_csv.read, recognises=wide_csv.holds_labels
+def _each(read: Callable[[Path, ReadOptions], LabelFile]) -> _SetReader:
+    """The reader of a set whose files can be read one at a time."""
+    return lambda paths, options: [read(path, options) for path in paths]
+
+
+def _by_text(recognises: Callable[[str], bool], always: tuple[str, ...] = ()) -> _Recogniser:
+    """Recognises a file by its text, or by one of the suffixes that only this format has."""
+
+    def test(path: Path, options: ReadOptions) -> bool:
+        if path.name.lower().endswith(always):
+            return True
+        # The keywords are ASCII. The reader reports any text that cannot be decoded.
+        return recognises(read_bytes(path).decode(options.encoding or "utf-8-sig", "replace"))
+
+    return test
+
+
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xls")  # ImageJ gives the last to tables of text
+_read_tables = _each(csv_labels.read)
+
+# Where two formats recognise a file, the first counts.
+_ALL = (
+    Format(
+        name="pts",
+        suffixes=(".pts",),
+        read_all=_each(pts.read),
+        write=pts.write,
+        one_shape=True,
+        names_images=False,
+    ),
+    Format(
+        name="asf",
+        suffixes=(".asf",),
+        read_all=_each(asf.read),
+        write=asf.write,
+        axes="fractions",
+        one_shape=True,
+        holds_3d=False,
+    ),
+    Format(
+        name="ljson",
+        suffixes=(".ljson",),
+        read_all=_each(ljson.read),
+        write=ljson.write,
+        one_shape=True,
+        names_images=False,
+        has_categories=True,
+    ),
+    Format(
+        name="slicer",
+        suffixes=(".mrk.json", ".fcsv", ".json"),
+        read_all=_each(slicer.read),
+        recognises=_by_text(slicer.recognises, always=(".mrk.json", ".fcsv")),
+        layout=slicer.LAYOUT,
+        one_shape=True,
+        names_images=False,
+    ),
+    Format(
+        name="tps",
+        suffixes=(".tps",),
+        read_all=_each(tps.read),
+        write=tps.write,
+        axes="y_up",
+        holds_scales=True,
+    ),
+    Format(
+        name="dlib",
+        suffixes=(".xml",),
+        read_all=_each(dlib_xml.read),
+        recognises=_by_text(dlib_xml.recognises),
+        layout=dlib_xml.LAYOUT,
+        write=dlib_xml.write,
+        ignores_orientation=True,
+        states_size=True,
+        holds_3d=False,
+        holds_groups=True,
+        has_categories=True,
+    ),
+    Format(
+        name="cvat",
+        suffixes=(".xml",),
+        read_all=_each(cvat.read),
+        recognises=_by_text(cvat.recognises),
+        layout=cvat.LAYOUT,
+        has_categories=True,
+    ),
+    Format(
+        name="labelme",
+        suffixes=(".json",),
+        read_all=labelme.read_set,
+        recognises=_by_text(labelme.recognises),
+        layout=labelme.LAYOUT,
+        one_shape=True,
+        has_categories=True,
+    ),
+    Format(
+        name="label-studio",
+        suffixes=(".json",),
+        read_all=label_studio.read_set,
+        recognises=_by_text(label_studio.recognises),
+        layout=label_studio.LAYOUT,
+        has_categories=True,
+    ),
+    Format(
+        name="coco",
+        suffixes=(".json",),
+        read_all=_each(coco.read),
+        recognises=_by_text(coco.recognises),
+        layout=coco.LAYOUT,
+        write=coco.write,
+        holds_visibility=True,
+        states_size=True,
+        holds_3d=False,
+        holds_groups=True,
+        has_categories=True,
+    ),
+    Format(
+        name="stereomorph",
+        suffixes=(".txt",),
+        read_all=_each(stereomorph.read),
+        recognises=_by_text(stereomorph.recognises),
+        layout=stereomorph.LAYOUT,
+        one_shape=True,
+        names_images=False,
+    ),
+    Format(
+        name="morphologika",
+        suffixes=(".txt",),
+        read_all=_each(morphologika.read),
+        recognises=_by_text(morphologika.recognises),
+        layout=morphologika.LAYOUT,
+        is_derived=True,
+    ),
+    Format(
+        name="nts",
+        suffixes=(".nts", ".dta", ".txt"),
+        read_all=_each(nts.read),
+        recognises=_by_text(nts.recognises),
+        layout=nts.LAYOUT,
+        is_derived=True,
+    ),
+    Format(
+        name="yolo",
+        suffixes=(".yaml", ".yml", ".txt"),
+        read_all=yolo.read_set,
+        recognises=_by_text(yolo.recognises),
+        layout=yolo.LAYOUT,
+        write_files=yolo.write_files,
+        image_folder=yolo.IMAGE_FOLDER,
+        axes="fractions",
+        origin=CORNER_ORIGIN,
+        holds_visibility=True,
+        names_images=False,
+        holds_3d=False,
+        has_categories=True,
+    ),
+    Format(
+        name="xy",
+        suffixes=(".txt",),
+        read_all=_read_tables,
+        recognises=csv_labels.holds_one_shape,
+        layout="one point a line, as 'x y' or 'x y z'",
+        one_shape=True,
+        names_images=False,
+    ),
+    Format(
+        name="csv",
+        suffixes=_TABLE_SUFFIXES,
+        read_all=_read_tables,
+        recognises=csv_labels.holds_labels,
+        layout="a table headed 'image,x0,y0,x1,y1,...' or 'image,point,x,y'",
+        write=wide_csv.write,
+        holds_visibility=True,
+        holds_scales=True,
+        holds_groups=True,
+    ),
+    Format(
+        name="deeplabcut",
+        suffixes=_TABLE_SUFFIXES,
+        read_all=_read_tables,
+        recognises=csv_labels.holds_labels,
+        write=deeplabcut.write,
+    ),
 )
-# Where two formats match a file's name, the first counts.
-FORMATS = {
-    entry.name: entry
-    for entry in (
-        _one_shape("pts", (".pts",), pts.read, pts.write),
-        _one_shape(
-            "asf", (".asf",), asf.read, asf.write, "fractions", names_images=True, holds_3d=False
-        ),
-        _one_shape("ljson", (".ljson",), ljson.read, ljson.write, has_categories=True),
-        _one_shape("slicer", (".mrk.json", ".fcsv"), slicer.read),
-        Format("tps", (".tps",), tps.read, tps.write, "y_up", holds_scales=True),
-        _boxed("dlib", (".xml",), dlib_xml.read, dlib_xml.write, recognises=dlib_xml.holds_labels),
-        _boxed(
-            "coco",
-            (".json",),
-            coco.read,
-            coco.write,
-            recognises=coco.holds_labels,
-            has_categories=True,
-        ),
-        _table("csv", write=wide_csv.write, holds_scales=True, holds_groups=True),
-        _table("deeplabcut", write=deeplabcut.write),
-    )
-}
-SUFFIXES = tuple(dict.fromkeys(suffix for entry in FORMATS.values() for suffix in entry.suffixes))
+FORMATS = {entry.name: entry for entry in _ALL}
+SUFFIXES = tuple(dict.fromkeys(suffix for entry in _ALL for suffix in entry.suffixes))
 
 
 def format_named(name: str) -> Format:
@@ -69,5 +277,46 @@ def format_named(name: str) -> Format:
 
 
 def format_of(path: Path) -> Format | None:
-    """The format that the file's suffix stands for."""
-    return next((f for f in FORMATS.values() if path.name.lower().endswith(f.suffixes)), None)
+    """The format that a file's suffix stands for, whatever is in it: that of a file to write."""
+    candidates = _with_suffix(path)
+    if path.name.lower().endswith(".mrk.json"):
+        return FORMATS["slicer"]
+    written = [candidate for candidate in candidates if candidate.write]
+    return next(iter(written or candidates), None)
+
+
+def detect(path: Path, options: ReadOptions) -> Format | None:
+    """The format of a file, by its suffix and its contents. None if it holds no labels."""
+    for candidate in _with_suffix(path):
+        if candidate.recognises is None or candidate.recognises(path, options):
+            return candidate
+    return None
+
+
+def identify(path: Path, options: ReadOptions) -> Format:
+    """The format of a file that should hold labels. The error shows what was expected."""
+    candidates = _with_suffix(path)
+    if not candidates:
+        raise FormatError(f"{path} is not a label file: those end in {', '.join(SUFFIXES)}")
+    if found := detect(path, options):
+        return found
+    if len({candidate.read_all for candidate in candidates}) == 1:
+        return candidates[0]  # Its reader can tell best what is wrong.
+    _check_syntax(path, options)
+    layouts = "".join(f"\n  {one.name}: {one.layout}" for one in candidates if one.layout)
+    raise FormatError(f"{path} has no landmarks in a known layout. Expected one of:{layouts}")
+
+
+def _with_suffix(path: Path) -> list[Format]:
+    return [entry for entry in _ALL if path.name.lower().endswith(entry.suffixes)]
+
+
+def _check_syntax(path: Path, options: ReadOptions) -> None:
+    """Raises if the file is cut off, damaged or in another encoding, which hides its format."""
+    suffix = path.suffix.lower()
+    if suffix == ".json":
+        json_file.parse(path, options.encoding)
+    elif suffix == ".xml":
+        xml_file.parse(path, xml_file.source(path, options.encoding))
+    else:
+        text.read_text(path, options.encoding)

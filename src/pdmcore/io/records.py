@@ -1,18 +1,40 @@
 """What a format's reader gives and its writer takes."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
-from pdmcore.arrays import Array
-from pdmcore.contour import Contour
+import numpy as np
 
-# How a file's coordinates relate to its image. With "unknown_y" the format is used both ways up.
-Axes: TypeAlias = Literal["pixels", "y_up", "fractions", "unknown_y"]
+from pdmcore._base.arrays import Array
+
+# How a file's coordinates relate to its image: pixels with y down, pixels with y up, or shares
+# of the width and the height, from 0 to 1.
+Axes: TypeAlias = Literal["pixels", "y_up", "fractions"]
+NO_POINTS = np.empty((0, 2))  # of a sample that has not been labelled
 
 
-@dataclass
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """What the user has said about how to read label files. Every reader takes one.
+
+    Attributes:
+        encoding: of the text, or None for the format's own.
+        missing: the values that mark a missing point when every coordinate has one of them.
+            None leaves this to the format, and an empty tuple says that every point is real.
+        category: the class of object to read, where the labels have several.
+        dims: 2 or 3, for a table with no header.
+    """
+
+    encoding: str | None = None
+    missing: tuple[float, ...] | None = None
+    category: str | None = None
+    dims: int | None = None
+
+
+@dataclass(slots=True)
 class Sample:
     """One object's labels, in the axes of its file."""
 
@@ -20,44 +42,93 @@ class Sample:
     name: str
     where: str = ""  # the file and line, for messages
     image: str | None = None  # as the file refers to it
-    size: tuple[int, int] | None = None  # of the image: (width, height)
-    scale: float | None = None
+    other_images: tuple[str, ...] = ()  # references to try in turn if `image` is not found
+    embedded: bytes | None = None  # an image file's contents, used if no image is found
+    size: tuple[int, int] | None = None  # the image's (width, height), if the file states it
+    category: str | None = None  # the object's class, such as "wing"
+    scale: float | None = None  # the length of one unit of `points`
+    unit: str | None = None  # of `scale`, such as "mm"
     group: str | None = None
     confidence: float | None = None  # of a prediction
+    visible: Array | None = None  # (points,) bool; None if every placed point is in view
     curves: list[Array] = field(default_factory=list)
 
 
 def name_after_images(samples: list[Sample]) -> None:
     """Names each nameless sample after its image: photo, or photo_1 and photo_2 if it has two."""
-    in_image, seen = Counter(sample.image for sample in samples), Counter[str | None]()
+    total = Counter(sample.image for sample in samples)
+    seen = Counter[str | None]()
     for sample in samples:
         seen[sample.image] += 1
-        number = f"_{seen[sample.image]}" * (in_image[sample.image] > 1)
-        sample.name = sample.name or PureWindowsPath(sample.image or "").stem + number
+        if sample.name:
+            continue
+        sample.name = PureWindowsPath(sample.image or "").stem
+        if total[sample.image] > 1:
+            sample.name += f"_{seen[sample.image]}"
+
+
+def spread_points(sample: Sample, places: Sequence[int] | Array, n_points: int) -> None:
+    """Moves a sample's points to these places among `n_points`. The others are missing."""
+    points = np.full((n_points, sample.points.shape[1]), np.nan)
+    points[places] = sample.points
+    sample.points = points
+    if sample.visible is not None:
+        visible = np.zeros(n_points, bool)
+        visible[places] = sample.visible
+        sample.visible = visible
+
+
+class Chain(NamedTuple):
+    """The indices of the points along one curve, as a file gives them."""
+
+    points: tuple[int, ...]
+    closed: bool = False
 
 
 @dataclass
 class Scheme:
-    """What the points mean. None is "not known", and an empty list "there are none"."""
+    """What the points mean. None is "not known", and an empty list is "there are none".
 
-    contours: list[Contour] | None = None
+    `missing` holds the values that mark a missing point, where a file alone would leave it open.
+    """
+
+    contours: list[Chain] | None = None
     mirror: tuple[int, ...] | None = None
     point_names: list[str] | None = None
+    missing: tuple[float, ...] | None = None
 
     def otherwise(self, other: "Scheme") -> "Scheme":
         """This scheme, with what it does not know taken from `other`."""
         return Scheme(
-            other.contours if self.contours is None else self.contours,
-            other.mirror if self.mirror is None else self.mirror,
-            other.point_names if self.point_names is None else self.point_names,
+            contours=other.contours if self.contours is None else self.contours,
+            mirror=other.mirror if self.mirror is None else self.mirror,
+            point_names=other.point_names if self.point_names is None else self.point_names,
+            missing=other.missing if self.missing is None else self.missing,
         )
 
 
 @dataclass
 class LabelFile:
-    """The contents of one label file."""
+    """The contents of one label file.
+
+    Attributes:
+        origin: where the file puts the centre of the first pixel, in pixels: 0.5 for a tool that
+            measures from the image's corner. It is subtracted after shares have become pixels.
+        ignores_orientation: the points refer to the pixels as stored, not as EXIF turns them.
+        missing_marks: the values with which this format's users mark a missing point, such as
+            -1. The reader leaves them in place, and they are judged over the whole set.
+        informal_marks: the format has no firm rule, so people also type marks such as 0 or -1.
+        counted_from: what the reader has already subtracted from every coordinate.
+        companions: other files that were read with this one, which a save must not replace.
+    """
 
     path: Path
     samples: list[Sample]
     scheme: Scheme = field(default_factory=Scheme)
     axes: Axes = "pixels"
+    origin: float = 0.0
+    ignores_orientation: bool = False
+    missing_marks: tuple[float, ...] = ()
+    informal_marks: bool = False
+    counted_from: int = 0
+    companions: list[Path] = field(default_factory=list)

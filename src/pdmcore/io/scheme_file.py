@@ -3,9 +3,8 @@
 import json
 from pathlib import Path
 
-from pdmcore.contour import Contour
-from pdmcore.io.json_file import document
-from pdmcore.io.records import Scheme
+from pdmcore.io import json_file
+from pdmcore.io.records import Chain, Scheme
 
 
 def beside(labels: Path, one_shape: bool) -> Path:
@@ -14,21 +13,32 @@ def beside(labels: Path, one_shape: bool) -> Path:
 
 
 def read(path: Path) -> Scheme:
-    """Reads `contours`, `mirror` and `point_names`, each of which may be absent."""
-    with document(path, "a scheme file") as root:
-        scheme = Scheme()
+    """Reads `contours`, `mirror`, `point_names` and `missing`, each of which may be absent."""
+    root = json_file.parse(path)
+    scheme = Scheme()
+    with json_file.expecting(path, "a scheme file"):
         if root.get("contours") is not None:
-            scheme.contours = [Contour(c["points"], c.get("closed")) for c in root["contours"]]
+            scheme.contours = [
+                Chain(tuple(map(int, contour["points"])), closed=bool(contour.get("closed")))
+                for contour in root["contours"]
+            ]
         if root.get("mirror") is not None:
             scheme.mirror = tuple(int(point) for point in root["mirror"])
         if root.get("point_names") is not None:
             scheme.point_names = [str(name) for name in root["point_names"]]
-        return scheme
+        if root.get("missing") is not None:
+            scheme.missing = tuple(float(mark) for mark in root["missing"])
+    return scheme
 
 
 def write(scheme: Scheme) -> str:
-    """The text of a scheme file."""
-    contours = [{"points": c.points, "closed": c.closed} for c in scheme.contours or ()]
-    root = {"contours": contours, "mirror": scheme.mirror, "point_names": scheme.point_names}
+    """The text of a scheme file, with one line for each thing that is known."""
+    contours = [{"points": one.points, "closed": one.closed} for one in scheme.contours or ()]
+    root: dict[str, object] = {
+        "contours": contours,
+        "mirror": scheme.mirror,
+        "point_names": scheme.point_names,
+    }
+    root["missing"] = scheme.missing
     rows = (f' "{key}": {json.dumps(value)}' for key, value in root.items() if value is not None)
     return "{\n" + ",\n".join(rows) + "\n}\n"

@@ -1,24 +1,33 @@
-"""The rows and numbers of a CSV file as a spreadsheet may have saved it."""
+"""The rows and numbers of a table as a spreadsheet may have saved it, read one row at a time."""
 
 import csv
 import io
+import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
+from pdmcore._base.spreadsheet import from_text
+from pdmcore._base.warnings import warn
 from pdmcore.errors import FormatError
 from pdmcore.io import text
 from pdmcore.io.limits import check_size
 
-_SEPARATORS = ",;\t|"
-_TITLE_ROWS = 50  # how far down the header may be
-_UNIT = re.compile(r"[(\[]?(?!nan?\b)[^\W\d]{1,12}[)\]]?", re.IGNORECASE)
-_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+SEPARATORS = ",;\t| "
+HEAD_ROWS = 50  # the rows that are looked at to tell a table's layout
+_MAX_DIGITS = 18  # of a whole number that is surely finite as a float
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,18}\.[0-9]+")
+_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
+# Numbers with three decimals are whole once in a thousand times. A share this large says that
+# the others may be whole as well, with a thousands separator.
+_SUSPECT_WHOLE_SHARE = 0.1
 
 
 class Row(NamedTuple):
@@ -27,79 +36,175 @@ class Row(NamedTuple):
     where: str
     cells: list[str]
 
+    def text_at(self, column: int | None) -> str:
+        """The user's text in a column, which is empty if there is no such column."""
+        return "" if column is None else from_text(self.cells[column])
 
-def from_header(path: Path, is_header: Callable[[list[str]], bool]) -> list[Row]:
-    """The rows from the header down, split by the separator under which there is a header."""
-    contents = text.read_text(path)
-    for separator in _SEPARATORS:
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    """A table whose header is known. `first_row` counts the rows that lie above the data."""
+
+    path: Path
+    encoding: str | None
+    separator: str
+    header: Row
+    first_row: int
+
+    def body(self) -> Iterator[Row]:
+        """Every row below the header."""
+        return islice(rows(self.path, self.encoding, self.separator), self.first_row, None)
+
+    def records(self, coordinates: Sequence[int]) -> Iterator[Row]:
+        """The rows of data, each as wide as the header: no repeated headers, units or notes."""
+        width = len(self.header.cells)
+        needed = max(coordinates) + 1
+        for index, row in enumerate(self.body()):
+            if row.cells == self.header.cells or _is_comment(row):
+                continue
+            if len(row.cells) < needed and not any(row.cells[1:]):
+                warn(
+                    f"{row.where} has no coordinates, and is left out: {text.quoted(row.cells[0])}"
+                )
+            elif len(row.cells) < needed or any(row.cells[width:]):
+                raise FormatError(
+                    f"{row.where}: there are {len(row.cells)} cells for {width} columns"
+                )
+            elif index > 0 or not _are_units([row.cells[column] for column in coordinates]):
+                yield Row(row.where, row.cells + [""] * (width - len(row.cells)))
+
+    def column(self, headings: Iterable[str]) -> int | None:
+        """The column under the first of these headings that is there, as `key` spells them."""
+        keys = [key(cell) for cell in self.header.cells]
+        return next((keys.index(heading) for heading in headings if heading in keys), None)
+
+
+def key(heading: str) -> str:
+    """A heading in lower case, with no unit, spaces or punctuation."""
+    return re.sub(r"[\W_]", "", without_unit(heading)).lower()
+
+
+def without_unit(heading: str) -> str:
+    """A heading without a closing "(px)" or "[mm]"."""
+    return re.sub(r"[(\[][^()\[\]]*[)\]]$", "", from_text(heading)).strip()
+
+
+def _is_comment(row: Row) -> bool:
+    return row.cells[0].startswith("#") and not any(row.cells[1:])
+
+
+def _are_units(cells: list[str]) -> bool:
+    """Whether cells have words such as px, or dashes in their place, and no digit."""
+    has_mark = any(cell == "-" or text.parsed_number(cell) is None for cell in cells)
+    return has_mark and not re.search(r"\d", "".join(cells))
+
+
+def rows(
+    path: Path, encoding: str | None = None, separator: str = ",", errors: str = "strict"
+) -> Iterator[Row]:
+    """The rows of a file that are not empty, with no space round their cells."""
+    with text.opened(path, encoding, errors) as stream:
+        lines = (line.lstrip("\N{BYTE ORDER MARK}").rstrip("\x1a") for line in stream)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         try:
-            top = list(islice(_rows(path, contents, separator), _TITLE_ROWS))
-        except FormatError:
-            continue
-        start = next((at for at, row in enumerate(top) if is_header(row.cells)), None)
-        if start is not None:
-            return list(_rows(path, contents, separator))[start:]
-    return []
+            for cells in reader:
+                stripped = [cell.strip() for cell in cells]
+                if any(stripped):
+                    yield Row(f"{path}, line {reader.line_num}", stripped)
+        except csv.Error as error:
+            raise FormatError(f"{path}, line {reader.line_num}: {error}") from error
 
 
-def _rows(path: Path, contents: str, separator: str) -> Iterable[Row]:
-    reader = csv.reader(
-        io.StringIO(contents, newline=""), delimiter=separator, skipinitialspace=True
-    )
+def head(path: Path, encoding: str | None, separator: str) -> list[Row]:
+    """The first rows, to tell the layout by. Text that is wrong is left for the reading to name."""
     try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells):
-                yield Row(f"{path}, line {reader.line_num}", [cell.strip() for cell in cells])
-    except csv.Error as error:
-        raise FormatError(f"{path}, line {reader.line_num}: {error}") from error
+        return list(islice(rows(path, encoding, separator, errors="replace"), HEAD_ROWS))
+    except FormatError:
+        return []
 
 
-def records(header: Row, rows: list[Row], columns: Sequence[int]) -> list[Row]:
-    """The rows of data, each as wide as the header: no repeated headers, units or notes."""
-    kept = []
-    width, needed = len(header.cells), max(columns) + 1
-    for row in rows:
-        if row.cells == header.cells or (len(row.cells) == 1 and row.cells[0][0] == "#"):
-            continue
-        if not any(row.cells[1:]) and len(row.cells) < needed:
-            text.warn(
-                f"{row.where} has no coordinates, and is left out: {text.quoted(row.cells[0])}"
-            )
-        elif len(row.cells) < needed or any(row.cells[width:]):
-            raise FormatError(f"{row.where}: there are {len(row.cells)} cells for {width} columns")
+def find(path: Path, encoding: str | None, is_header: Callable[[list[str]], bool]) -> Table | None:
+    """The table below the first header, split by the separator under which there is one."""
+    for separator in SEPARATORS:
+        for index, row in enumerate(head(path, encoding, separator)):
+            if is_header(row.cells):
+                return Table(
+                    path=path,
+                    encoding=encoding,
+                    separator=separator,
+                    header=row,
+                    first_row=index + 1,
+                )
+    return None
+
+
+class Numbers:
+    """Gathers the numbers of some columns, row by row, at eight bytes each."""
+
+    def __init__(self, columns: Sequence[int], separator: str = ",") -> None:
+        self._columns = columns
+        self._values = array("d")
+        self._first_with: dict[str, tuple[str, str]] = {}  # by mark: the place and the cell
+        self._n_whole = 0
+        self._n_like_thousands = 0
+        # Only a spreadsheet that separates by semicolons groups thousands with a point.
+        self._decimal_marks = set() if separator == ";" else {"."}
+
+    def add(self, row: Row) -> None:
+        """Reads one row. An empty cell is NaN."""
+        cells = [row.cells[column] for column in self._columns]
+        point_is_settled = "." in self._decimal_marks and "." in self._first_with
+        for cell in cells:
+            if cell.isdecimal() and len(cell) <= _MAX_DIGITS:
+                self._values.append(float(cell))
+                self._n_whole += 1
+            elif point_is_settled and _PLAIN_NUMBER.fullmatch(cell):
+                self._values.append(float(cell))
+            else:
+                self._values.append(text.number(cell, row.where))
+                self._note_mark(text.ungrouped(cell), row.where)
+
+    def _note_mark(self, cell: str, where: str) -> None:
+        mark = next((mark for mark in ",." if mark in cell[:-1]), None)
+        if mark is None:
+            if cell[-1:].isdigit():
+                self._n_whole += 1
+            return
+        self._first_with.setdefault(mark, (where, cell))
+        if _LIKE_THOUSANDS.fullmatch(cell):
+            self._n_like_thousands += 1
         else:
-            kept.append(Row(row.where, row.cells + [""] * (width - len(row.cells))))
-    if kept and all(_UNIT.fullmatch(kept[0].cells[column]) for column in columns):
-        del kept[0]
-    check_size(header.where, len(columns) // 2, len(kept))
-    return kept
+            self._decimal_marks.add(mark)
 
-
-def numbers(rows: list[Row], columns: Sequence[int]) -> Array:
-    """The numbers in these columns, as (rows, columns). An empty cell is NaN."""
-    cells = [(row.where, text.ungrouped(row.cells[column])) for row in rows for column in columns]
-    values = np.array([text.number(cell, where) for where, cell in cells], float)
-    commas = [(where, cell) for where, cell in cells if "," in cell]
-    if commas:
-        mixed = any("." in cell[:-1] for _, cell in cells)
-        plain = [cell for _, cell in cells if cell.lstrip("-").isdecimal()]
-        grouped = all(_THOUSANDS.fullmatch(cell) for _, cell in commas)
-        if mixed or (grouped and len(plain) >= len(commas) / 10):
-            where, cell = commas[0]
-            raise FormatError(
-                f"{where}: the comma in {text.quoted(cell)} may mark decimals or thousands: "
-                f"save the file with one decimal mark and no thousands separators"
-            )
-    return values.reshape(len(rows), len(columns))
+    def as_array(self, where: str) -> Array:
+        """All that was read, as (rows, columns). Raises if a mark has two readings."""
+        mixed = len(self._first_with) > 1
+        often_whole = self._n_whole >= _SUSPECT_WHOLE_SHARE * self._n_like_thousands
+        for mark, name in ((",", "comma"), (".", "point")):
+            unsettled = mark not in self._decimal_marks and often_whole
+            if mark in self._first_with and (mixed or unsettled):
+                place, cell = self._first_with[mark]
+                raise FormatError(
+                    f"{place}: the {name} in {text.quoted(cell)} may mark decimals or thousands: "
+                    f"save the file with one decimal mark and no thousands separators"
+                )
+        values = np.frombuffer(self._values, float).reshape(-1, len(self._columns))
+        check_size(where, len(self._columns) // 2, len(values))
+        return values
 
 
 def cell(value: float | None) -> str:
     """A number as a cell; a missing one is empty."""
-    return "" if value is None or np.isnan(value) else text.written(value)
+    return "" if value is None or math.isnan(value) else text.written(value)
 
 
-def written(rows: Iterable[Iterable[str]]) -> str:
-    """The text of a CSV file."""
+def written(some_rows: Iterable[Iterable[str]], separator: str = ",") -> str:
+    """The text of a table."""
     buffer = io.StringIO()
-    csv.writer(buffer).writerows(rows)
+    csv.writer(buffer, delimiter=separator).writerows(some_rows)
     return buffer.getvalue()
+
+
+def separator_for(path: Path) -> str:
+    """The separator that a file of this name is written with."""
+    return "\t" if path.suffix.lower() == ".tsv" else ","

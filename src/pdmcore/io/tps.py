@@ -9,66 +9,102 @@ from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
+from pdmcore._base.warnings import warn
 from pdmcore.errors import FormatError
 from pdmcore.io import text
-from pdmcore.io.records import LabelFile, Sample
+from pdmcore.io.records import LabelFile, ReadOptions, Sample
 
+MISSING_MARKS = (-1.0, -999.0)  # in every coordinate of a point; tpsDig writes the first
 _KEYWORD = re.compile(r"([A-Za-z][A-Za-z0-9]*)\s*=\s*(.*)")
-_MISSING = (-1, -999)  # in every coordinate of a point
+_SPECIMEN_STARTS = ("LM", "LM3")
+_DESCRIPTIONS = ("ID", "IMAGE", "SCALE")
 
 
-def read(path: Path) -> LabelFile:
+def read(path: Path, options: ReadOptions) -> LabelFile:
     """Reads every specimen. Its name is its ID, or failing that the name of its image."""
-    lines = deque(text.read_lines(path))
-    samples: list[Sample] = []
-    seen: set[str] = set()
-    curves: list[tuple[text.Line, int, Sample]] = []
-    while lines:
-        line = lines.popleft()
-        match = _KEYWORD.fullmatch(line.text)
-        key, value = (match[1].upper(), match[2]) if match else ("", "")
-        if key in ("LM", "LM3"):
-            declared, name = [*value.split(maxsplit=1), "", ""][:2]
-            points = _points(line, declared, lines, (3,) if key == "LM3" else (2, 3))
-            samples.append(Sample(points, name, line.where))
-            seen.clear()
-        elif not samples:
-            if key in ("ID", "IMAGE", "SCALE", "POINTS") or _is_point(line):
-                raise line.error("a specimen must start with LM=")
-        elif key == "POINTS":
-            samples[-1].curves.append(_points(line, value, lines, (2, 3)))
-        elif key in ("CURVES", "OUTLINES"):
-            curves.append(
-                (line, len(samples[-1].curves) + text.count(value, line.where), samples[-1])
-            )
-        elif key in ("ID", "IMAGE", "SCALE"):
-            if key in seen:
-                raise line.error(f"a second {key}= in one specimen: is an LM= line lost?")
-            seen.add(key)
-            _describe(samples[-1], key, value, line)
-        elif not key and _is_point(line):
-            raise line.error("there are more points than the count above them declares")
-        elif not key and "COMMENT" not in seen:
-            raise line.error(f"expected KEYWORD=value, found {text.quoted(line.text)}")
-        elif key == "COMMENT":
-            seen.add(key)
-    if not samples:
+    if options.encoding:
+        contents = text.read_text(path, options.encoding)
+    else:
+        contents = text.read_windows_text(path)
+    lines = deque(text.split_lines(path, contents))
+    _skip_title(lines)
+    if not lines:
         raise FormatError(f"{path} is not a TPS file: it has no LM= line")
-    for line, declared_curves, sample in curves:
-        if len(sample.curves) < declared_curves:
-            text.warn(f"{line.where}: {line.text}, but the specimen has {len(sample.curves)}")
+    samples = []
+    empty_scales: list[str] = []
+    while lines:
+        samples.append(_read_specimen(lines, empty_scales))
+    if empty_scales:
+        others = f", as on {len(empty_scales) - 1} more lines" if len(empty_scales) > 1 else ""
+        warn(f"{empty_scales[0]}: SCALE= gives no scale{others}")
     for index, sample in enumerate(samples):
-        unnamed = path.stem if len(samples) == 1 else f"{path.stem}_{index}"
-        sample.name = sample.name or PureWindowsPath(sample.image or "").stem or unnamed
-    return LabelFile(path, samples, axes="y_up")
+        numbered = path.stem if len(samples) == 1 else f"{path.stem}_{index}"
+        sample.name = sample.name or PureWindowsPath(sample.image or "").stem or numbered
+    return LabelFile(path, samples, axes="y_up", missing_marks=MISSING_MARKS, informal_marks=True)
+
+
+def _keyword(line: text.Line) -> tuple[str, str]:
+    """The line's keyword in capitals and its value, or two empty strings."""
+    match = _KEYWORD.fullmatch(line.text)
+    return (match[1].upper(), match[2]) if match else ("", "")
 
 
 def _is_point(line: text.Line) -> bool:
     return re.fullmatch(r"[-+.,;eE\d\s]+", line.text) is not None
 
 
-def _points(
+def _is_within_specimen(lines: deque[text.Line]) -> bool:
+    return bool(lines) and _keyword(lines[0])[0] not in _SPECIMEN_STARTS
+
+
+def _skip_title(lines: deque[text.Line]) -> None:
+    while _is_within_specimen(lines):
+        line = lines.popleft()
+        if _keyword(line)[0] in (*_DESCRIPTIONS, "POINTS") or _is_point(line):
+            raise line.error("a specimen must start with LM=")
+
+
+def _read_specimen(lines: deque[text.Line], empty_scales: list[str]) -> Sample:
+    """Takes the lines from one LM= to the next. Notes the place of a SCALE= with no value."""
+    header = lines.popleft()
+    keyword, value = _keyword(header)
+    declared, _, name = value.replace("\t", " ").partition(" ")
+    points = _read_points(header, declared, lines, dims=(3,) if keyword == "LM3" else (2, 3))
+    sample = Sample(points, name.strip(), header.where)
+    seen: set[str] = set()
+    declared_curves = 0
+    while _is_within_specimen(lines):
+        line = lines.popleft()
+        keyword, value = _keyword(line)
+        if keyword in _DESCRIPTIONS and keyword in seen:
+            raise line.error(f"a second {keyword}= in one specimen: is an LM= line lost?")
+        seen.add(keyword)
+        if keyword == "POINTS":
+            sample.curves.append(_read_points(line, value, lines, dims=(2, 3)))
+        elif keyword in ("CURVES", "OUTLINES"):
+            declared_curves += text.count(value, line.where)
+        elif keyword == "ID":
+            sample.name = value or sample.name
+        elif keyword == "IMAGE":
+            sample.image = value.strip('"') or None
+        elif keyword == "SCALE":
+            sample.scale = text.scale(value, line.where)
+            if sample.scale is None:
+                empty_scales.append(line.where)
+        elif not keyword and _is_point(line):
+            raise line.error("there are more points than the count above them declares")
+        elif not keyword and "COMMENT" not in seen:  # A comment may run on over several lines.
+            raise line.error(f"expected KEYWORD=value, found {text.quoted(line.text)}")
+    if len(sample.curves) < declared_curves:
+        warn(
+            f"{header.where}: the specimen declares {declared_curves} curves, "
+            f"but has {len(sample.curves)}"
+        )
+    return sample
+
+
+def _read_points(
     header: text.Line, declared: str, lines: deque[text.Line], dims: tuple[int, ...]
 ) -> Array:
     rows: list[text.Line] = []
@@ -76,34 +112,20 @@ def _points(
         if not lines or "=" in lines[0].text:
             raise header.error(f"{declared} points are declared, but {len(rows)} follow")
         rows.append(lines.popleft())
-    points = text.point_rows(rows, dims=dims)
-    points[_marked_missing(points)] = np.nan
-    return points
-
-
-def _marked_missing(points: Array) -> Array:
-    return np.asarray(np.isin(points[:, 0], _MISSING) & (points == points[:, :1]).all(axis=1))
-
-
-def _describe(sample: Sample, key: str, value: str, line: text.Line) -> None:
-    if key == "ID":
-        sample.name = value or sample.name
-    elif key == "IMAGE":
-        sample.image = value.strip('"') or None
-    else:
-        sample.scale = text.scale(value, line.where)
+    return text.point_rows(rows, dims=dims)
 
 
 def write(labels: LabelFile) -> str:
-    """The text of a file. A missing point is -1 in every coordinate."""
+    """The text of a file. A missing point is -1 in every coordinate, or the scheme's mark."""
+    mark = (labels.scheme.missing or MISSING_MARKS)[0]
     lines = []
     for sample in labels.samples:
-        lines.append(f"{'LM3' if sample.points.shape[1] == 3 else 'LM'}={len(sample.points)}")
-        lines += _rows(sample.points)
+        keyword = "LM3" if sample.points.shape[1] == 3 else "LM"
+        lines += [f"{keyword}={len(sample.points)}", *_rows(sample.points, mark)]
         if sample.curves:
             lines.append(f"CURVES={len(sample.curves)}")
         for curve in sample.curves:
-            lines += [f"POINTS={len(curve)}", *_rows(curve)]
+            lines += [f"POINTS={len(curve)}", *_rows(curve, mark)]
         if sample.image:
             lines.append(f"IMAGE={text.one_line(sample.image)}")
         lines.append(f"ID={text.one_line(sample.name)}")
@@ -112,9 +134,6 @@ def write(labels: LabelFile) -> str:
     return "\n".join([*lines, ""])
 
 
-def _rows(points: Array) -> list[str]:
-    points = points.copy()
-    real = _marked_missing(points)  # real points that would be read as missing move by one bit
-    points[real, 0] = np.nextafter(points[real, 0], 0)
-    points[np.isnan(points)] = _MISSING[0]
-    return [" ".join(map(text.written, point)) for point in points]
+def _rows(points: Array, mark: float) -> list[str]:
+    marked = np.where(np.isnan(points), mark, points)
+    return [" ".join(map(text.written, point)) for point in marked]

@@ -1,162 +1,172 @@
-"""CSV with one sample a row, as MUCT, ml-morph and spreadsheets have it."""
+"""Tables with one sample a row."""
 
-import re
-from pathlib import Path
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
 
-import numpy as np
-
-from pdmcore.arrays import Array
+from pdmcore._base.spreadsheet import as_text
+from pdmcore._base.warnings import warn
 from pdmcore.errors import FormatError
-from pdmcore.images import IMAGE_SUFFIXES
-from pdmcore.io import deeplabcut, table, text
-from pdmcore.io.limits import read_bytes
-from pdmcore.io.records import Axes, LabelFile, Sample, Scheme
-from pdmcore.io.spreadsheet import as_text, from_text
+from pdmcore.io import headings, table, text, visibility
+from pdmcore.io.records import NO_POINTS, Axes, LabelFile, Sample, Scheme
 
-# The headings of coordinates, in order of preference: X1, then 1x or lm1_x, nose_x and x_nose.
-_HEADINGS = (
-    r"(?P<axis>[xyz])[ _.-]?(?P<point>[0-9]{1,9})",
-    r"(?:lm|p|pt|point|landmark)?[ _.-]?(?P<point>[0-9]{1,9})[ _.-]?(?P<axis>[xyz])",
-    r"(?P<point>.+)[ _.-](?P<axis>[xyz])",
-    r"(?P<axis>[xyz])[ _.-](?P<point>.+)",
-)
-_ROLES = {
-    "name": ("name", "id", "specimen", "sample", "specimenid", "sampleid"),
-    "image": ("image", "file", "filename", "imagename", "imagefile", "imagepath", "path", "photo"),
-    "scale": ("scale",),
-    "group": ("group", "subject"),
-}
-_OWN_HEADER = ["name", "image"]
-_SUMMARIES = ("total", "totals", "sum", "mean", "average")
+_TOTALS = ("total", "totals", "sum", "grandtotal")
+_AVERAGES = ("mean", "average")
 
 
-def holds_labels(path: Path) -> bool:
-    """Whether this is a table of landmarks, and not some other table."""
-    return b"\0" not in read_bytes(path) and bool(table.from_header(path, _is_header))
-
-
-def read(path: Path) -> LabelFile:
-    """Reads a wide table, or one of DeepLabCut's."""
-    rows = table.from_header(path, _is_header)
-    if not rows:
-        raise FormatError(
-            f"{path} has no header that names coordinates, such as x0,y0,x1,y1 or nose_x,nose_y"
+def read_table(source: table.Table) -> LabelFile:
+    """One sample for each row."""
+    source = _with_heading_for_row_names(source)
+    points = headings.point_columns(source.header)
+    if points.unused:
+        warn(
+            f"{source.header.where}: {text.some_of(points.unused)} and their y columns are not "
+            f"read, as they are headed unlike the landmarks; head them alike if they are landmarks"
         )
-    if deeplabcut.is_header(rows[0].cells):
-        return deeplabcut.read_rows(path, rows)
-    header = rows[0]
-    point_names, grid = _coordinates(header)
-    columns = grid.ravel().tolist()
-    keys = [re.sub(r"[\W_]", "", cell).lower() for cell in header.cells]
-    roles = {
-        role: next((keys.index(key) for key in choices if key in keys), None)
-        for role, choices in _ROLES.items()
-    }
-    if roles["name"] is None:
-        roles["name"] = roles["image"] if roles["image"] is not None or 0 in columns else 0
-    own = keys[:2] == _OWN_HEADER
-    rows = table.records(header, rows[1:], columns)
-    shapes = table.numbers(rows, columns).reshape(len(rows), *grid.shape)
-    if len(rows) > 1 and _is_summary(rows[-1], shapes):
-        text.warn(f"{rows.pop().where} sums up the others, and is left out")
-        shapes = shapes[:-1]
-    if not own and grid.shape[1] == 2:
-        _hide_origins(shapes, muct="tag" in keys)
-
-    samples = []
-    for index, (row, points) in enumerate(zip(rows, shapes, strict=True)):
-        said = {role: "" if at is None else from_text(row.cells[at]) for role, at in roles.items()}
-        if np.isnan(points).all() and not (own and said["name"]):
-            text.warn(f"{row.where} has no coordinates, and is left out")
-            continue
-        image = said["image"] or said["name"] * said["name"].lower().endswith(IMAGE_SUFFIXES)
-        sample = Sample(points, said["name"] or str(index), row.where, image or None)
-        sample.scale, sample.group = text.scale(said["scale"], row.where), said["group"] or None
-        samples.append(sample)
-    # ml-morph takes tables with y up, and writes its own, which have boxes, with y down.
-    axes: Axes = "pixels" if own or "tag" in keys or "boxtop" in keys else "unknown_y"
-    if "yaxis" in keys and all(row.cells[keys.index("yaxis")].lower() == "up" for row in rows):
-        axes = "y_up"
-    return LabelFile(path, samples, Scheme(point_names=point_names), axes)
+    records = source.records(points.columns)
+    first = next(records, None)
+    if first is None:
+        return LabelFile(source.path, [])
+    describer = _Describer(source, first, points.columns)
+    numbers = table.Numbers(points.columns, source.separator)
+    x_columns = points.columns[:: points.dims]
+    flags = visibility.Flags(visibility.columns_beside(x_columns, source.header))
+    samples: list[Sample] = []
+    for row in chain([first], records):
+        numbers.add(row)
+        flags.add(row)
+        samples.append(describer.sample(row, default_name=str(len(samples))))
+    shapes = numbers.as_array(source.header.where).reshape(len(samples), -1, points.dims)
+    visible = flags.visible(shapes)
+    for index, sample in enumerate(samples):
+        sample.points = shapes[index]
+        sample.visible = None if visible is None else visible[index]
+    _mind_summary(samples, last=row)
+    return LabelFile(
+        source.path,
+        samples,
+        Scheme(point_names=points.names),
+        axes=describer.axes(first),
+        informal_marks=True,
+    )
 
 
-def _is_header(cells: list[str]) -> bool:
-    return deeplabcut.is_header(cells) or bool(_headings(cells))
+def _with_heading_for_row_names(source: table.Table) -> table.Table:
+    """R's write.table gives the first column no heading, so the others sit one too far left."""
+    header = source.header
+    first = next(source.body(), header)
+    starts_with_name = text.parsed_number(first.cells[0]) is None
+    is_one_short = len(first.cells) == len(header.cells) + 1
+    if starts_with_name and is_one_short and 0 in headings.point_columns(header).columns:
+        return replace(source, header=header._replace(cells=["", *header.cells]))
+    return source
 
 
-def _headings(cells: list[str]) -> list[tuple[str, str, int]]:
-    """The (point, axis, column) of each coordinate."""
-    bare = [re.sub(r"[(\[][^()\[\]]*[)\]]$", "", from_text(cell)).strip() for cell in cells]
-    for rank, pattern in enumerate(_HEADINGS):
-        matches = [re.fullmatch(pattern, cell, re.IGNORECASE) for cell in bare]
-        found = [
-            (str(int(match["point"])) if rank < 2 else match["point"], match["axis"].lower(), at)
-            for at, match in enumerate(matches)
-            if match
-        ]
-        if {"x", "y"} <= {axis for _, axis, _ in found}:
-            return found
-    return []
+class _Describer:
+    """Reads what a row says of its sample, apart from the points."""
+
+    def __init__(self, source: table.Table, first: table.Row, coordinates: list[int]) -> None:
+        self._image = headings.image_column(source, first)
+        self._name = source.column(headings.NAME)
+        if self._name is None:
+            self._name = self._image
+        if self._name is None and 0 not in coordinates:
+            self._name = 0
+        self._group = source.column(headings.GROUP)
+        self._scale = source.column(["scale"])
+        self._unit = source.column(["scaleunit"])
+        self._confidence = source.column(["confidence"])
+        self._y_axis = source.column(["yaxis"])
+        self._width = source.column(["imagewidth", "imgwidth"])
+        self._height = source.column(["imageheight", "imgheight"])
+
+    def sample(self, row: table.Row, default_name: str) -> Sample:
+        """The row's sample, whose points are still to come."""
+        width = _number_or_none(row.text_at(self._width))
+        height = _number_or_none(row.text_at(self._height))
+        return Sample(
+            NO_POINTS,
+            name=row.text_at(self._name) or default_name,
+            where=row.where,
+            image=row.text_at(self._image) or None,
+            size=(round(width), round(height)) if width and height else None,
+            scale=text.scale(row.text_at(self._scale), row.where),
+            unit=row.text_at(self._unit) or None,
+            group=row.text_at(self._group) or None,
+            confidence=_number_or_none(row.text_at(self._confidence)),
+        )
+
+    def axes(self, row: table.Row) -> Axes:
+        """Which way the row says that y runs."""
+        return "y_up" if row.text_at(self._y_axis).lower() == "up" else "pixels"
 
 
-def _coordinates(header: table.Row) -> tuple[list[str] | None, Array]:
-    """The points' names unless they are numbers, and their columns as (points, dims)."""
-    points: dict[str, dict[str, int]] = {}
-    for point, axis, column in _headings(header.cells):
-        if points.setdefault(point, {}).setdefault(axis, column) != column:
-            raise FormatError(
-                f"{header.where}: two columns are {text.quoted(header.cells[column])}"
-            )
-    axes = "xyz" if any("z" in columns for columns in points.values()) else "xy"
-    for point, columns in points.items():
-        for axis in set(axes) - set(columns):
-            raise FormatError(f"{header.where}: point {text.quoted(point)} has no {axis} column")
-    numbered = all(re.fullmatch("[0-9]{1,9}", point) for point in points)
-    order = sorted(points, key=int) if numbered else list(points)
-    grid = np.array([[points[point][axis] for axis in axes] for point in order])
-    return None if numbered else order, grid
+def _number_or_none(cell: str) -> float | None:
+    value = text.parsed_number(cell)
+    return None if value is None or math.isnan(value) else value
 
 
-def _is_summary(last: table.Row, shapes: Array) -> bool:
-    """Whether the last row is a spreadsheet's total or average of the others."""
-    if not any(cell.lower().rstrip(":") in _SUMMARIES for cell in last.cells):
+def _mind_summary(samples: list[Sample], last: table.Row) -> None:
+    """Takes off a spreadsheet's closing total. A mean may be meant as a shape, so it stays."""
+    title = table.key(next(filter(None, last.cells)))
+    if len(samples) > 1 and title in _TOTALS:
+        warn(f"{samples.pop().where} is a total, and is left out")
+    elif len(samples) > 1 and title in _AVERAGES:
+        warn(f"{last.where} is read as a sample: delete it if it only sums up the others")
+
+
+def coordinate_headings(
+    point_names: Sequence[str] | None, n_points: int, dims: int = 2
+) -> list[str]:
+    """nose_x, nose_y and so on; or x0, y0 if there are no names, or they would not read back."""
+    axes = "xyz"[:dims]
+    named = [as_text(f"{name}_{axis}") for name in point_names or () for axis in axes]
+    if named and _reads_back(named):
+        return named
+    return [f"{axis}{point}" for point in range(n_points) for axis in axes]
+
+
+def visibility_headings(point_names: Sequence[str] | None, n_points: int) -> list[str]:
+    """nose_visibility or visibility0, to go with `coordinate_headings`."""
+    x_headings = coordinate_headings(point_names, n_points)[::2]
+    return [visibility.heading_beside(heading, "visibility") for heading in x_headings]
+
+
+def _reads_back(cells: list[str]) -> bool:
+    try:
+        found = headings.point_columns(table.Row("", [cell.strip() for cell in cells]))
+    except FormatError:
         return False
-    total, counts = np.nansum(shapes[:-1], axis=0), (~np.isnan(shapes[:-1])).sum(axis=0)
-    given = np.isfinite(shapes[-1]) & (counts > 0)
-    return any(np.allclose(shapes[-1][given], total[given] / n, 0.01) for n in (1, counts[given]))
-
-
-def _hide_origins(shapes: Array, muct: bool) -> None:
-    """Makes (0, 0) missing, unless the shapes are centred or are all registered on that point."""
-    origins = (shapes == 0).all(axis=2)
-    if not muct:
-        origins &= ~origins.all(axis=0) & ((shapes < 0).sum() <= shapes.size / 10)
-    shapes[origins] = np.nan
+    return found.columns == list(range(len(cells)))
 
 
 def write(labels: LabelFile) -> str:
-    """The text of a table: name, image, scale and group where there are any, then the points."""
+    """The text of a table: name, image, what else is known of the samples, then the points."""
     samples = labels.samples
-    n_points, dims = samples[0].points.shape
-    names = labels.scheme.point_names or []
-    headings = [as_text(f"{name}_{axis}") for name in names for axis in "xyz"[:dims]]
-    read_back = [point for point, _, _ in _headings([cell.strip() for cell in headings])[::dims]]
-    if len(set(read_back)) != n_points or read_back != names or "".join(names).isdecimal():
-        headings = [f"{axis}{point}" for point in range(n_points) for axis in "xyz"[:dims]]
     columns = {
         "name": [as_text(sample.name) for sample in samples],
         "image": [as_text(sample.image or "") for sample in samples],
     }
-    if labels.axes == "y_up":
-        columns["y_axis"] = ["up"] * len(samples)
-    if any(sample.scale for sample in samples):
-        columns["scale"] = [table.cell(sample.scale) for sample in samples]
-    if any(sample.group for sample in samples):
-        columns["group"] = [as_text(sample.group or "") for sample in samples]
-    if samples[0].confidence is not None:
-        columns["confidence"] = [table.cell(sample.confidence) for sample in samples]
-    rows = (
-        [*(column[at] for column in columns.values()), *map(table.cell, sample.points.ravel())]
-        for at, sample in enumerate(samples)
-    )
-    return table.written([[*columns, *headings], *rows])
+    optional = {
+        "y_axis": ["up" if labels.axes == "y_up" else ""] * len(samples),
+        "scale": [table.cell(sample.scale) for sample in samples],
+        "scale_unit": [as_text(sample.unit or "") for sample in samples],
+        "group": [as_text(sample.group or "") for sample in samples],
+        "confidence": [table.cell(sample.confidence) for sample in samples],
+    }
+    columns |= {heading: cells for heading, cells in optional.items() if any(cells)}
+    n_points, dims = samples[0].points.shape
+    header = [*columns, *coordinate_headings(labels.scheme.point_names, n_points, dims)]
+    states_visibility = any(sample.visible is not None for sample in samples)
+    if states_visibility:
+        header += visibility_headings(labels.scheme.point_names, n_points)
+
+    def row(index: int) -> list[str]:
+        sample = samples[index]
+        cells = [column[index] for column in columns.values()]
+        cells += map(table.cell, sample.points.ravel())
+        return cells + visibility.cells(sample) if states_visibility else cells
+
+    rows = chain([header], map(row, range(len(samples))))
+    return table.written(rows, table.separator_for(labels.path))

@@ -5,11 +5,43 @@ from typing import Any
 
 import numpy as np
 
-SHARES = ("shape_variance", "held_out_failures", "tolerance")
-LENGTHS = ("held_out_error", "held_out_median", "object_size")
+from pdmcore.evaluation.report import ONE_SCENE, UNNAMED_UNIT
+from pdmcore.fitters import AAM
+from pdmcore.model.model import Model
+
+# Facts by how they are shown.
+SHARES = ("shape_variance", "held_out_found", "held_out_failures", "tolerance", "point_tolerance")
+LENGTHS = ("held_out_found_error", "held_out_error", "held_out_median", "object_size")
+UNSHOWN = ("limits_in_sigmas", "fingerprints")
 
 
-def model_facts(model: Any) -> dict[str, Any]:
+def held_out_summary(training: Mapping[str, Any]) -> list[str]:
+    """Lines on a model's error on pictures that it had not seen: with no box, then from boxes."""
+
+    def length(name: str) -> str:
+        text = f"{training[name]:.2f} px"
+        if training.get(f"{name}_scaled") is not None:
+            unit = training.get("scale_unit") or UNNAMED_UNIT
+            text += f" ({training[f'{name}_scaled']:.3g} {unit})"
+        return text
+
+    lines = []
+    if training.get("held_out_found") is not None:
+        line = f"held out, with no box: {training['held_out_found']:.1%} found"
+        if training.get("held_out_found_error") is not None:
+            line += f", with a mean error of {length('held_out_found_error')}"
+        lines.append(line)
+    lines.append(
+        f"held out, from boxes: mean {length('held_out_error')}, "
+        f"median {length('held_out_median')}, on objects of {training['object_size']:.0f} px; "
+        f"{training['held_out_failures']:.1%} of fits failed"
+    )
+    if training.get("one_scene"):
+        lines.append(ONE_SCENE)
+    return lines
+
+
+def model_facts(model: Model) -> dict[str, Any]:
     """A trained model's kind, sizes and training record, as plain values for JSON."""
     shapes = model.shape_model
     facts = {
@@ -24,7 +56,7 @@ def model_facts(model: Any) -> dict[str, Any]:
         "limits_in_sigmas": (shapes.limits / np.sqrt(shapes.variances)[:, None]).tolist(),
         "either_handedness": shapes.reflect,
     }
-    if model.kind == "aam":
+    if isinstance(model, AAM):
         facts["texture_modes"] = len(model.appearance.texture_variances)
         facts["appearance_modes"] = len(model.appearance.variances)
     return facts | {"training": dict(model.training)}
@@ -34,7 +66,7 @@ def fact_lines(facts: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """The short form of each fact: a label and its value as text."""
     for name, value in facts.items():
         label = name.replace("_", " ")
-        if value is None or name == "limits_in_sigmas":
+        if value is None or name in UNSHOWN:
             continue
         if isinstance(value, Mapping):
             prefix = "" if name == "training" else f"{label}: "
@@ -51,7 +83,7 @@ def fact_lines(facts: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             yield label, _text(value)
 
 
-def _text(value: Any) -> str:
+def _text(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, list | tuple):

@@ -3,34 +3,48 @@
 import base64
 import io
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from PIL import Image
 
-from pdmcore.arrays import Array, PathLike
-from pdmcore.contour import Contour
-from pdmcore.dataset import Dataset
+from pdmcore._base.arrays import Array, PathLike
+from pdmcore._base.files import refuse_overwrite, write_file
+from pdmcore.data.contour import Contour
+from pdmcore.data.dataset import Dataset
+from pdmcore.evaluation.fits import Fits, NoBoxFits
 from pdmcore.evaluation.report import Report
-from pdmcore.files import refuse_overwrite, whole_file
+from pdmcore.fitters import AAM
+from pdmcore.model.model import Model
 from pdmcore.reports import plots, shape_plots
 from pdmcore.reports.model_facts import fact_lines, model_facts
 from pdmcore.reports.review import Review
 from pdmcore.shape.model import ShapeModel
 from pdmcore.shape.quality import specificity
 
-# Sizes in inches, at twice a screen's 96 dots an inch.
-CHART, SMALL_CHART, DRAWING, DPI = (5.4, 3.4), (3.9, 2.6), (2.8, 2.8), 192
-MOST_HISTOGRAMS, MOST_APPEARANCE_MODES, WORST_FITS = 12, 6, 8
+# Sizes in inches.
+CHART = (5.4, 3.4)
+SMALL_CHART = (3.9, 2.6)
+DRAWING = (2.8, 2.8)
+# Twice a screen's 96 dots an inch.
+DPI = 192
+MOST_HISTOGRAMS = 12
+MOST_APPEARANCE_MODES = 6
+WORST_FITS = 8
+# The sliders' drawing, in SVG units: its longer side, and the margin round it.
+SLIDER_SIDE = 1000
+SLIDER_MARGIN = 20
+# How far a slider goes, in standard deviations.
+SLIDER_SIGMAS = 3
 
 
 def write_modes_page(path: PathLike, review: Review, *, title: str = "Shape model") -> None:
     """The error curves, histograms, modes, suspect samples and gaps of a set of labels."""
     data, study, model, advice = review.data, review.study, review.model, review.advice
-    refuse_overwrite(path, data.sources)
+    refuse_overwrite(path, [*data.sources, *data.image_paths])
     limits = {advice.measure: advice.limit} if advice else {}
     style: dict[str, Any] = {"contours": data.contours, "y_up": data.y_up}
     _write(
@@ -65,28 +79,52 @@ def write_evaluation_page(
     path: PathLike, report: Report, data: Dataset, *, title: str = "Evaluation"
 ) -> None:
     """A report's figures, its cumulative error curve, and its worst fits on `data`'s images."""
-    refuse_overwrite(path, [*data.sources, *filter(None, data.image_paths)])
+    refuse_overwrite(path, [*data.sources, *data.image_paths])
+    worst = {"from boxes": _worst_fits(report, data)}
+    if report.finds is not None:
+        worst = {"with no box": _worst_fits(report.finds, data), **worst}
     _write(
         path,
         "evaluation.html",
         title=title,
         report=report,
-        n_samples=len(np.unique(report.samples)),
-        n_empty=int(np.isinf(report.errors).sum()),
-        rows={"of a fit": asdict(report.of_fits), "of a point": asdict(report.of_points)},
-        cumulative=_picture(CHART, plots.plot_cumulative_error, report),
+        cumulative=_picture(CHART, _plot_both_cumulative, report),
         by_point=_picture(CHART, plots.plot_point_errors, report),
-        worst=[
-            (row, _picture(DRAWING, shape_plots.plot_fit, report, data, row, kind="jpeg"))
-            for row in report.worst(WORST_FITS)
-        ],
+        worst=worst,
     )
 
 
-def write_model_page(path: PathLike, model: Any, *, title: str = "Model") -> None:
+def _plot_both_cumulative(report: Report, *, ax: Axes) -> None:
+    if report.finds is not None:
+        plots.plot_cumulative_error(report.finds, label="with no box", ax=ax)
+    plots.plot_cumulative_error(report, label="from boxes", ax=ax)
+
+
+def _worst_fits(fits: Fits, data: Dataset) -> list[tuple[str, str, str]]:
+    """For each of the worst fits: the sample's name, what became of it, and a picture."""
+    rows = fits.worst(WORST_FITS)
+    if isinstance(fits, NoBoxFits):
+        # Objects that were missed leave room for the worst of those that were found.
+        ranked = fits.worst(len(fits.samples))
+        missed = [row for row in ranked if not fits.found[row]]
+        found = [row for row in ranked if fits.found[row]]
+        room = max(WORST_FITS // 2, WORST_FITS - len(found))
+        rows = (missed[:room] + found)[:WORST_FITS]
+    shown = []
+    for row in rows:
+        error = fits.errors[row]
+        outcome = f"{error:.2f} {fits.unit}" if np.isfinite(error) else "not found"
+        if isinstance(fits, Report) and fits.lost[row]:
+            outcome += ", reported lost"
+        picture = _picture(DRAWING, shape_plots.plot_fit, fits, data, row, kind="jpeg")
+        shown.append((fits.names[row], outcome, picture))
+    return shown
+
+
+def write_model_page(path: PathLike, model: Model, *, title: str = "Model") -> None:
     """A trained model's facts and shape modes, and an AAM's texture and appearance modes."""
     strips = {}
-    if model.kind == "aam":
+    if isinstance(model, AAM):
         strips["Texture"] = _strips(model.render_texture, model.appearance.texture_variances)
         strips["Appearance"] = _strips(model.render, model.appearance.variances)
     _write(
@@ -103,19 +141,20 @@ def _shape_sections(model: ShapeModel, contours: Sequence[Contour], y_up: bool) 
     """What the sliders and the histograms of `shape.html` are made from."""
     steps = model.modes * np.sqrt(model.variances)[:, None, None]
     # Wide enough for a slider at its end, in one frame for all the modes.
-    reach = 3 * abs(steps).max(axis=0, initial=0.0)
-    shapes = model.mean + np.concatenate([[0 * reach, -reach, reach], steps])
-    flat = shape_plots.flatten(shapes, y_up=y_up)
-    low, high = flat[:3].min(axis=(0, 1)), flat[:3].max(axis=(0, 1))
-    size = (high - low).max()
-    flat = (flat - low) * 1000 / size
+    reach = SLIDER_SIGMAS * abs(steps).max(axis=0, initial=0.0)
+    frame = np.array([model.mean, model.mean - reach, model.mean + reach])
+    flat = shape_plots.flatten(np.concatenate([frame, model.mean + steps]), y_up=y_up)
+    flat -= flat[: len(frame)].min(axis=(0, 1))
+    flat *= SLIDER_SIDE / flat[: len(frame)].max()
+    width, height = flat[: len(frame)].max(axis=(0, 1)) + 2 * SLIDER_MARGIN
+    mean = flat[0]
     return {
         "sliders": {
-            "mean": flat[0].round(1).tolist(),
-            "steps": (flat[3:] - flat[0]).round(2).tolist(),
+            "mean": mean.round(1).tolist(),
+            "steps": (flat[len(frame) :] - mean).round(2).tolist(),
             "paths": shape_plots.paths(contours, *model.mean.shape),
         },
-        "view_box": "-20 -20 {:.0f} {:.0f}".format(*(high - low) * 1000 / size + 40),
+        "view_box": f"{-SLIDER_MARGIN} {-SLIDER_MARGIN} {width:.0f} {height:.0f}",
         "shares": np.diff(model.compactness),
         "histograms": [
             _picture(SMALL_CHART, plots.plot_histogram, model.distribution, mode)
@@ -131,7 +170,8 @@ def _strips(render: Callable[[Array], Array], variances: Array) -> list[list[str
     for mode, variance in enumerate(variances[:MOST_APPEARANCE_MODES]):
         strip = []
         for sigmas in (-2, 0, 2):
-            pixels, file = render(np.append(np.zeros(mode), sigmas * variance**0.5)), io.BytesIO()
+            pixels = render(np.append(np.zeros(mode), sigmas * variance**0.5))
+            file = io.BytesIO()
             Image.fromarray(pixels[..., ::-1]).save(file, "png")
             strip.append(_data_url(file, "png"))
         strips.append(strip)
@@ -139,9 +179,14 @@ def _strips(render: Callable[[Array], Array], variances: Array) -> list[list[str
 
 
 def _picture(
-    size: tuple[float, float], plot: Callable[..., Any], *args: Any, kind: str = "png", **more: Any
+    size: tuple[float, float],
+    plot: Callable[..., object],
+    *args: object,
+    kind: str = "png",
+    **more: object,
 ) -> str:
-    figure, file = Figure(size, layout="constrained"), io.BytesIO()
+    figure = Figure(size, layout="constrained")
+    file = io.BytesIO()
     plot(*args, ax=figure.subplots(), **more)
     figure.savefig(file, format=kind, dpi=DPI)
     return _data_url(file, kind)
@@ -151,10 +196,9 @@ def _data_url(file: io.BytesIO, kind: str) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
-def _write(path: PathLike, template: str, **values: Any) -> None:
+def _write(path: PathLike, template: str, **values: object) -> None:
     pages = Environment(
         loader=PackageLoader("pdmcore.reports"), autoescape=True, undefined=StrictUndefined
     )
-    with whole_file(path) as draft:
-        text = pages.get_template(template).render(values)
-        draft.write_text(text, encoding="utf-8", errors="replace")
+    text = pages.get_template(template).render(values)
+    write_file(path, text.encode("utf-8", errors="replace"))

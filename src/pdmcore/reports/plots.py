@@ -1,20 +1,21 @@
 """Matplotlib charts. Each draws on `ax`, by default pyplot's current axes, and returns it."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
 from pdmcore.errors import InputError
-from pdmcore.evaluation.report import Report
+from pdmcore.evaluation.fits import Fits
 from pdmcore.shape.distribution import BIN_WIDTH, Distribution
 from pdmcore.shape.study import ModelErrorStudy
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
-BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#777777"
+BLUE = "#0072b2"
+ORANGE = "#d55e00"
+GREEN = "#009e73"
+GREY = "#777777"
 _NAMES = {"mean": "mean model error", "max": "maximal model error"}
 
 
@@ -116,8 +117,11 @@ def plot_by_modes(curve: Array, label: str, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def plot_cumulative_error(report: Report, *, label: str = "", ax: Axes | None = None) -> Axes:
-    """The share of fits within each error, up to the one that fails. Call again to compare."""
+def plot_cumulative_error(report: Fits, *, label: str = "", ax: Axes | None = None) -> Axes:
+    """The share of fits within each error, up to the one that fails. Call again to compare.
+
+    It draws a report's fits from boxes, or `report.finds`, whose curve ends at the share found.
+    """
     ax = _chart(ax, f"error of a fit ({report.unit})", "share of fits")
     errors, shares = (np.append(0.0, values) for values in report.cumulative_curve())
     end = max(errors[-1], report.fails_above)
@@ -130,7 +134,7 @@ def plot_cumulative_error(report: Report, *, label: str = "", ax: Axes | None = 
     return ax
 
 
-def plot_point_errors(report: Report, *, ax: Axes | None = None) -> Axes:
+def plot_point_errors(report: Fits, *, ax: Axes | None = None) -> Axes:
     """The mean error at each point."""
     ax = _chart(ax, "point", f"mean error ({report.unit})")
     ax.bar(np.arange(len(report.point_errors)), report.point_errors, color=BLUE)
@@ -145,6 +149,6 @@ def _chart(ax: Axes | None, across: str, up: str) -> Axes:
     return ax
 
 
-def _shades(study: ModelErrorStudy) -> Any:
+def _shades(study: ModelErrorStudy) -> Array:
     """From light for the smallest training size to dark for the largest."""
-    return colormaps["viridis"](np.linspace(0, 0.85, len(study.train_sizes)))[::-1]
+    return np.asarray(colormaps["viridis"](np.linspace(0, 0.85, len(study.train_sizes))))[::-1]

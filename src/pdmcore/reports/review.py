@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from pdmcore.arrays import Array
-from pdmcore.dataset import Dataset
+from pdmcore._base.arrays import Array
+from pdmcore._base.wording import counted
+from pdmcore.data.dataset import Dataset
+from pdmcore.shape.advice import Advice
 from pdmcore.shape.gaps import Candidate, Gap, find_gaps
 from pdmcore.shape.model import DEFAULT_VARIANCE, ShapeModel
 from pdmcore.shape.model_error import estimate_model_error
-from pdmcore.shape.study import MEASURES, Advice, ModelErrorStudy
+from pdmcore.shape.study import MEASURES, ModelErrorStudy
 from pdmcore.shape.suspects import Suspect, find_suspects
 
 SHOWN = 8  # suspects, gaps and images to label
@@ -56,11 +58,21 @@ class Review:
         if same_modes:
             full = replace(full, distribution=study.distribution)
         held = full.compactness
-        count = advice.n_modes if advice else None
-        count = int(held.searchsorted(DEFAULT_VARIANCE)) if count is None else count
+        if advice is None or advice.n_modes is None:
+            count = int(held.searchsorted(DEFAULT_VARIANCE))
+        else:
+            count = advice.n_modes
         model = full.truncate(min(count, full.n_modes))
         suspects = find_suspects(data, count=SHOWN, seed=options.get("seed", 0))
-        return cls(data, study, advice, model, held, suspects, find_gaps(model)[:SHOWN])
+        return cls(
+            data=data,
+            study=study,
+            advice=advice,
+            model=model,
+            compactness=held,
+            suspects=suspects,
+            gaps=find_gaps(model)[:SHOWN],
+        )
 
     @property
     def answer(self) -> str:
@@ -68,9 +80,10 @@ class Review:
         if self.advice:
             return str(self.advice)
         count = self.model.n_modes
-        error = self.study.max_error[-1, : count + 1][-1]
+        curve = self.study.max_error[-1]
+        error = curve[min(count, len(curve) - 1)]
         return (
-            f"{DEFAULT_VARIANCE:.0%} of the variance takes {count} mode{'s' * (count != 1)}, "
+            f"{DEFAULT_VARIANCE:.0%} of the variance takes {counted(count, 'mode')}, "
             f"with a maximal model error of {error:.3g}."
         )
 
@@ -86,7 +99,8 @@ class Review:
 
     def table(self) -> list[list[str]]:
         """A heading and a few rows round the chosen number of modes, which is marked *."""
-        study, chosen = self.study, self.model.n_modes
+        study = self.study
+        chosen = self.model.n_modes
         last = study.max_error.shape[1] - 1
         counts = {0, chosen // 4, chosen // 2, chosen - 1, chosen, chosen + 1, 2 * chosen, last}
         # Three significant figures of the error that matters, and as many decimals elsewhere.
@@ -98,10 +112,10 @@ class Review:
                 f"{study.error(name)[-1, k]:.{digits}f} ± {study.interval(name)[-1, k]:.{digits}f}"
                 for name in MEASURES
             ]
-            share, tail = self.compactness[: k + 1][-1], study.max_error_95[-1, k]
-            rows.append(
-                [f"{'* ' * (k == chosen)}{k}", f"{share:.1%}", *errors, f"{tail:.{digits}f}"]
-            )
+            label = f"* {k}" if k == chosen else str(k)
+            share = self.compactness[min(k, len(self.compactness) - 1)]
+            tail = study.max_error_95[-1, k]
+            rows.append([label, f"{share:.1%}", *errors, f"{tail:.{digits}f}"])
         return rows
 
     def to_dict(self) -> dict[str, Any]:
@@ -138,5 +152,5 @@ class Review:
         return "\n".join(lines)
 
 
-def _fields(item: Any, *names: str) -> dict[str, Any]:
+def _fields(item: Suspect | Gap | Candidate, *names: str) -> dict[str, Any]:
     return {name: getattr(item, name) for name in names}

@@ -5,27 +5,33 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from pdmcore.arrays import Array
-from pdmcore.contour import Contour
-from pdmcore.dataset import Dataset
+from pdmcore._base.arrays import Array
+from pdmcore._base.boxes import bounding_boxes
+from pdmcore.data.contour import Contour
+from pdmcore.data.dataset import Dataset
 from pdmcore.errors import InputError
-from pdmcore.evaluation.boxes import bounding_box
-from pdmcore.evaluation.report import Report
+from pdmcore.evaluation.fits import Fits
 from pdmcore.reports.plots import BLUE, GREY, ORANGE, axes_or_current
 from pdmcore.shape.gaps import Gap
 from pdmcore.shape.model import ShapeModel
 from pdmcore.shape.suspects import Suspect
 
 # Bright, to show on a photograph.
-LABEL_COLOUR, FIT_COLOUR = "#00e5ff", "#ffb000"
+LABEL_COLOUR = "#00e5ff"
+FIT_COLOUR = "#ffb000"
+# The gap between the two views of a 3-D shape, as a share of its height.
+VIEW_GAP = 0.15
+# A fit is shown in a square of this many times the labels' longer side.
+FIT_WINDOW = 1.4
 
 
 def flatten(shapes: Array, *, y_up: bool = False) -> Array:
     """(m, points, dims) as drawn, y down. A 3-D shape becomes two views: x-y beside z-y."""
     if shapes.shape[2] == 2:
         return np.asarray(shapes * (1, -1 if y_up else 1))
-    front, side = shapes[..., [0, 1]] * (1, -1), shapes[..., [2, 1]] * (1, -1)
-    gap = 0.15 * (np.nanmax(front[..., 1]) - np.nanmin(front[..., 1]))
+    front = shapes[..., [0, 1]] * (1, -1)
+    side = shapes[..., [2, 1]] * (1, -1)
+    gap = VIEW_GAP * (np.nanmax(front[..., 1]) - np.nanmin(front[..., 1]))
     side[..., 0] += np.nanmax(front[..., 0]) - np.nanmin(side[..., 0]) + gap
     return np.concatenate([front, side], axis=1)
 
@@ -33,7 +39,7 @@ def flatten(shapes: Array, *, y_up: bool = False) -> Array:
 def paths(contours: Sequence[Contour], n_points: int, dims: int) -> list[list[int]]:
     """The indices into a flattened shape along each line to draw."""
     return [
-        [point + view * n_points for point in contour.points + contour.points[: contour.closed]]
+        [point + view * n_points for point in contour.path]
         for view in range(dims - 1)
         for contour in contours
     ]
@@ -104,12 +110,14 @@ def plot_suspect(data: Dataset, suspect: Suspect, *, ax: Axes | None = None) -> 
     return ax
 
 
-def plot_fit(report: Report, data: Dataset, row: int, *, ax: Axes | None = None) -> Axes:
-    """One row of a report on its image: the labels in blue, the fit in orange."""
+def plot_fit(report: Fits, data: Dataset, row: int, *, ax: Axes | None = None) -> Axes:
+    """One row of a report, or of its `finds`, on its image: labels in blue, the fit in orange."""
     ax = axes_or_current(ax)
-    labels, image = data.shapes[report.samples[row]], data.image(report.samples[row])
-    box = bounding_box(labels)
-    centre, half = (box[:2] + box[2:]) / 2, 0.7 * (box[2:] - box[:2]).max()
+    labels = data.shapes[report.samples[row]]
+    image = data.image(report.samples[row])
+    box = bounding_boxes(labels)
+    centre = (box[:2] + box[2:]) / 2
+    half = FIT_WINDOW * (box[2:] - box[:2]).max() / 2
     # Only the part on show is drawn: the photograph may be huge.
     left, top = np.maximum(centre - half, 0).astype(int)
     right, bottom = np.maximum(centre + half + 2, 0).astype(int)

@@ -6,20 +6,30 @@ offset is orthogonal to every similarity of the mean (Dryden and Mardia's tangen
 
 import numpy as np
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
 from pdmcore.errors import InputError
 from pdmcore.shape.pose import Pose
 
 # Tangent projection divides by the cosine to the mean; this keeps a scrambled shape finite.
 LEAST_COSINE = 0.2
 # The mean has unit size, and converges by about two digits a round.
-TOLERANCE, MOST_ROUNDS = 1e-10, 50
+TOLERANCE = 1e-10
+MOST_ROUNDS = 50
+# The first rounds weigh a shape by its likeness to the mean, which leaves a bad first guess safely.
+CAUTIOUS_ROUNDS = 2
+# Rounds for a mean that is only needed roughly: to guess missing points, or to tell handedness.
+ROUGH_ROUNDS = 4
 # Shapes bent either way by a Gaussian or uniform amount give a thickness of 1.3 or 1.7 standard
 # deviations; two hands give 8 and more. Between them, with room for chance in small sets.
 LEAST_SEPARATION = 3.5
-# Under this thickness (about an aspect ratio) a few shapes may fall into two clusters by chance,
-# so more separation is asked of a small set; under the second, handedness is only label noise.
-THICK, FLAT = 0.25, 0.02
+# Under this thickness (about an aspect ratio) a few shapes may fall into two clusters by chance.
+THICK = 0.25
+# Such thin shapes must be apart by this many more standard deviations, divided by their number.
+THIN_SEPARATION = 60
+# Under this thickness, handedness is only label noise.
+FLAT = 0.02
+# A shape clearly has one handedness if its squared residual is under this share of the other's.
+DECISIVE_RESIDUAL = 0.5
 # This many shapes give a mean within a tenth of their spread.
 ROUGH_MEAN_SHAPES = 100
 
@@ -66,22 +76,24 @@ def fit_pose(shapes: Array, mean: Array, mirrored: Array | bool | None = False) 
 
 
 def procrustes_mean(shapes: Array, mirrored: Array | bool = False) -> Array:
-    """The mean (points, dims) of complete shapes, turned to their average orientation.
+    """The mean (points, dims) of complete shapes, rotated to their average orientation.
 
     `mirrored` (n,) marks the shapes that are of the other handedness.
     """
     mirrored = np.broadcast_to(mirrored, len(shapes))
     planar = _unit_size(shapes)
-    rows, dims = planar.reshape(-1, planar.shape[2]), planar.shape[1]
+    _, dims, n_points = planar.shape
+    rows = planar.reshape(-1, n_points)
     mean = planar[0].T.copy()
-    mean[:, 0] *= -1 if mirrored[0] else 1
+    if mirrored[0]:
+        mean[:, 0] *= -1
     for round_ in range(MOST_ROUNDS):
         rotation, cosine = nearest_rotation((rows @ mean).reshape(-1, dims, dims), mirrored)
-        # The first rounds weigh a shape by its likeness, which leaves a bad first guess safely.
-        weights = cosine if round_ < 2 else 1 / np.maximum(cosine, LEAST_COSINE)
-        previous, mean = mean, rows.T @ (rotation * weights[:, None, None]).reshape(-1, dims)
+        weights = cosine if round_ < CAUTIOUS_ROUNDS else 1 / np.maximum(cosine, LEAST_COSINE)
+        previous = mean
+        mean = rows.T @ (rotation * weights[:, None, None]).reshape(-1, dims)
         mean /= np.linalg.norm(mean)
-        if round_ >= 2 and np.linalg.norm(mean - previous) < TOLERANCE:
+        if round_ >= CAUTIOUS_ROUNDS and np.linalg.norm(mean - previous) < TOLERANCE:
             break
     average, _ = nearest_rotation(rotation[~mirrored].sum(axis=0))
     return np.asarray(mean @ average.T)
@@ -102,7 +114,7 @@ def fill_from_mean(shapes: Array, mirrored: Array | bool | None = False) -> Arra
     mean = shapes[counts.argmin()].copy()
     if isinstance(mirrored, np.ndarray) and mirrored[counts.argmin()]:
         mean[:, 0] *= -1
-    for _ in range(4):
+    for _ in range(ROUGH_ROUNDS):
         known = ~np.isnan(mean[:, 0])
         usable = chosen[(~missing[chosen][:, known]).sum(axis=1) >= 2]
         target = _unit_size(mean[None, known])[0].T
@@ -113,7 +125,8 @@ def fill_from_mean(shapes: Array, mirrored: Array | bool | None = False) -> Arra
             break
     if np.isnan(mean).any():
         raise InputError("the shapes have too few points in common to be aligned")
-    filled, partial = shapes.copy(), np.flatnonzero(counts)
+    filled = shapes.copy()
+    partial = np.flatnonzero(counts)
     guesses = fit_pose(shapes[partial], mean, handedness_of(mirrored, partial)).apply(mean)
     filled[missing] = guesses[missing[partial]]
     return filled
@@ -134,9 +147,10 @@ def find_mirrored(shapes: Array, reflect: bool | None = None) -> Array:
     if reflect is False:
         return none
     planar = _unit_size(fill_from_mean(shapes, None))
-    rows, dims = planar.reshape(-1, planar.shape[2]), planar.shape[1]
+    _, dims, n_points = planar.shape
+    rows = planar.reshape(-1, n_points)
     mean = planar[0].T
-    for _ in range(4):
+    for _ in range(ROUGH_ROUNDS):
         cross = (rows @ mean).reshape(-1, dims, dims)
         mirrored = np.linalg.det(cross) < 0
         rotation, cosine = nearest_rotation(cross, mirrored)
@@ -148,24 +162,27 @@ def find_mirrored(shapes: Array, reflect: bool | None = None) -> Array:
         extent = cosine - other_cosine
         separation = extent.mean() / max(extent.std(), 1e-12)
         thickness = np.linalg.svd(mean, compute_uv=False)[-1]
-        needed = LEAST_SEPARATION + (0 if thickness > THICK else 60 / len(shapes))
+        needed = LEAST_SEPARATION + (0 if thickness > THICK else THIN_SEPARATION / len(shapes))
         if thickness < FLAT or separation < needed:
             return none
-    if 2 * mirrored.sum() + mirrored[0] > len(shapes):
+    surplus = np.count_nonzero(mirrored) - np.count_nonzero(~mirrored)
+    # The majority counts as not mirrored. At a tie, the first shape does.
+    if surplus > 0 or (surplus == 0 and mirrored[0]):
         mirrored = ~mirrored
     # A scrambled shape fits neither way, and is no evidence of a second handedness.
-    decisive = 1 - cosine**2 < 0.5 * (1 - other_cosine**2)
+    decisive = 1 - cosine**2 < DECISIVE_RESIDUAL * (1 - other_cosine**2)
     return mirrored if reflect or (mirrored & decisive).any() else none
 
 
 def similarity_basis(mean: Array) -> Array:
-    """Orthonormal rows, (4 or 7, points * dims), that shift, scale and turn `mean` slightly."""
+    """Orthonormal rows, (4 or 7, points * dims), that shift, scale and rotate `mean` slightly."""
     dims = mean.shape[1]
     moves = [mean] + [np.broadcast_to(axis, mean.shape) for axis in np.eye(dims)]
     for i, j in zip(*np.triu_indices(dims, 1), strict=True):
-        turn = np.zeros_like(mean)
-        turn[:, i], turn[:, j] = -mean[:, j], mean[:, i]
-        moves.append(turn)
+        rotation = np.zeros_like(mean)
+        rotation[:, i] = -mean[:, j]
+        rotation[:, j] = mean[:, i]
+        moves.append(rotation)
     _, strengths, basis = np.linalg.svd(np.reshape(moves, (len(moves), -1)), full_matrices=False)
     return np.asarray(basis[strengths > 1e-9])
 
@@ -176,7 +193,7 @@ def _centred(shapes: Array) -> tuple[Array, Array, Array]:
     missing = np.isnan(planar[:, 0])
     rows, columns = np.nonzero(missing)
     planar[rows, :, columns] = 0.0
-    present = 1.0 - missing
+    present = np.where(missing, 0.0, 1.0)
     centres = planar.sum(axis=2) / present.sum(axis=1, keepdims=True)
     planar -= centres[..., None]
     planar[rows, :, columns] = 0.0

@@ -1,10 +1,11 @@
 """Principal components of aligned shapes, with fewer shapes than coordinates or missing points."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
 from pdmcore.shape.alignment import (
     fill_from_mean,
     fit_pose,
@@ -12,14 +13,16 @@ from pdmcore.shape.alignment import (
     procrustes_mean,
     similarity_basis,
 )
+from pdmcore.shape.gaussian import Gaussian
+from pdmcore.shape.pca import ABSOLUTE_ZERO, count_holding, principal_components
 
-# A variance under this share of the largest is rounding in the eigensolver; under the second, for
-# shapes of unit size, it is rounding in the labels.
-RELATIVE_ZERO, ABSOLUTE_ZERO = 1e-12, 1e-20
 # While training, missing points are predicted from the modes that hold this share of the variance.
 # With all of them, a guess would explain itself and never move.
 FILLING_VARIANCE = 0.98
+# A model of shapes with missing points is built this many times, each from the last one's guesses.
 FILLING_ROUNDS = 6
+# Noise of at least this share of the largest variance keeps a guess from two points solvable.
+LEAST_NOISE_SHARE = 1e-8
 # The first round predicts from a model of at most this many shapes, enough for the strong modes.
 FIRST_GUESS_SHAPES = 1000
 
@@ -34,8 +37,7 @@ class Components:
 
     def count_for(self, variance: float) -> int:
         """The fewest modes that hold the share `variance` of the total."""
-        held = np.concatenate([[0.0], np.cumsum(self.variances)])
-        return len(self.variances) if variance >= 1 else int(held.searchsorted(variance * held[-1]))
+        return count_holding(self.variances, variance)
 
     def noise_beyond(self, count: int) -> float:
         """The variance, per coordinate, that the first `count` modes leave out."""
@@ -54,35 +56,20 @@ class Components:
         return fill_missing(shapes, strong, self.noise_beyond(count), mirrored, rounds=rounds)
 
 
-def principal_components(offsets: Array) -> tuple[Array, Array]:
-    """The modes (k, coordinates) and variances (k,) of zero-mean rows; k is at most n - 1."""
-    n, coordinates = offsets.shape
-    if n > coordinates:
-        energies, vectors = np.linalg.eigh(offsets.T @ offsets)
-        energies, modes = energies[::-1], vectors.T[::-1]
-    else:
-        _, strengths, modes = np.linalg.svd(offsets, full_matrices=False)
-        energies = strengths**2
-    variances = energies / max(n - 1, 1)
-    count = min(n - 1, int((variances > max(RELATIVE_ZERO * variances[0], ABSOLUTE_ZERO)).sum()))
-    modes = modes[:count]
-    # An eigenvector's sign is arbitrary: fix it, so that the same data gives the same model.
-    signs = np.sign(modes[np.arange(count), abs(modes).argmax(axis=1)])
-    return modes * signs[:, None], variances[:count]
-
-
 def analyse(shapes: Array, mirrored: Array, *, rounds: int = FILLING_ROUNDS) -> Components:
     """Aligns (n, points, dims) and decomposes them, re-estimating missing points `rounds` times."""
     complete = ~np.isnan(shapes[..., 0]).any(axis=1)
     if complete.all():
         return _analyse_complete(shapes, mirrored)
     # Where they are the majority, start from the complete shapes: a poor guess becomes a mode.
-    if 2 * complete.sum() > len(shapes):
-        start, hands = shapes[complete], mirrored[complete]
+    if np.count_nonzero(complete) > len(shapes) / 2:
+        start = shapes[complete]
+        handedness = mirrored[complete]
     else:
-        start, hands = fill_from_mean(shapes, mirrored), mirrored
-    step = -(-len(start) // FIRST_GUESS_SHAPES)
-    components = _analyse_complete(start[::step], hands[::step])
+        start = fill_from_mean(shapes, mirrored)
+        handedness = mirrored
+    step = math.ceil(len(start) / FIRST_GUESS_SHAPES)
+    components = _analyse_complete(start[::step], handedness[::step])
     for _ in range(rounds):
         components = _analyse_complete(components.fill(shapes, mirrored), mirrored)
     return components
@@ -109,43 +96,21 @@ def fill_missing(
     The modes have their Gaussian prior, the pose a flat one, and each coordinate independent
     `noise`. The pose enters linearly, so it is estimated again in each of `rounds`.
     """
-    counts = np.isnan(shapes[..., 0]).sum(axis=1)
-    if not counts.any():
+    partial = np.flatnonzero(np.isnan(shapes[..., 0]).any(axis=1))
+    if not len(partial):
         return shapes
-    mean, partial = components.mean, np.flatnonzero(counts)
-    given, counts = shapes[partial], counts[partial]
+    mean, variances = components.mean, components.variances
+    given = shapes[partial]
     missing = np.isnan(given)
-    basis = shrunk_basis(components, noise)
+    noise = max(noise, LEAST_NOISE_SHARE * variances.max(initial=0.0))
+    gaussian = Gaussian(components.modes, variances, noise, free=similarity_basis(mean))
     pose = fit_pose(given, mean, handedness_of(mirrored, partial))
     handedness = pose.mirrored
     for round_ in range(rounds):
-        offsets = np.where(missing, 0.0, pose.invert(given) - mean).reshape(len(given), -1)
-        scores = offsets @ basis
-        for count in np.unique(counts):
-            rows = np.flatnonzero(counts == count)
-            columns = np.nonzero(missing[rows].reshape(len(rows), -1))[1].reshape(len(rows), -1)
-            offsets[rows[:, None], columns] = _expected(basis[columns], scores[rows, :, None])
+        offsets = gaussian.fill((pose.invert(given) - mean).reshape(len(given), -1))
         filled = np.where(missing, pose.apply(mean + offsets.reshape(given.shape)), given)
         if round_ + 1 < rounds:
             pose = fit_pose(filled, mean, handedness)
     result = shapes.copy()
     result[partial] = filled
     return result
-
-
-def shrunk_basis(components: Components, noise: float) -> Array:
-    """B, (coordinates, modes + pose), such that a shape's precision is (I - B B') / noise."""
-    variances = components.variances
-    # The floor and the pose's weight just under 1 keep the system solvable from two points.
-    noise = max(noise, 1e-8 * variances.max(initial=0.0))
-    modes = components.modes * np.sqrt(variances / (variances + noise))[:, None]
-    return np.concatenate([modes, similarity_basis(components.mean) * (1 - 1e-13)]).T
-
-
-def _expected(unseen: Array, scores: Array) -> Array:
-    """(I - U U')^-1 U s for a batch, solved in whichever of U's two sizes is smaller."""
-    across = unseen.transpose(0, 2, 1)
-    _, coordinates, size = unseen.shape
-    if coordinates <= size:
-        return np.linalg.solve(np.eye(coordinates) - unseen @ across, unseen @ scores)[..., 0]
-    return np.asarray(unseen @ np.linalg.solve(np.eye(size) - across @ unseen, scores))[..., 0]

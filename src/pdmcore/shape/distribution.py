@@ -6,11 +6,10 @@ Everything here is in standard deviations: a parameter divided by the root of it
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
 from pdmcore.errors import InputError
 
 BIN_WIDTH = 0.1  # the paper's
@@ -18,6 +17,14 @@ BIN_WIDTH = 0.1  # the paper's
 FARTHEST = 30.0
 # The paper's "slightly bigger" interval, as a share of the observed range, on each side.
 MARGIN = 0.05
+# Empty bins added on each side, in standard deviations, for the tails of a fitted Gaussian and of
+# the smoothing kernel.
+GAUSSIAN_PADDING = 5
+KERNEL_PADDING = 4
+# A Gaussian's width is chosen among this many, which lie 0.4% apart.
+TRIED_WIDTHS = 2000
+# A Gaussian's interquartile range, in standard deviations.
+INTERQUARTILE_RANGE = 1.34
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,11 +67,12 @@ class Distribution:
     @cached_property
     def gaussians(self) -> Array:
         """(k, 2): height and standard deviation of the zero-mean least-squares fit to the bins."""
-        padding = round(5 / BIN_WIDTH)
+        padding = round(GAUSSIAN_PADDING / BIN_WIDTH)
         histograms = np.pad(self.histograms, [(0, 0), (padding, padding)])
-        widths = np.geomspace(BIN_WIDTH / 4, FARTHEST, 2000)
+        widths = np.geomspace(BIN_WIDTH / 4, FARTHEST, TRIED_WIDTHS)
         curves = np.exp(-0.5 * (_centres(histograms.shape[1])[:, None] / widths) ** 2)
-        overlaps, energies = histograms @ curves, (curves**2).sum(axis=0)
+        overlaps = histograms @ curves
+        energies = (curves**2).sum(axis=0)
         best = (overlaps**2 / energies).argmax(axis=1)
         heights = overlaps[np.arange(len(best)), best] / energies[best]
         return np.column_stack([heights, widths[best]])
@@ -73,16 +81,16 @@ class Distribution:
         """That of the first `count` modes."""
         ranges = self.ranges[:count]
         half = int(np.ceil(abs(ranges).max(initial=0.0) / BIN_WIDTH))
-        cut = max(self.histograms.shape[1] // 2 - half, 0)
-        return Distribution(
-            self.histograms[:count, cut : -cut or None].copy(), ranges, self.n_shapes
-        )
+        bins = self.histograms.shape[1]
+        empty = max(bins // 2 - half, 0)  # on each side
+        histograms = self.histograms[:count, empty : bins - empty].copy()
+        return Distribution(histograms, ranges, self.n_shapes)
 
     def limits(self, *, margin: float = MARGIN) -> Array:
         """(k, 2): the observed ranges, each side widened by `margin` times the range."""
         return np.asarray(self.ranges + np.diff(self.ranges) * [-margin, margin])
 
-    def log_density(self, scores: Array) -> Any:
+    def log_density(self, scores: Array) -> float | Array:
         """The log of the product of the smoothed densities at `scores` (..., k)."""
         centres, densities = self._smoothed
         # As if one more shape had been seen, anywhere: a Cauchy tail, so nothing is impossible.
@@ -94,7 +102,7 @@ class Distribution:
             tail = np.log(unseen / np.pi) - 2 * np.log(np.hypot(1, score))
             with np.errstate(divide="ignore"):
                 total += np.logaddexp(np.log((1 - unseen) * seen), tail)
-        return total[()]
+        return total if total.ndim else float(total)
 
     def sample(self, n: int, *, seed: int = 0, limits: Array | None = None) -> Array:
         """(n, k) independent draws from the smoothed histograms, within `limits` (k, 2)."""
@@ -113,15 +121,16 @@ class Distribution:
     @cached_property
     def _smoothed(self) -> tuple[Array, Array]:
         """Positions, and a kernel density (k, positions) with each histogram's own variance."""
-        positions = _centres(self.histograms.shape[1] + 2 * round(4 / BIN_WIDTH))
+        positions = _centres(self.histograms.shape[1] + 2 * round(KERNEL_PADDING / BIN_WIDTH))
         densities = np.zeros((len(self.histograms), len(positions)))
         for density, histogram in zip(densities, self.histograms, strict=True):
             mean = histogram @ self.centres
             deviation = max(np.sqrt(histogram @ (self.centres - mean) ** 2), BIN_WIDTH)
             first, third = self.centres[histogram.cumsum().searchsorted([0.25, 0.75])]
             # Silverman's rule of thumb.
-            spread = min(deviation, (third - first) / 1.34)
+            spread = min(deviation, (third - first) / INTERQUARTILE_RANGE)
             width = max(0.9 * spread * self.n_shapes**-0.2, BIN_WIDTH / 2)
+            # Drawing the bins towards the mean makes up for the variance that the kernel adds.
             sources = mean + (self.centres - mean) * np.sqrt(1 - (width / deviation) ** 2)
             density[:] = np.exp(-0.5 * ((positions[:, None] - sources) / width) ** 2) @ histogram
             density /= density.sum() * BIN_WIDTH

@@ -1,16 +1,17 @@
 """What to label next: shapes that the set lacks (Thimm and Luettin, section 7)."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Protocol, runtime_checkable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array, ImageLike, PathLike
+from pdmcore._base.progress import progress_bar
 from pdmcore.errors import InputError
-from pdmcore.progress import progress_bar
 from pdmcore.shape.distribution import BIN_WIDTH
 from pdmcore.shape.model import ShapeModel
 
@@ -55,12 +56,34 @@ class Candidate:
     points: Array = field(repr=False)
 
 
+@runtime_checkable
+class HasPoints(Protocol):
+    """A fitter's result, such as a `Fit`."""
+
+    @property
+    def points(self) -> ArrayLike:
+        """(points, 2)."""
+
+
+@runtime_checkable
+class Finder(Protocol):
+    """What finds objects by itself, such as a trained `Model`."""
+
+    n_points: int
+
+    def find(self, image: Array) -> Sequence[HasPoints]:
+        """The objects in an image, best first."""
+
+
 def find_gaps(model: ShapeModel, *, least_width: float = LEAST_WIDTH) -> list[Gap]:
     """The gaps in `model.distribution`; first those that cut off most shapes by the most."""
-    gaps, centres = [], model.distribution.centres
+    gaps = []
+    centres = model.distribution.centres
     for mode, histogram in enumerate(model.distribution.histograms):
-        left, right = np.maximum.accumulate(histogram), np.maximum.accumulate(histogram[::-1])[::-1]
-        sparse = histogram < NEARLY_EMPTY * np.minimum(left, right)
+        peak_before = np.maximum.accumulate(histogram)
+        peak_after = np.maximum.accumulate(histogram[::-1])[::-1]
+        sparse = histogram < NEARLY_EMPTY * np.minimum(peak_before, peak_after)
+        # The first and last bins are never sparse, so the changes come in pairs.
         for start, stop in np.flatnonzero(np.diff(sparse)).reshape(-1, 2) + 1:
             if (stop - start + 0.5) * BIN_WIDTH < least_width:
                 continue
@@ -69,13 +92,17 @@ def find_gaps(model: ShapeModel, *, least_width: float = LEAST_WIDTH) -> list[Ga
             parameters = np.append(np.zeros(mode), (low + high) / 2 * model.variances[mode] ** 0.5)
             gaps.append(Gap(mode, low, high, beyond, model.instance(parameters)))
     deviations = np.sqrt(model.variances)
-    return sorted(gaps, key=lambda gap: (gap.low - gap.high) * deviations[gap.mode] * gap.beyond)
+
+    def importance(gap: Gap) -> float:
+        return float((gap.high - gap.low) * deviations[gap.mode] * gap.beyond)
+
+    return sorted(gaps, key=importance, reverse=True)
 
 
 def rank_unlabelled(
     model: ShapeModel,
-    fitter: Any,
-    images: Any,
+    fitter: Finder | Callable[[Array], ArrayLike | None],
+    images: PathLike | Iterable[ImageLike],
     *,
     gaps: Sequence[Gap] | None = None,
     progress: bool = False,
@@ -91,13 +118,13 @@ def rank_unlabelled(
     gaps = find_gaps(model) if gaps is None else gaps
     if not gaps:
         return []
-    if getattr(fitter, "n_points", len(model.mean)) != len(model.mean):
+    if isinstance(fitter, Finder) and fitter.n_points != len(model.mean):
         raise InputError(f"the fitter finds {fitter.n_points} points, not {len(model.mean)}")
     modes = [gap.mode for gap in gaps]
     lows, highs = np.array([(gap.low, gap.high) for gap in gaps]).T
     candidates = []
     for index, (name, image) in enumerate(progress_bar(_named(images), "images", progress)):
-        if hasattr(fitter, "find"):
+        if isinstance(fitter, Finder):
             points = next((fit.points for fit in fitter.find(image)), None)
         else:
             points = fitter(image)
@@ -107,13 +134,19 @@ def rank_unlabelled(
         distances = abs(2 * scores - lows - highs) / (highs - lows)
         nearest = distances.argmin()
         candidates.append(
-            Candidate(index, name, gaps[nearest], float(distances[nearest]), np.asarray(points))
+            Candidate(
+                index=index,
+                name=name,
+                gap=gaps[nearest],
+                distance=float(distances[nearest]),
+                points=np.asarray(points),
+            )
         )
     return sorted(candidates, key=lambda candidate: candidate.distance)
 
 
-def _named(images: Any) -> Iterator[tuple[str, Any]]:
-    from pdmcore.images import list_images, read_image
+def _named(images: PathLike | Iterable[ImageLike]) -> Iterator[tuple[str, Array]]:
+    from pdmcore.images import as_pixels, list_images
     from pdmcore.video import read_frames
 
     if isinstance(images, str | os.PathLike):
@@ -123,7 +156,5 @@ def _named(images: Any) -> Iterator[tuple[str, Any]]:
             return
         images = list_images(images)
     for index, image in enumerate(images):
-        if isinstance(image, str | os.PathLike):
-            yield Path(image).name, read_image(image)
-        else:
-            yield f"image {index}", image
+        name = Path(image).name if isinstance(image, str | os.PathLike) else f"image {index}"
+        yield name, as_pixels(image)

@@ -1,14 +1,16 @@
 """One split of the model-error study: build a model on some shapes and measure it on the others."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
 from pdmcore.errors import InputError
 from pdmcore.shape.alignment import centroid_sizes, fit_pose, nearest_rotation
-from pdmcore.shape.components import Components, analyse, principal_components
+from pdmcore.shape.components import FILLING_ROUNDS, Components, analyse
+from pdmcore.shape.pca import principal_components
 from pdmcore.shape.residuals import errors_by_count
 from pdmcore.shape.splits import nested_splits
 
@@ -16,7 +18,7 @@ ALIGNMENTS = ("procrustes", "anchor", "none")
 # Test shapes kept from each split for percentiles: 30 splits pool 15,000 whatever the set's size.
 KEPT_FOR_PERCENTILES = 500
 # Within a split, missing points are re-estimated once: each further round costs a decomposition.
-FILLING_ROUNDS = 1
+SPLIT_FILLING_ROUNDS = 1
 SIGMAS = 3.0  # the customary limit, whose cost the paper's figure 13 shows
 
 
@@ -40,12 +42,13 @@ class Aligner:
                 "ShapeModel.complete can fill them in first"
             )
 
-    def model_of(self, indices: Array, **options: int) -> Components:
-        """The model of those shapes alone."""
+    def model_of(self, indices: Array, *, rounds: int = FILLING_ROUNDS) -> Components:
+        """The model of those shapes alone, with missing points estimated `rounds` times."""
         if self.alignment == "procrustes":
-            return analyse(self.shapes[indices], self.mirrored[indices], **options)
+            return analyse(self.shapes[indices], self.mirrored[indices], rounds=rounds)
         aligned, _ = self._by_itself(indices)
-        mean, unit = aligned.mean(axis=0), centroid_sizes(aligned).mean()
+        mean = aligned.mean(axis=0)
+        unit = centroid_sizes(aligned).mean()
         modes, variances = principal_components((aligned - mean).reshape(len(indices), -1) / unit)
         return Components(mean, modes, variances * unit**2)
 
@@ -56,7 +59,7 @@ class Aligner:
             return aligned - model.mean, scales
         filled = model.fill(self.shapes[indices], self.mirrored[indices])
         pose = fit_pose(filled, model.mean, self.mirrored[indices])
-        return pose.invert(filled) - model.mean, pose.scale
+        return pose.invert(filled) - model.mean, np.asarray(pose.scale)
 
     def _by_itself(self, indices: Array) -> tuple[Array, Array]:
         shapes = self.shapes[indices]
@@ -91,44 +94,53 @@ def measure_split(
     """Measures split number `split` at each training size. `final` is only used to name modes."""
     pairs = nested_splits(groups, sizes, seed, split)
     counts = np.arange(min(len(final.variances), sizes[-1] - 1) + 1)
+    # Every size's test set ends with the largest size's.
+    n_common = len(pairs[-1][1])
     errors, paired, maxima = [], [], []
     for train, test in pairs:
         try:
-            model = aligner.model_of(train, rounds=FILLING_ROUNDS)
+            model = aligner.model_of(train, rounds=SPLIT_FILLING_ROUNDS)
         except InputError as error:
             raise InputError(f"a training size of {len(train)} is too small: {error}") from error
         offsets, scales = aligner.offsets(test, model)
         scores = offsets.reshape(len(test), -1) @ model.modes.T
-        weights = scales[:, None] * ~np.isnan(aligner.shapes[test, :, 0])
-        both = errors_by_count(offsets, scores, model.modes, weights)
+        weights = np.where(np.isnan(aligner.shapes[test, :, 0]), 0.0, scales[:, None])
+        means, largest = errors_by_count(offsets, scores, model.modes, weights)
+        # A model with fewer modes than a count uses all that it has.
         rows = np.minimum(counts, len(model.modes))
-        errors.append(_averages(both, rows, len(test)))
-        paired.append(_averages(both, rows, len(pairs[-1][1])))
-        maxima.append(both[1][:, :: -(-len(test) // KEPT_FOR_PERCENTILES)][rows])
+        errors.append(_averages(means, largest, rows))
+        paired.append(_averages(means[:, -n_common:], largest[:, -n_common:], rows))
+        step = math.ceil(len(test) / KEPT_FOR_PERCENTILES)
+        maxima.append(largest[:, ::step][rows])
+    # What follows concerns the largest size, which is the loop's last.
     deviations = np.sqrt(model.variances)
-    held = np.clip(scores, -SIGMAS * deviations, SIGMAS * deviations)
+    clipped = np.clip(scores, -SIGMAS * deviations, SIGMAS * deviations)
+    is_rotated = aligner.alignment == "procrustes"
     return SplitResult(
-        np.stack(errors, axis=1),
-        np.stack(paired, axis=1),
-        _averages(errors_by_count(offsets, held, model.modes, weights), rows, len(test)),
-        maxima,
-        _matched(scores / deviations, model, final, aligner.alignment == "procrustes"),
+        errors=np.stack(errors, axis=1),
+        paired=np.stack(paired, axis=1),
+        clipped=_averages(*errors_by_count(offsets, clipped, model.modes, weights), rows),
+        maxima=maxima,
+        scores=_matched(scores / deviations, model, final, is_rotated=is_rotated),
     )
 
 
-def _averages(both: tuple[Array, Array], rows: Array, last: int) -> Array:
-    return np.array([errors[:, -last:].mean(axis=1)[rows] for errors in both], dtype=float)
+def _averages(means: Array, largest: Array, rows: Array) -> Array:
+    """(2, rows): those rows of the two kinds of error (k + 1, n), averaged over the shapes."""
+    return np.array([means.mean(axis=1)[rows], largest.mean(axis=1)[rows]], dtype=float)
 
 
-def _matched(scores: Array, model: Components, final: Components, turn: bool) -> dict[int, Array]:
+def _matched(
+    scores: Array, model: Components, final: Components, *, is_rotated: bool
+) -> dict[int, Array]:
     """Gives each column of `scores` the number and the sign of the final model's nearest mode."""
     modes = model.modes
-    if turn:
+    if is_rotated:
         rotation, _ = nearest_rotation(final.mean.T @ model.mean)
         modes = (modes.reshape(-1, len(rotation)) @ rotation.T).reshape(modes.shape)
     cosines = final.modes[: len(modes)] @ modes.T
-    return {
-        int(theirs): np.copysign(1, cosines[theirs, ours], dtype=np.float32)
-        * scores[:, ours].astype(np.float32)
-        for theirs, ours in zip(*linear_sum_assignment(-abs(cosines)), strict=True)
-    }
+    matched = {}
+    for final_mode, mode in zip(*linear_sum_assignment(-abs(cosines)), strict=True):
+        sign = np.copysign(1, cosines[final_mode, mode])
+        matched[int(final_mode)] = (sign * scores[:, mode]).astype(np.float32)
+    return matched

@@ -1,23 +1,23 @@
 """The point distribution model: a shape is `pose.apply(mean + parameters @ modes)`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from numbers import Integral
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
+from pdmcore._base.checks import check_count
 from pdmcore.errors import FormatError, InputError
 from pdmcore.shape.alignment import find_mirrored, fit_pose
 from pdmcore.shape.components import Components, analyse, fill_missing
 from pdmcore.shape.distribution import Distribution
 from pdmcore.shape.pose import Pose
 from pdmcore.shape.posterior import Posterior, condition
-from pdmcore.shape.samples import Samples, as_points, check_alignable
+from pdmcore.shape.samples import Samples, ShapeSet, as_points, check_alignable
 
 RESTRICTIONS = ("sigma", "observed", "soft")
+# The share of the variance that is customarily kept.
 DEFAULT_VARIANCE = 0.95
 # Fewer mirrored shapes than this share are more likely slips in labelling than a second handedness.
 LEAST_MIRRORED_SHARE = 0.02
@@ -58,7 +58,7 @@ class ShapeModel:
     @classmethod
     def train(
         cls,
-        data: Any,
+        data: ShapeSet,
         *,
         variance: float | None = None,
         n_modes: int | None = None,
@@ -67,7 +67,7 @@ class ShapeModel:
         sigmas: float = 3.0,
         reflect: bool | None = None,
         held_out: bool = False,
-        groups: Sequence[Any] | None = None,
+        groups: Sequence[Hashable] | None = None,
         seed: int = 0,
     ) -> "ShapeModel":
         """Builds the model of a Dataset or an array (n, points, dims); NaN is a missing point.
@@ -89,9 +89,12 @@ class ShapeModel:
         mirrored = find_mirrored(samples.shapes, reflect)
         components = analyse(samples.shapes, mirrored)
         if held_out or max_error is not None or restriction == "observed":
+            # The study needs SciPy and Numba, which loading a model must do without.
             from pdmcore.shape.model_error import estimate_model_error
 
-            study = estimate_model_error(samples, train_sizes=1, reflect=reflect, seed=seed)
+            study = estimate_model_error(
+                data, train_sizes=1, groups=groups, reflect=reflect, seed=seed
+            )
             distribution = study.distribution
             if max_error is not None:
                 n_modes = study.modes_for(max_error=max_error)
@@ -103,17 +106,20 @@ class ShapeModel:
             raise InputError(
                 f"{count} modes were asked for, but these shapes have {len(components.variances)}"
             )
-        distribution, variances = distribution.first(count), components.variances[:count]
+        distribution = distribution.first(count)
+        variances = components.variances[:count]
         limits = distribution.limits() if restriction == "observed" else [-sigmas, sigmas]
+        if reflect is None:
+            reflect = bool(mirrored.mean() >= LEAST_MIRRORED_SHARE)
         return cls(
-            components.mean,
-            components.modes[:count].reshape(count, *components.mean.shape),
-            variances,
-            np.sqrt(variances)[:, None] * limits,
-            restriction,
-            bool(mirrored.mean() >= LEAST_MIRRORED_SHARE if reflect is None else reflect),
-            components.noise_beyond(count),
-            distribution,
+            mean=components.mean,
+            modes=components.modes[:count].reshape(count, *components.mean.shape),
+            variances=variances,
+            limits=np.sqrt(variances)[:, None] * limits,
+            restriction=restriction,
+            reflect=bool(reflect),
+            noise_variance=components.noise_beyond(count),
+            distribution=distribution,
         )
 
     @property
@@ -150,7 +156,8 @@ class ShapeModel:
         clipped = np.clip(given, self.limits[:, 0], self.limits[:, 1])
         if self.restriction != "soft":
             return clipped
-        excess, deviations = given - clipped, np.sqrt(self.variances)
+        excess = given - clipped
+        deviations = np.sqrt(self.variances)
         return np.asarray(clipped + deviations * excess / (deviations + abs(excess)))
 
     def project(self, points: ArrayLike) -> Array:
@@ -175,9 +182,16 @@ class ShapeModel:
         if given.shape != self.mean.shape:
             raise InputError(f"this model's shapes are {self.mean.shape}, not {given.shape}")
         frame = self.decompose(given)[1] if pose is None else pose
-        return condition(self._components, self.noise_variance, given, noise, frame, pose is None)
+        return condition(
+            self._components,
+            given,
+            model_noise=self.noise_variance,
+            label_noise=noise,
+            pose=frame,
+            pose_is_free=pose is None,
+        )
 
-    def log_probability(self, parameters: ArrayLike) -> Any:
+    def log_probability(self, parameters: ArrayLike) -> float | Array:
         """The log density of parameters (k,), measured in standard deviations; always finite.
 
         It is the sum over the modes' smoothed histograms (Thimm and Luettin, equation 6).
@@ -227,17 +241,17 @@ class ShapeModel:
         try:
             count = len(arrays["variances"])
             return cls(
-                arrays["mean"],
-                arrays["modes"].reshape(count, *arrays["mean"].shape),
-                arrays["variances"],
-                arrays["limits"].reshape(count, 2),
-                RESTRICTIONS[int(arrays["restriction"].item())],
-                bool(arrays["reflect"].item()),
-                float(arrays["noise_variance"].item()),
-                Distribution(
-                    arrays["histograms"].reshape(count, arrays["histograms"].shape[1]),
-                    arrays["ranges"].reshape(count, 2),
-                    int(arrays["n_shapes"].item()),
+                mean=arrays["mean"],
+                modes=arrays["modes"].reshape(count, *arrays["mean"].shape),
+                variances=arrays["variances"],
+                limits=arrays["limits"].reshape(count, 2),
+                restriction=RESTRICTIONS[int(arrays["restriction"].item())],
+                reflect=bool(arrays["reflect"].item()),
+                noise_variance=float(arrays["noise_variance"].item()),
+                distribution=Distribution(
+                    histograms=arrays["histograms"].reshape(count, arrays["histograms"].shape[1]),
+                    ranges=arrays["ranges"].reshape(count, 2),
+                    n_shapes=int(arrays["n_shapes"].item()),
                 ),
             )
         except (LookupError, ValueError, TypeError) as error:
@@ -268,7 +282,7 @@ class ShapeModel:
         spare = self.n_modes - given.shape[-1]
         if spare < 0:
             raise InputError(f"{given.shape[-1]} parameters were given for {self.n_modes} modes")
-        return np.pad(given, [(0, 0)] * (given.ndim - 1) + [(0, spare)]) if spare else given
+        return np.concatenate([given, np.zeros((*given.shape[:-1], spare))], axis=-1)
 
 
 def _check_options(
@@ -278,12 +292,12 @@ def _check_options(
     restriction: str,
     sigmas: float,
 ) -> None:
-    if sum(choice is not None for choice in (variance, n_modes, max_error)) > 1:
+    if len([choice for choice in (variance, n_modes, max_error) if choice is not None]) > 1:
         raise InputError("choose the modes by only one of variance, n_modes and max_error")
     if variance is not None and not 0 < variance <= 1:
         raise InputError(f"variance is a share above 0 and at most 1, such as 0.95, not {variance}")
-    if n_modes is not None and (not isinstance(n_modes, Integral) or n_modes < 0):
-        raise InputError(f"n_modes must be a whole number, 0 or more, not {n_modes}")
+    if n_modes is not None:
+        check_count("n_modes", n_modes, 0)
     if restriction not in RESTRICTIONS:
         raise InputError(f"restriction is one of {', '.join(RESTRICTIONS)}, not {restriction!r}")
     if not 0 < sigmas < np.inf:

@@ -1,35 +1,36 @@
 """Cross-validated model error (Thimm and Luettin, Optimal Parameterization of Point Distribution
 Models, section 4)."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Hashable, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from pdmcore.arrays import Array
-from pdmcore.batch import map_with
+from pdmcore._base.arrays import Array
+from pdmcore._base.batch import map_with
+from pdmcore._base.progress import progress_bar
 from pdmcore.errors import InputError
-from pdmcore.progress import progress_bar
 from pdmcore.shape.alignment import find_mirrored
 from pdmcore.shape.components import Components
 from pdmcore.shape.distribution import Distribution
+from pdmcore.shape.folds import group_numbers
 from pdmcore.shape.held_out import Aligner, SplitResult, measure_split
-from pdmcore.shape.samples import Samples
-from pdmcore.shape.splits import group_numbers, training_sizes
+from pdmcore.shape.samples import Samples, ShapeSet
+from pdmcore.shape.splits import training_sizes
 from pdmcore.shape.study import ModelErrorStudy, half_width
 
 
 def estimate_model_error(
-    data: Any,
+    data: ShapeSet,
     *,
     train_sizes: Sequence[int] | int = 6,
     splits: int = 30,
     seed: int = 0,
-    groups: Sequence[Any] | None = None,
+    groups: Sequence[Hashable] | None = None,
     alignment: str = "procrustes",
     anchor: int = 0,
     reflect: bool | None = None,
@@ -76,7 +77,8 @@ def estimate_model_error(
             results.extend(progress_bar(outcomes, "splits", progress, len(batch)))
             widest = half_width(np.array([one.errors[:, -1] for one in results]), confidence).max()
             if precision is not None and widest > precision:
-                splits = min(int(np.ceil(splits * (widest / precision) ** 2)), max_splits)
+                # An interval narrows as the root of the number of splits.
+                splits = min(math.ceil(splits * (widest / precision) ** 2), max_splits)
     offsets, _ = aligner.offsets(everything, final)
     maxima = zip(*(one.maxima for one in results), strict=True)
     return ModelErrorStudy(
@@ -94,10 +96,10 @@ def estimate_model_error(
 def _pooled(results: list[SplitResult], offsets: Array, final: Components) -> Distribution:
     """The held-out parameters of every split together; the final model's own where it has more."""
     own = final.modes @ offsets.reshape(len(offsets), -1).T / np.sqrt(final.variances)[:, None]
-    pooled = [
-        np.concatenate([one.scores[mode] for one in results if mode in one.scores] or [own[mode]])
-        for mode in range(len(own))
-    ]
+    pooled = []
+    for mode in range(len(own)):
+        held_out = [result.scores[mode] for result in results if mode in result.scores]
+        pooled.append(np.concatenate(held_out) if held_out else own[mode])
     # A shape that no split happened to hold out must still lie within the observed limits.
     ranges = [
         (min(held.min(), seen.min()), max(held.max(), seen.max()))

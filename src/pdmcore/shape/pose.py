@@ -1,12 +1,11 @@
 """Similarity transforms, which may be mirrored, in 2-D and 3-D."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,11 +13,11 @@ class Pose:
     """Takes a model point `p` to `scale * rotation @ p + translation` in the image.
 
     `rotation` is an orthogonal (dims, dims) matrix, with determinant -1 when the pose is mirrored.
-    A mirrored 2-D pose negates the model's x, then turns by `angle`. A batch of poses has one more
-    leading axis on each field, and `poses[i]` picks from it.
+    A mirrored 2-D pose negates the model's x, then rotates by `angle`. A batch of poses has one
+    more leading axis on each field, and `poses[i]` picks from it.
     """
 
-    scale: Any
+    scale: float | Array
     rotation: Array
     translation: Array
 
@@ -37,33 +36,35 @@ class Pose:
         mirrored: bool = False,
     ) -> "Pose":
         """A 2-D pose; `angle` is in radians, from x towards y (clockwise on a screen)."""
-        cos, sin, flip = np.cos(angle), np.sin(angle), -1.0 if mirrored else 1.0
+        cos, sin = np.cos(angle), np.sin(angle)
+        flip = -1.0 if mirrored else 1.0
         return cls(scale, np.array([[flip * cos, -sin], [flip * sin, cos]]), np.array(translation))
 
     @property
-    def mirrored(self) -> Any:
+    def mirrored(self) -> bool | Array:
         """Whether the pose changes handedness; an array for a batch."""
         mirrored = np.linalg.det(self.rotation) < 0
         return mirrored if mirrored.ndim else bool(mirrored)
 
     @property
-    def angle(self) -> Any:
-        """The turn about z in radians, from x towards y; an array for a batch."""
-        return np.arctan2(-self.rotation[..., 0, 1], self.rotation[..., 1, 1])
+    def angle(self) -> float | Array:
+        """The rotation about z in radians, from x towards y; an array for a batch."""
+        angle: float | Array = np.arctan2(-self.rotation[..., 0, 1], self.rotation[..., 1, 1])
+        return angle
 
     def apply(self, points: ArrayLike) -> Array:
         """Takes (..., points, dims) from the model's frame to the image."""
-        linear = np.swapaxes(self.rotation, -1, -2) * self.scale[..., None, None]
+        linear = np.swapaxes(self.rotation, -1, -2) * np.asarray(self.scale)[..., None, None]
         return _shifted(np.asarray(points) @ linear, self.translation)
 
     def invert(self, points: ArrayLike) -> Array:
         """Takes (..., points, dims) from the image back to the model's frame."""
-        linear = self.rotation / self.scale[..., None, None]
+        linear = self.rotation / np.asarray(self.scale)[..., None, None]
         shift = (self.translation[..., None, :] @ linear)[..., 0, :]
         return _shifted(np.asarray(points) @ linear, -shift)
 
-    def __getitem__(self, index: Any) -> "Pose":
-        return Pose(self.scale[index], self.rotation[index], self.translation[index])
+    def __getitem__(self, index: int | slice | Array) -> "Pose":
+        return Pose(np.asarray(self.scale)[index], self.rotation[index], self.translation[index])
 
 
 def _shifted(points: Array, shift: Array) -> Array:

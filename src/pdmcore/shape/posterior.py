@@ -4,11 +4,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
 from pdmcore.errors import InputError
 from pdmcore.shape.alignment import similarity_basis
 from pdmcore.shape.components import Components
+from pdmcore.shape.gaussian import Gaussian
 from pdmcore.shape.pose import Pose
+
+# In the mean's units. A pose that may be off by the object's whole size is as good as unknown.
+FREE_POSE_VARIANCE = 1.0
+# In the mean's units. A model that has every mode has no noise, and the precision divides by it.
+LEAST_NOISE = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,37 +48,35 @@ class Posterior:
 
 def condition(
     components: Components,
-    model_noise: float,
     points: Array,
+    *,
+    model_noise: float,
     label_noise: float,
     pose: Pose,
     pose_is_free: bool,
 ) -> Posterior:
-    """Conditions on the non-NaN `points`; a free pose is linearised about `pose`.
+    """Conditions on those `points` that are not NaN. A free pose is linearised about `pose`.
 
     `model_noise` is a variance in the mean's units; `label_noise` a deviation in the points'.
     """
     if not 0 <= label_noise < np.inf:
         raise InputError(f"noise must be 0 or more, not {label_noise}")
-    mean = components.mean
-    basis = components.modes * np.sqrt(components.variances)[:, None]
+    mean, modes, variances = components.mean, components.modes, components.variances
     if pose_is_free:
-        # A pose that may be off by the object's whole size is as good as unknown.
-        basis = np.concatenate([basis, similarity_basis(mean)])
+        similarities = similarity_basis(mean)
+        modes = np.concatenate([modes, similarities])
+        variances = np.append(variances, np.full(len(similarities), FREE_POSE_VARIANCE))
+    model_noise = max(model_noise, LEAST_NOISE)
+    gaussian = Gaussian(modes, variances, model_noise + (label_noise / float(pose.scale)) ** 2)
+    offsets = pose.invert(points) - mean
+    explained = gaussian.explained(offsets.reshape(1, -1)).reshape(mean.shape)
     given = ~np.isnan(points[:, 0])
-    offsets = np.nan_to_num(pose.invert(points) - mean)
-    seen = basis[:, np.repeat(given, mean.shape[1])]
-    model_noise = max(model_noise, 1e-12)
-    noise = model_noise + (label_noise / pose.scale) ** 2
-    energies, axes = np.linalg.eigh(seen @ seen.T)
-    precisions = 1 + np.maximum(energies, 0) / noise
-    weights = axes @ (axes.T @ seen @ offsets[given].ravel() / noise / precisions)
+    spread = gaussian.spread(np.repeat(given, mean.shape[1])).reshape(-1, *mean.shape)
     # A given point keeps this share of what the modes do not explain.
-    kept = np.where(given, model_noise / noise, 0.0)[:, None]
-    expected = (1 - kept) * (weights @ basis).reshape(mean.shape) + kept * offsets
-    modes = (1 - kept) * ((axes / np.sqrt(precisions)).T @ basis).reshape(-1, *mean.shape)
+    kept = np.where(given, model_noise / gaussian.noise, 0.0)[:, None]
+    expected = (1 - kept) * explained + kept * np.nan_to_num(offsets)
     return Posterior(
-        pose.apply(mean + expected),
-        pose.scale * modes @ pose.rotation.T,
-        pose.scale**2 * model_noise * (1 - kept[:, 0]),
+        mean=pose.apply(mean + expected),
+        modes=pose.scale * ((1 - kept) * spread) @ pose.rotation.T,
+        noise_variances=pose.scale**2 * model_noise * (1 - kept[:, 0]),
     )

@@ -4,35 +4,34 @@ Each takes a Dataset or an array (n, points, dims) and gives a curve indexed by 
 from 0.
 """
 
-from typing import Any
-
 import numpy as np
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
 from pdmcore.shape.alignment import centroid_sizes
 from pdmcore.shape.model import ShapeModel
 from pdmcore.shape.model_error import estimate_model_error
-from pdmcore.shape.samples import Samples
+from pdmcore.shape.samples import Samples, ShapeSet
 
 
-def compactness(data: Any) -> Array:
+def compactness(data: ShapeSet) -> Array:
     """The share of the variance that the first k modes hold."""
     return ShapeModel.train(data, variance=1.0).compactness
 
 
-def generalisation(data: Any, *, splits: int = 30, seed: int = 0) -> Array:
+def generalisation(data: ShapeSet, *, splits: int = 30, seed: int = 0) -> Array:
     """The mean point distance from a held-out shape to its model shape, in the labels' units."""
     return np.asarray(
         estimate_model_error(data, train_sizes=1, splits=splits, seed=seed).mean_error[-1]
     )
 
 
-def specificity(data: Any, *, samples: int = 200, seed: int = 0) -> Array:
+def specificity(data: ShapeSet, *, samples: int = 200, seed: int = 0) -> Array:
     """The mean point distance from a random model shape to the nearest real one, in its units."""
     shapes = Samples.of(data).shapes
     model = ShapeModel.train(shapes, variance=1.0)
     real, _ = model.decompose(shapes)
-    aligned, sizes = model.instance(real), centroid_sizes(model.complete(shapes))
+    aligned = model.instance(real)
+    sizes = centroid_sizes(model.complete(shapes))
     points = model.sample(samples, seed=seed)
     drawn = np.tensordot(points - model.mean, model.modes, axes=([1, 2], [1, 2]))
     squared = np.tile((real**2).sum(axis=1), (samples, 1))

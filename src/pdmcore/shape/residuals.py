@@ -3,9 +3,9 @@
 from functools import partial
 
 import numpy as np
-from numba import njit
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
+from pdmcore._base.jit import compiled
 
 # Shapes handled side by side, one to a vector lane. 64 of 68 points stay in the first-level cache.
 BLOCK = 64
@@ -29,7 +29,7 @@ def errors_by_count(
     return sums, largest
 
 
-@njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
+@compiled
 def _peel(
     offsets: Array, scores: Array, modes: Array, weights: Array, sums: Array, largest: Array
 ) -> None:

@@ -1,14 +1,20 @@
 """Taking shapes from a Dataset or an array, and refusing those that cannot be aligned."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from pdmcore.arrays import Array
-from pdmcore.contour import Contour
+from pdmcore._base.arrays import Array
 from pdmcore.errors import InputError
+
+if TYPE_CHECKING:
+    from pdmcore.data.dataset import Dataset
+
+ShapeSet: TypeAlias = "Dataset | ArrayLike"
+"""A Dataset, or an array (n, points, 2 or 3) in which NaN is a missing point."""
 
 # Points closer together than this share of their coordinates differ only by rounding.
 COINCIDENT = 1e-12
@@ -20,28 +26,33 @@ class Samples:
 
     shapes: Array
     names: Sequence[str]
-    groups: Sequence[Any] | None
-    contours: Sequence[Contour]
+    groups: Sequence[Hashable] | None
 
     @classmethod
-    def of(cls, data: Any, groups: Sequence[Any] | None = None) -> "Samples":
+    def of(cls, data: ShapeSet, groups: Sequence[Hashable] | None = None) -> "Samples":
         """From a Dataset or an array; `groups` replaces the Dataset's own."""
-        shapes = as_points(getattr(data, "shapes", data))
+        # Imported here because a Dataset brings in the image readers, which fitting does without.
+        from pdmcore.data.dataset import Dataset
+
+        shapes = as_points(data.shapes if isinstance(data, Dataset) else data)
         if shapes.ndim != 3 or shapes.shape[2] not in (2, 3) or shapes.shape[1] < 2:
             raise InputError(
                 f"shapes must be (samples, 2 or more points, 2 or 3), not {shapes.shape}"
             )
         if len(shapes) == 0:
             raise InputError("there are no shapes")
-        names = getattr(data, "names", None) or [f"sample {i}" for i in range(len(shapes))]
+        if isinstance(data, Dataset):
+            names = data.names
+            groups = data.groups if groups is None else groups
+        else:
+            names = [f"sample {index}" for index in range(len(shapes))]
         check_alignable(shapes, names)
-        groups = getattr(data, "groups", None) if groups is None else groups
         if groups is not None and len(groups) != len(shapes):
             raise InputError(f"there are {len(groups)} groups for {len(shapes)} shapes")
-        return cls(shapes, names, groups, getattr(data, "contours", None) or ())
+        return cls(shapes, names, groups)
 
 
-def as_points(points: Any) -> Array:
+def as_points(points: ArrayLike) -> Array:
     """A float copy of (..., dims) in which a point with any NaN coordinate is NaN throughout."""
     try:
         array = np.array(points, dtype=float)
@@ -61,12 +72,15 @@ def check_alignable(shapes: Array, names: Sequence[str] | None = None) -> None:
     reach = np.maximum(abs(low), abs(high)).max(axis=1)
     with np.errstate(invalid="ignore"):
         extent = (high - low).max(axis=1)
-    for bad, problem in (
+    placed = (~np.isnan(planar[:, 0])).sum(axis=1)
+    for is_bad, problem in (
         (np.isinf(reach), "has an infinite coordinate"),
-        ((~np.isnan(planar[:, 0])).sum(axis=1) < 2, "has fewer than 2 points that are not missing"),
+        (placed < 2, "has fewer than 2 points that are not missing"),
         (extent <= COINCIDENT * reach, "has no size: its points coincide"),
     ):
-        if bad.any():
-            index = int(bad.argmax())
-            name = names[index] if names else f"shape {index}" if len(bad) > 1 else "the shape"
-            raise InputError(f"{name} {problem}")
+        if not is_bad.any():
+            continue
+        index = int(is_bad.argmax())
+        if names:
+            raise InputError(f"{names[index]} {problem}")
+        raise InputError(f"shape {index} {problem}" if len(shapes) > 1 else f"the shape {problem}")

@@ -1,19 +1,20 @@
 """A table of each sample's size, mode scores and aligned coordinates, for statistics elsewhere."""
 
 import csv
-from typing import Any
+import io
 
 import numpy as np
 
-from pdmcore.arrays import PathLike
-from pdmcore.files import refuse_overwrite, whole_file
-from pdmcore.io.spreadsheet import as_text
+from pdmcore._base.arrays import Array, PathLike
+from pdmcore._base.files import refuse_overwrite, write_file
+from pdmcore._base.spreadsheet import as_text
+from pdmcore.data.dataset import Dataset
 from pdmcore.shape.alignment import centroid_sizes
 from pdmcore.shape.model import ShapeModel
-from pdmcore.shape.samples import Samples
+from pdmcore.shape.samples import Samples, ShapeSet
 
 
-def write_scores(path: PathLike, model: ShapeModel, data: Any) -> None:
+def write_scores(path: PathLike, model: ShapeModel, data: ShapeSet) -> None:
     """Writes one CSV row for each sample of a Dataset or an array.
 
     The columns are `name`; `group`, if there are groups; `centroid_size` in the labels' units;
@@ -21,23 +22,27 @@ def write_scores(path: PathLike, model: ShapeModel, data: Any) -> None:
     the tangent coordinates `x0`, `y0`... A missing point is estimated for the size and the
     parameters, and its own cells are empty.
     """
-    refuse_overwrite(path, getattr(data, "sources", ()))
+    if isinstance(data, Dataset):
+        refuse_overwrite(path, [*data.sources, *data.image_paths])
     samples = Samples.of(data)
     parameters, pose = model.decompose(samples.shapes)
     sizes = centroid_sizes(model.complete(samples.shapes))
-    columns: dict[str, Any] = {"name": [as_text(name) for name in samples.names]}
+    columns: dict[str, list[str] | Array] = {"name": [as_text(name) for name in samples.names]}
     if samples.groups is not None:
         columns["group"] = [as_text(str(group)) for group in samples.groups]
     numbers = {"centroid_size": sizes}
-    if getattr(data, "scales", None) is not None:
+    if isinstance(data, Dataset) and data.scales is not None:
         numbers["scaled_centroid_size"] = sizes * data.scales
-    numbers["mirrored"] = pose.mirrored.astype(int)
+    numbers["mirrored"] = np.asarray(pose.mirrored, int)
     numbers |= {f"mode{mode + 1}": scores for mode, scores in enumerate(parameters.T)}
     aligned = pose.invert(samples.shapes)
-    numbers |= {f"{'xyz'[d]}{p}": aligned[:, p, d] for p, d in np.ndindex(model.mean.shape)}
+    for point, axis in np.ndindex(model.mean.shape):
+        numbers[f"{'xyz'[axis]}{point}"] = aligned[:, point, axis]
     for name, values in numbers.items():
         columns[name] = np.where(np.isnan(values), "", values.astype(str))
-    with whole_file(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file)
-        writer.writerow(columns)
-        writer.writerows(zip(*columns.values(), strict=True))
+    table = io.StringIO()
+    writer = csv.writer(table)
+    writer.writerow(columns)
+    writer.writerows(zip(*columns.values(), strict=True))
+    # A sample may be named after a file whose name is not valid text.
+    write_file(path, table.getvalue().encode("utf-8", errors="replace"))

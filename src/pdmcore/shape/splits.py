@@ -1,38 +1,21 @@
 """Dividing samples into training and test sets, with each group wholly on one side."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
 from pdmcore.errors import InputError
+from pdmcore.shape.folds import generator
 
 # The largest default training set leaves a tenth to test on, much as in the paper (300 of 350).
 LARGEST_SHARE = 0.9
 
 
-def generator(seed: int, stream: int = 0) -> np.random.Generator:
-    """Random numbers for a user's seed; each `stream` is independent."""
-    if seed < 0:
-        raise InputError(f"a seed must be 0 or more, not {seed}")
-    return np.random.default_rng([seed, stream])
-
-
-def group_numbers(groups: Sequence[Any] | None, n: int) -> Array:
-    """Each sample's group as a number from 0, (n,). Without groups, each sample is its own."""
-    numbers: dict[Any, int] = {}
-    return np.array(
-        [
-            numbers.setdefault(group, len(numbers))
-            for group in (range(n) if groups is None else groups)
-        ]
-    )
-
-
 def training_sizes(wanted: Sequence[int] | int, groups: Array) -> Array:
     """Checks and sorts the sizes `wanted`, or spreads that many evenly up to nine tenths."""
-    n, members = len(groups), np.bincount(groups)
+    n = len(groups)
+    members = np.bincount(groups)
     most = n - members.min()
     if most < 2:
         raise InputError(
@@ -62,23 +45,9 @@ def nested_splits(groups: Array, sizes: Array, seed: int, split: int) -> list[tu
     rng = generator(seed, split)
     members = np.bincount(groups)
     places = rng.permutation(len(members))
+    # The last place, which is never trained on, goes to a group that the largest size can spare.
     can_be_spared = members <= len(groups) - sizes[-1]
     places[np.where(can_be_spared, places, -1).argmax()] = len(members)
     order = np.lexsort((rng.random(len(groups)), places[groups]))
     ranks = places[groups[order]]
     return [(order[:size], order[ranks > ranks[size - 1]]) for size in sizes]
-
-
-def deal_folds(groups: Array, folds: int, seed: int) -> list[Array]:
-    """The test indices of `folds` folds of near-equal size, and at most one a group."""
-    members = np.bincount(groups)
-    if folds < 2 or len(members) < 2:
-        raise InputError(
-            f"cross-validation takes 2 folds and 2 groups or more, not {folds} and {len(members)}"
-        )
-    shuffled = generator(seed).permutation(len(members))
-    loads, fold_of = np.zeros(min(folds, len(members))), np.zeros(len(members), dtype=int)
-    for group in shuffled[np.argsort(-members[shuffled], kind="stable")]:
-        fold_of[group] = loads.argmin()
-        loads[fold_of[group]] += members[group]
-    return [np.flatnonzero(fold_of[groups] == fold) for fold in range(len(loads))]

@@ -5,82 +5,27 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
 from pdmcore.errors import InputError
+from pdmcore.shape.advice import Advice, Gain
 from pdmcore.shape.distribution import Distribution
 
 MEASURES = ("mean", "max")
 # The excess error of a PCA falls as n^-1 with many shapes, and about as n^-0.5 with few.
-FAST_DECAY, MIDDLE_DECAY, SLOW_DECAY = 1.0, 0.75, 0.5
-# The curves have met when twice the labels would take less than this share of the limit off
-# the error. Above it, the ape skulls still need fewer modes at each larger size.
-NEGLIGIBLE_GAIN = 0.03
-# A count is high above a third of the coordinates, kept within these bounds. A rule of thumb: a
-# linear object seldom has more than a dozen real degrees of freedom.
-HIGH_COUNT = (5, 12)
+FAST_DECAY = 1.0
+SLOW_DECAY = 0.5
+MIDDLE_DECAY = (FAST_DECAY + SLOW_DECAY) / 2
+# A count of modes is high above this share of the coordinates, kept within the two bounds below.
+# It is a rule of thumb: a linear object seldom has more than a dozen real degrees of freedom.
+HIGH_SHARE = 1 / 3
+NEVER_HIGH = 5
+ALWAYS_HIGH = 12
 
 
 def half_width(values: Array, confidence: float) -> Array:
     """Half the Student-t interval of the mean over the first axis."""
     n = len(values)
     return np.asarray(stdtrit(n - 1, (1 + confidence) / 2) * values.std(axis=0, ddof=1) / n**0.5)
-
-
-@dataclass(frozen=True)
-class Gain:
-    """How far `more` labels should lower the error: an estimate between `low` and `high`."""
-
-    more: int
-    estimate: float
-    low: float
-    high: float
-
-
-@dataclass(frozen=True)
-class Advice:
-    """The answer to "I can accept this error". `str()` gives it in sentences.
-
-    Attributes:
-        measure: "mean" or "max"; `limit` is the acceptable error.
-        n_modes: the fewest modes that are enough, or None if no number is.
-        error: the error with that many; without, the lowest that any number reaches.
-        gain: what more labels would bring; None from a study of one training size.
-        verdict: "label more", "enough", "non-linear", or "unknown" when the study cannot tell.
-    """
-
-    measure: str
-    limit: float
-    n_modes: int | None
-    error: float
-    gain: Gain | None
-    verdict: str
-
-    def __str__(self) -> str:
-        name = "maximal" if self.measure == "max" else "mean"
-        goal = f"the {name} model error within {self.limit:g}"
-        if self.n_modes is None:
-            text = f"No number of modes keeps {goal}: the lowest reachable is {self.error:.3g}."
-        else:
-            modes = "1 mode keeps" if self.n_modes == 1 else f"{self.n_modes} modes keep"
-            text = f"{modes} {goal} (estimated: {self.error:.3g})."
-        if self.gain is None:
-            return text
-        gain = self.gain
-        text += (
-            f" {gain.more} more labels should lower it by about {gain.estimate:.2g}"
-            f" ({gain.low:.2g} to {gain.high:.2g})."
-        )
-        if self.verdict == "non-linear":
-            return text + (
-                " The curves have met and the count is still high: the deformation is probably"
-                " non-linear, or the limit is below the labels' own noise, and more labels will"
-                " not help."
-            )
-        if self.verdict == "enough":
-            return text + " The curves have met: there are enough labels."
-        if self.verdict == "unknown":
-            return text + " Whether more labels would help is not clear: try more splits."
-        return text + " The curves have not met: more labels would help."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -166,10 +111,10 @@ class ModelErrorStudy:
         if len(self.train_sizes) < 2:
             raise InputError("estimating a gain takes a study of two training sizes or more")
         # A long step stands out from the scatter, but its start must have the modes in question.
-        usable = (2 * self.train_sizes >= self.train_sizes[-1]) & (
-            self.train_sizes > (n_modes or 0)
-        )
-        start = min([*np.flatnonzero(usable), len(usable) - 2])
+        is_half_or_more = 2 * self.train_sizes >= self.train_sizes[-1]
+        has_the_modes = self.train_sizes > (n_modes or 0)
+        second_largest = len(self.train_sizes) - 2
+        start = min([*np.flatnonzero(is_half_or_more & has_the_modes), second_largest])
         before, last = self.train_sizes[[start, -1]].astype(float)
         have = self.distribution.n_shapes
         more = (have + 1) // 2 if more is None else more
@@ -179,13 +124,19 @@ class ModelErrorStudy:
         # Beyond the smaller size's modes, the step would be one of modes and not of labels.
         k = -1 if n_modes is None else min(n_modes, int(before) - 1, curves.shape[-1] - 1)
         steps = curves[:, 0, k] - curves[:, 1, k]
-        step, doubt = steps.mean(), half_width(steps, self.confidence)
-        reach = [
-            (have**-power - (have + more) ** -power) / (before**-power - last**-power)
-            for power in (MIDDLE_DECAY, FAST_DECAY, SLOW_DECAY)
-        ]
-        gains = np.multiply([step, step - doubt, step + doubt], reach)
-        return Gain(more, *np.clip(gains, 0, self.error(measure)[-1, k]).tolist())
+        step = steps.mean()
+        doubt = half_width(steps, self.confidence)
+
+        def carried_on(measured: float, power: float) -> float:
+            ratio = (have**-power - (have + more) ** -power) / (before**-power - last**-power)
+            return float(np.clip(measured * ratio, 0, self.error(measure)[-1, k]))
+
+        return Gain(
+            more=more,
+            estimate=carried_on(step, MIDDLE_DECAY),
+            low=carried_on(step - doubt, FAST_DECAY),
+            high=carried_on(step + doubt, SLOW_DECAY),
+        )
 
     def advise(
         self,
@@ -204,18 +155,31 @@ class ModelErrorStudy:
         curve = self.error(measure)[-1]
         count = int((curve <= limit).argmax()) if curve.min() <= limit else None
         error = float(curve.min() if count is None else curve[count])
-        if len(self.train_sizes) < 2:
-            return Advice(measure, limit, count, error, None, "unknown")
+        can_foretell = len(self.train_sizes) > 1
+        return Advice(
+            measure=measure,
+            limit=limit,
+            n_modes=count,
+            error=error,
+            gain=self.gain(count, more=more, measure=measure) if can_foretell else None,
+            verdict=self._verdict(count, measure) if can_foretell else "unknown",
+        )
+
+    def _verdict(self, count: int | None, measure: str) -> str:
+        """The curves have met when twice the labels would be worth less than one mode."""
+        if count is None:
+            return "label more"
+        if count == 0:
+            return "enough"
+        curve = self.error(measure)[-1]
+        last_mode = curve[count - 1] - curve[count]
         doubled = self.gain(count, more=self.distribution.n_shapes, measure=measure)
-        if count is None or doubled.estimate > NEGLIGIBLE_GAIN * limit:
-            verdict = "label more"
-        elif doubled.high > 2 * NEGLIGIBLE_GAIN * limit:
-            verdict = "unknown"
-        else:
-            high = count > np.clip(self.n_coordinates / 3, *HIGH_COUNT)
-            verdict = "non-linear" if high else "enough"
-        gain = self.gain(count, more=more, measure=measure)
-        return Advice(measure, limit, count, error, gain, verdict)
+        if doubled.estimate > last_mode:
+            return "label more"
+        if doubled.high > last_mode:
+            return "unknown"
+        is_high = count > np.clip(HIGH_SHARE * self.n_coordinates, NEVER_HIGH, ALWAYS_HIGH)
+        return "non-linear" if is_high else "enough"
 
     def __repr__(self) -> str:
         return f"<ModelErrorStudy: {self.splits} splits at sizes {self.train_sizes.tolist()}>"

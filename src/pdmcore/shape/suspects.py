@@ -1,19 +1,16 @@
 """Ranking samples by how likely they are to be mislabelled."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
-from pdmcore.arrays import Array
-from pdmcore.shape.alignment import find_mirrored
-from pdmcore.shape.model import ShapeModel
-from pdmcore.shape.samples import Samples
-from pdmcore.shape.splits import deal_folds
+from pdmcore._base.arrays import Array
+from pdmcore.shape.alignment import centroid_sizes, find_mirrored, fit_pose
+from pdmcore.shape.oddness import RARE_SHARE, Oddness
+from pdmcore.shape.samples import Samples, ShapeSet
 
-FOLDS = 10
-# A handedness that fewer than this share of the samples have is itself suspect.
-RARE_HANDEDNESS = 0.1
+# Keeps the scores finite in a set of equal shapes.
+_LEAST_MEDIAN = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,34 +32,33 @@ class Suspect:
     expected: Array = field(repr=False)
 
 
-def find_suspects(data: Any, *, count: int = 10, seed: int = 0) -> list[Suspect]:
+def find_suspects(data: ShapeSet, *, count: int = 10, seed: int = 0) -> list[Suspect]:
     """The `count` most suspect samples of a Dataset or an array, worst first.
 
     Each is judged by a model that was built without it, since an outlier earns a mode of its own.
     """
     samples = Samples.of(data)
-    shapes, everything = samples.shapes, np.arange(len(samples.shapes))
+    shapes = samples.shapes
+    oddness = Oddness(shapes, seed=seed)
     mirrored = find_mirrored(shapes)
-    reflect = bool(mirrored.mean() >= RARE_HANDEDNESS)
-    usual = everything if reflect else everything[~mirrored]
-    expected = np.zeros_like(shapes)
-    # Filling once keeps a point that only the held-out samples have from stopping a fold.
-    filled = ShapeModel.train(shapes[usual], reflect=reflect).complete(shapes)
-    for test in deal_folds(everything, FOLDS, seed):
-        model = ShapeModel.train(filled[np.setdiff1d(usual, test)], reflect=reflect)
-        expected[test] = model.project(shapes[test])
+    if mirrored.mean() >= RARE_SHARE:
+        expected = oddness.expected()
+    else:
+        # A rare handedness is itself suspect, so every shape is expected to have the usual one.
+        reflected = np.asarray(fit_pose(shapes, oddness.mean, None).mirrored)
+        expected = oddness.expected(mirrored=bool(reflected.mean() > 0.5))
     distances = np.nan_to_num(np.linalg.norm(expected - shapes, axis=2))
-    sizes = np.linalg.norm(filled - filled.mean(axis=1, keepdims=True), axis=(1, 2))
+    sizes = centroid_sizes(np.where(np.isnan(shapes), expected, shapes))
     relative = distances.max(axis=1) / sizes
-    scores = relative / max(np.median(relative), 1e-9)
+    scores = relative / max(np.median(relative), _LEAST_MEDIAN)
     return [
         Suspect(
-            index,
-            samples.names[index],
-            int(distances[index].argmax()),
-            float(distances[index].max()),
-            float(scores[index]),
-            expected[index],
+            index=index,
+            name=samples.names[index],
+            point=int(distances[index].argmax()),
+            distance=float(distances[index].max()),
+            score=float(scores[index]),
+            expected=expected[index],
         )
         for index in np.argsort(-scores, kind="stable")[:count].tolist()
     ]

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.interpolate import Akima1DInterpolator
 
-from pdmcore.arrays import Array
-from pdmcore.contour import Contour
+from pdmcore._base.arrays import Array
+from pdmcore.data.contour import Contour
 
 N_POINTS = 56
 CONTOUR = Contour(range(N_POINTS), closed=False)
@@ -26,6 +26,7 @@ _RADII = np.array([0.135, 0.112, 0.112, 0.105, 0.097])
 _CLOSED_ANGLES = np.array([-40.0, -9.0, 0.0, 8.0, 19.0])
 _SPREAD_ANGLES = np.array([-62.0, -19.0, -1.0, 15.0, 36.0])
 _ANGLE_PLAY = np.array([6.0, 2.0, 2.0, 2.0, 3.0])
+_FOLDED_AWAY = np.array([0.4, 0.72, 0.75, 0.73, 0.68])  # of the length, when fully folded
 _STATIONS = np.array([0.2, 0.48, 0.75, 1.0])  # along a digit, up to the centre of its round end
 _TAPER = np.array([0.98, 0.97, 0.88, 0.8])
 _FOREARM_LENGTH = 12.0  # far enough to leave any frame in which the hand is of use
@@ -48,11 +49,15 @@ class Build:
 
 @dataclass(frozen=True)
 class Posture:
-    """The joints: `spread` in 0..1, and for each digit `sway` and `bend` in -1..1."""
+    """The joints: `spread` in 0..1, and for each digit `sway` and `bend` in -1..1.
+
+    `fold`, in 0..1 for each digit, curls it away from the viewer until little of it shows.
+    """
 
     spread: float
     sway: Array
     bend: Array
+    fold: Array | float = 0.0
 
 
 @dataclass(frozen=True)
@@ -74,6 +79,7 @@ def figure(build: Build, posture: Posture) -> Figure:
     angles = angles + posture.sway * _ANGLE_PLAY
     # A finger bends away from the viewer and so looks shorter; the thumb bends in the plane.
     lengths = _LENGTHS * build.lengths * (0.96 - 0.05 * posture.bend)
+    lengths = lengths * (1 - _FOLDED_AWAY * posture.fold)
     curl = np.array([16.0, 2.0, 1.0, -1.0, -2.0]) * posture.bend
     headings = np.radians(angles[:, None] + curl[:, None] * _STATIONS**2)
     along = np.stack([np.sin(headings), -np.cos(headings)], axis=-1)

@@ -4,9 +4,9 @@ from statistics import NormalDist
 
 import numpy as np
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
+from pdmcore._base.opencv import cv2
 from pdmcore.errors import InputError
-from pdmcore.opencv import cv2
 
 DEFAULT_SIZE = (480, 360)
 _CLUTTER = 26  # objects in a background

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pdmcore.arrays import Array
-from pdmcore.opencv import cv2
+from pdmcore._base.arrays import Array
+from pdmcore._base.opencv import cv2
 from pdmcore.synthetic.anatomy import Figure
 
 # Well-lit skin from very dark to very light, as BGR.

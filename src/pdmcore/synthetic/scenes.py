@@ -1,20 +1,18 @@
 """Pictures, sets and clips of rendered hands."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-import pdmcore
-from pdmcore.arrays import Array, Box
+from pdmcore._base.arrays import Array, Box
+from pdmcore._base.boxes import bounding_box
+from pdmcore.data.dataset import Dataset
 from pdmcore.errors import InputError
 from pdmcore.synthetic.anatomy import CENTRE, CONTOUR, HEIGHT, Build, Figure, Posture, figure
 from pdmcore.synthetic.backdrop import DEFAULT_SIZE, add_noise, clutter
 from pdmcore.synthetic.painting import Look, paint
-
-if TYPE_CHECKING:
-    from pdmcore.dataset import Dataset
 
 _MAX_TILT = 25.0  # degrees
 _SCALES = (0.56, 0.7)  # the hand's length over the picture's shorter side
@@ -33,8 +31,7 @@ class Scene:
     @property
     def box(self) -> Box:
         """The landmarks' bounding box: (left, top, right, bottom)."""
-        (left, top), (right, bottom) = self.points.min(axis=0), self.points.max(axis=0)
-        return float(left), float(top), float(right), float(bottom)
+        return bounding_box(self.points)
 
 
 def hand(
@@ -46,6 +43,7 @@ def hand(
     position: tuple[float, float] | None = None,
     tone: float | None = None,
     spread: float | None = None,
+    fold: float = 0.0,
     sleeve: bool | None = None,
     left: bool = False,
     noise: float = 2.0,
@@ -60,6 +58,7 @@ def hand(
         position: the hand's centre (x, y) in pixels; near the middle if not given.
         tone: from 0, very dark skin, to 1, very light.
         spread: from 0, fingers just apart, to 1, wide apart. At about -2 they overlap.
+        fold: how far fingers may fold away from the viewer, from 0 to 1. Each does so by chance.
         sleeve: a sleeve in place of a bare forearm.
         left: a left hand, the mirror image of the default right one.
         noise: the sensor noise's standard deviation in grey levels.
@@ -70,6 +69,7 @@ def hand(
         size = (background.shape[1], background.shape[0])
     build, look = _person(rng, tone, sleeve)
     posture = Posture(_given(spread, rng.uniform()), rng.uniform(-1, 1, 5), rng.uniform(-1, 1, 5))
+    posture = replace(posture, fold=fold * _folding(_fold_phases(seed)))
     nearby = np.array(size) / 2 + rng.uniform(-1, 1, 2) * _room(size)
     placement = _placement(
         nearby if position is None else np.array(position),
@@ -83,14 +83,14 @@ def hand(
 
 def hands(
     n: int, *, seed: int = 0, size: tuple[int, int] = DEFAULT_SIZE, **options: Any
-) -> "Dataset":
+) -> Dataset:
     """A labelled set of `n` different hands. Sets with different seeds share no picture.
 
     `options` are those of `hand`.
     """
     seeds = np.random.default_rng(seed).integers(2**62, size=n)
     scenes = [hand(int(one), size=size, **options) for one in seeds]
-    return pdmcore.Dataset(
+    return Dataset(
         [scene.image for scene in scenes],
         np.array([scene.points for scene in scenes]),
         contours=[CONTOUR],
@@ -104,6 +104,7 @@ def clip(
     seed: int = 0,
     size: tuple[int, int] = DEFAULT_SIZE,
     tone: float | None = None,
+    fold: float = 0.0,
     left: bool = False,
     noise: float = 2.0,
 ) -> Iterator[Scene]:
@@ -118,11 +119,23 @@ def clip(
     phases = rng.uniform(0, 2 * np.pi, 15)
     for index in range(n_frames):
         swing = np.sin(2 * np.pi * index / periods + phases)
-        posture = Posture(0.5 + 0.5 * swing[4], swing[5:10], swing[10:])
-        length = float(np.interp(swing[3], (-1, 1), _SCALES)) * min(size)
-        centre = np.array(size) / 2 + swing[:2] * _room(size)
-        placement = _placement(centre, 0.8 * _MAX_TILT * swing[2], length, left)
+        shift, (tilt, scale, spread), sway, bend = np.split(swing, [2, 5, 10])
+        folds = fold * _folding(_fold_phases(seed) + 2 * np.pi * index / periods[-5:])
+        posture = Posture(spread=0.5 + 0.5 * spread, sway=sway, bend=bend, fold=folds)
+        length = float(np.interp(scale, (-1, 1), _SCALES)) * min(size)
+        centre = np.array(size) / 2 + shift * _room(size)
+        placement = _placement(centre, 0.8 * _MAX_TILT * tilt, length, left)
         yield _shoot(backdrop, figure(build, posture), look, placement, rng, noise)
+
+
+def _fold_phases(seed: int) -> Array:
+    """From a generator of their own, so that folding changes nothing else in a picture."""
+    return np.random.default_rng([seed, 2]).uniform(0, 2 * np.pi, 5)
+
+
+def _folding(phases: Array) -> Array:
+    """A digit is straight for half of its cycle, and folds and unfolds in the rest."""
+    return np.asarray(np.clip(1.5 * np.sin(phases), 0, 1))
 
 
 def _given(value: float | None, drawn: float) -> float:
@@ -140,7 +153,8 @@ def _person(
     tone = _given(tone, rng.uniform())
     if not 0 <= tone <= 1:
         raise InputError(f"tone must be from 0 (dark) to 1 (light), not {tone}")
-    clothed = bool(_given(sleeve, rng.uniform() < 0.5))
+    drawn = bool(rng.uniform() < 0.5)
+    clothed = drawn if sleeve is None else sleeve
     return Build.random(rng), Look.random(rng, tone, clothed)
 
 

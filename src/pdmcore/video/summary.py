@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import Any
 
 _BINS_PER_E = 200  # so that a percentile is right to a quarter of a percent
 
@@ -28,6 +27,9 @@ class Latencies:
                 return round(1000 * math.exp(one / _BINS_PER_E), 4)
         return 0.0
 
+    def __str__(self) -> str:
+        return f"p50 {self.milliseconds(50):.3f} ms, p99 {self.milliseconds(99):.3f} ms"
+
 
 @dataclass
 class Summary:
@@ -43,7 +45,12 @@ class Summary:
     decoding: Latencies = field(default_factory=Latencies)
     error: str | None = None
 
-    def figures(self) -> dict[str, Any]:
+    @property
+    def fps(self) -> float:
+        """The frames a second of the whole run."""
+        return round(self.frames / self.seconds, 1) if self.seconds else 0.0
+
+    def figures(self) -> dict[str, object]:
         """The figures, for JSON."""
         return {
             "source": self.source,
@@ -51,21 +58,19 @@ class Summary:
             "held": self.held,
             "dropped": self.dropped,
             "ids": len(self.ids),
-            "fps": round(self.frames / self.seconds, 1) if self.seconds else 0.0,
+            "fps": self.fps,
             "tracking_ms": {f"p{p}": self.tracking.milliseconds(p) for p in (50, 99)},
             "decoding_ms": {f"p{p}": self.decoding.milliseconds(p) for p in (50, 99)},
             "error": self.error,
         }
 
     def __str__(self) -> str:
+        share = self.held / max(1, self.frames)
+        noun = "id" if len(self.ids) == 1 else "ids"
+        dropped = f"; {self.dropped} frames dropped" if self.dropped else ""
         return (
-            "{source}: {frames} frames at {fps:g} frames a second; "
-            "held in {held} ({share:.1%}), {ids} {noun}{passed}\n"
-            "  tracking  p50 {tracking_ms[p50]:.3f} ms, p99 {tracking_ms[p99]:.3f} ms\n"
-            "  decoding  p50 {decoding_ms[p50]:.3f} ms, p99 {decoding_ms[p99]:.3f} ms"
-        ).format(
-            **self.figures(),
-            share=self.held / max(1, self.frames),
-            noun="id" if len(self.ids) == 1 else "ids",
-            passed=f"; {self.dropped} frames dropped" if self.dropped else "",
+            f"{self.source}: {self.frames} frames at {self.fps:g} frames a second; "
+            f"held in {self.held} ({share:.1%}), {len(self.ids)} {noun}{dropped}\n"
+            f"  tracking  {self.tracking}\n"
+            f"  decoding  {self.decoding}"
         )

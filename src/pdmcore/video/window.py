@@ -4,27 +4,26 @@ import subprocess
 import sys
 from typing import Self
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
+from pdmcore._base.opencv import cv2
 from pdmcore.errors import DependencyError
-from pdmcore.opencv import cv2
 
 _QUIT_KEYS = (ord("q"), 27)  # q and Esc
-_LARGEST = 1280  # the longer side at which the window opens
+_LARGEST = 1280  # pixels: the longest side at which the window opens
 
 
 class Window:
     """A window to use in a `with` block, from the main thread."""
 
     def __init__(self, title: str) -> None:
-        # With no screen to reach, OpenCV's toolkit aborts the process; so another one tries first.
-        trial = [sys.executable, "-c", "import cv2; cv2.namedWindow('pdmcore')"]
-        if subprocess.run(trial, capture_output=True).returncode:
+        if not _can_open_window():
             raise DependencyError(
                 "cannot open a window: that needs a display, and opencv-python rather than its "
                 "headless build. To see the result without one, write a video with --overlay"
             )
         self._title = title.encode("ascii", "replace").decode()
-        self._shown = self._seen = False
+        self._shown = False
+        self._was_visible = False
 
     def __enter__(self) -> Self:
         return self
@@ -48,6 +47,15 @@ class Window:
             visible = cv2.getWindowProperty(self._title, cv2.WND_PROP_VISIBLE) > 0
         except cv2.error:
             visible = False
-        closed = self._seen and not visible  # some toolkits never report a window as visible
-        self._seen |= visible
+        # Some toolkits never report a window as visible, so only a change means that it closed.
+        closed = self._was_visible and not visible
+        self._was_visible = self._was_visible or visible
         return key not in _QUIT_KEYS and not closed
+
+
+def _can_open_window() -> bool:
+    if sys.platform != "linux":
+        return bool(cv2.currentUIFramework())
+    # With no screen to reach, Qt aborts the process; so another process tries first.
+    trial = [sys.executable, "-c", "import cv2; cv2.namedWindow('pdmcore')"]
+    return subprocess.run(trial, capture_output=True).returncode == 0

@@ -1,39 +1,94 @@
-"""Writing a video file."""
+"""Writing a video file, through PyAV."""
 
 import math
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from fractions import Fraction
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self
+from typing import Self
 
+import av
 import numpy as np
+from av.video.reformatter import ColorRange, VideoReformatter
 
-from pdmcore.arrays import PathLike
-from pdmcore.errors import FileError, InputError
-from pdmcore.files import whole_file
+from pdmcore._base.arrays import Array, ImageLike, PathLike
+from pdmcore._base.checks import as_number
+from pdmcore._base.files import whole_file
+from pdmcore.errors import CancelledError, FileError, InputError
 from pdmcore.images import as_pixels
-from pdmcore.opencv import cv2
-from pdmcore.video.backend import quiet_backend
+from pdmcore.images.depth import SteadyRange
 
-_CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".avi": "MJPG", ".mkv": "FFV1"}
+# The fewest ticks a second of the clock that times the frames, where the container has a choice.
+_CLOCK_RATE = 30_000
+# Frame rates are written as fractions, such as NTSC's 30000/1001.
+_LARGEST_DENOMINATOR = 1001
+# A frame that could only be shown more ticks late than this is left out, so that time holds.
+_MOST_TICKS_LATE = 2
+# FFmpeg's number for BT.601, the matrix that it converts with. Untagged, players guess by size.
+_BT_601 = 6
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Encoding:
+    container: str
+    codec: str
+    pixel_format: str
+    codec_options: dict[str, str] = field(default_factory=dict)
+    container_options: dict[str, str] = field(default_factory=dict)
+    has_own_clock: bool = True  # AVI's only clock is its frame rate
+
+
+def _h264(container: str) -> _Encoding:
+    """What every browser plays. With no B-frames, the stated length holds at a varying rate."""
+    return _Encoding(
+        container=container,
+        codec="libx264",
+        pixel_format="yuv420p",
+        codec_options={"crf": "18", "preset": "veryfast", "bf": "0", "g": "30"},
+        container_options={"movflags": "+faststart"},
+    )
+
+
+_ENCODINGS = {
+    ".mp4": _h264("mp4"),
+    ".mov": _h264("mov"),
+    ".avi": _Encoding(
+        container="avi",
+        codec="mjpeg",
+        pixel_format="yuvj420p",
+        codec_options={"qmin": "3", "qmax": "3"},
+        has_own_clock=False,
+    ),
+    ".mkv": _Encoding(
+        container="matroska",
+        codec="ffv1",
+        pixel_format="bgr0",
+        # Every frame stands alone and has a checksum, so damage is found and does not spread.
+        codec_options={"level": "3", "slicecrc": "1", "g": "1"},
+    ),
+}
 
 
 class VideoWriter:
-    """Writes .mp4 or .mov (MPEG-4), .avi (Motion JPEG) or .mkv (lossless), in a `with` block.
+    """Writes .mp4 or .mov (H.264), .avi (Motion JPEG) or .mkv (lossless), in a `with` block.
 
     The file appears when the block ends, unless it ends with an exception or had no frames. Odd
     sizes gain a row or a column, which the codecs need; later frames are scaled to the first's.
     """
 
     def __init__(self, path: PathLike, fps: float = 30.0) -> None:
-        self.path, self.fps = Path(path), fps
-        if self.path.suffix.lower() not in _CODECS:
-            raise InputError(f"cannot write a video as {path}: use {', '.join(_CODECS)}")
-        if not 0 < fps < math.inf:
+        self.path = Path(path)
+        self.fps = fps
+        if self.path.suffix.lower() not in _ENCODINGS:
+            raise InputError(f"cannot write a video as {path}: use {', '.join(_ENCODINGS)}")
+        if not 0 < (as_number("fps", fps) or 0) < math.inf:
             raise InputError(f"fps must be a positive number, not {fps}")
-        self._open = ExitStack()
-        self._writer: cv2.VideoWriter | None = None
-        self._size = (0, 0)
+        self._steady = SteadyRange()
+        self._draft = ExitStack()
+        self._encoder: _Encoder | None = None
+        self._next_time = 0.0
 
     def __enter__(self) -> Self:
         return self
@@ -44,32 +99,110 @@ class VideoWriter:
         error: BaseException | None,
         traceback: TracebackType | None,
     ) -> None:
-        self._open.__exit__(kind, error, traceback)
+        if error is None:
+            with self._draft, self._naming_errors():
+                if self._encoder:
+                    self._encoder.finish()
+        else:
+            # The block's own error is not passed in, or the draft would claim it as a failed write.
+            with suppress(CancelledError), self._draft:
+                raise CancelledError
 
-    def write(self, image: Any) -> None:
-        """Appends a grey, BGR or BGRA frame."""
-        pixels = as_pixels(image)
-        pixels = np.dstack([pixels] * 3) if pixels.ndim == 2 else pixels[..., :3]
-        height, width = pixels.shape[:2]
-        if height % 2 or width % 2:
-            pixels = np.pad(pixels, ((0, height % 2), (0, width % 2), (0, 0)), "edge")
-        size = (pixels.shape[1], pixels.shape[0])
-        writer = self._writer or self._start(size)
-        pixels = np.ascontiguousarray(pixels)
-        writer.write(pixels if size == self._size else cv2.resize(pixels, self._size))
+    def write(
+        self, image: ImageLike, *, time: float | None = None, duration: float | None = None
+    ) -> None:
+        """Appends a grey, BGR or BGRA frame.
 
-    def _start(self, size: tuple[int, int]) -> "cv2.VideoWriter":
-        draft = self._open.enter_context(whole_file(self.path))
-        draft.touch()  # so that a folder which cannot be written gives its own reason
-        codec = cv2.VideoWriter.fourcc(*_CODECS[self.path.suffix.lower()])
-        with quiet_backend():
-            # MPEG-4 takes no time base finer than 1/65535, which 120000/1001 frames a second needs.
-            rate = round(self.fps, 2 if self.fps < 600 else 0) or self.fps
-            writer = cv2.VideoWriter(str(draft.absolute()), cv2.CAP_FFMPEG, codec, rate, size)
-        if not writer.isOpened():
+        It is shown at `time` seconds, by default when the one before ends, until the next one is.
+        `duration` is 1 / fps by default.
+        """
+        for name, value in (("time", time), ("duration", duration)):
+            if not 0 <= (as_number(name, value) or 0) < math.inf:
+                raise InputError(f"{name} must be 0 or more seconds, not {value}")
+        time = self._next_time if time is None else time
+        duration = duration or 1 / self.fps
+        pixels = _even_bgr(as_pixels(image, steady=self._steady))
+        with self._naming_errors():
+            if self._encoder is None:
+                draft = self._draft.enter_context(whole_file(self.path))
+                self._encoder = _Encoder(draft, self.fps, pixels)
+                self._draft.callback(self._encoder.abandon)
+            self._encoder.add(pixels, time, duration)
+        self._next_time = time + duration
+
+    @contextmanager
+    def _naming_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except av.FFmpegError as error:
+            raise FileError(f"cannot write {self.path}: {error.strerror}") from error
+        except av.codec.codec.UnknownCodecError as error:
             raise FileError(
-                f"cannot write {self.path}: OpenCV cannot encode {size[0]}×{size[1]} so"
-            )
-        self._open.callback(writer.release)
-        self._writer, self._size = writer, size
-        return writer
+                f"cannot write {self.path}: this build of PyAV lacks {error}; use .avi or .mkv"
+            ) from error
+
+
+class _Encoder:
+    """One open file, whose frames have the size of `first`."""
+
+    def __init__(self, path: Path, fps: float, first: Array) -> None:
+        encoding = _ENCODINGS[path.suffix.lower()]
+        rate = Fraction(float(fps)).limit_denominator(_LARGEST_DENOMINATOR * math.ceil(1 / fps))
+        ticks_a_frame = math.ceil(_CLOCK_RATE / rate) if encoding.has_own_clock else 1
+        self._tick = 1 / (rate * ticks_a_frame)
+        self._last_stamp = -1
+        self._durations: dict[int, int] = {}  # by timestamp, of the frames inside the encoder
+        self._reformatter = VideoReformatter()
+        self._container = av.open(
+            str(path), "w", encoding.container, container_options=encoding.container_options
+        )
+        stream = self._container.add_stream(encoding.codec, rate, dict(encoding.codec_options))
+        assert isinstance(stream, av.VideoStream)
+        stream.height, stream.width = first.shape[:2]
+        stream.pix_fmt = encoding.pixel_format
+        stream.time_base = stream.codec_context.time_base = self._tick
+        if encoding.pixel_format == "yuv420p":
+            stream.codec_context.colorspace = _BT_601
+            stream.codec_context.color_range = ColorRange.MPEG
+        self._stream = stream
+
+    def add(self, pixels: Array, time: float, duration: float) -> None:
+        """Encodes one BGR frame."""
+        due = round(time / self._tick)
+        stamp = max(due, self._last_stamp + 1)
+        if stamp - due > _MOST_TICKS_LATE:
+            return
+        picture = self._reformatter.reformat(
+            av.VideoFrame.from_ndarray(pixels, format="bgr24"),
+            width=self._stream.width,
+            height=self._stream.height,
+            format=self._stream.pix_fmt,
+        )
+        picture.pts = self._last_stamp = stamp
+        picture.time_base = self._tick
+        self._durations[stamp] = max(1, round(duration / self._tick))
+        self._encode(picture)
+
+    def finish(self) -> None:
+        """Writes the frames that the encoder still holds, and the index."""
+        self._encode(None)
+        self._container.close()
+
+    def abandon(self) -> None:
+        """Closes the file, if `finish` has not."""
+        with suppress(av.FFmpegError):
+            self._container.close()
+
+    def _encode(self, picture: av.VideoFrame | None) -> None:
+        for packet in self._stream.encode(picture):
+            assert packet.pts is not None
+            packet.duration = self._durations.pop(packet.pts)
+            self._container.mux(packet)
+
+
+def _even_bgr(pixels: Array) -> Array:
+    bgr = np.dstack([pixels] * 3) if pixels.ndim == 2 else pixels[..., :3]
+    height, width = bgr.shape[:2]
+    if height % 2 or width % 2:
+        bgr = np.pad(bgr, ((0, height % 2), (0, width % 2), (0, 0)), "edge")
+    return np.ascontiguousarray(bgr)

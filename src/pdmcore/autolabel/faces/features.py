@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
+from pdmcore._base.opencv import cv2
 from pdmcore.autolabel.faces.patch import UNIT, XS, YS, FacePatch, blur, bump
-from pdmcore.opencv import cv2
 
 # Positions and sizes in this file are round figures for adult faces, in eye distances.
 USUAL_MOUTH = 1.16  # below the eyes
@@ -45,20 +45,23 @@ class Feature:
 
 def eye(patch: FacePatch, side: int) -> Feature:
     """The eye on the image's left (`side` -1) or right (1)."""
-    blob = _blob(patch.eye_map, side / 2, -0.03, 0.27, 0.13)
-    width, height = (
-        np.clip(0.92 * blob.half_width, 0.16, 0.24),
-        np.clip(0.8 * blob.half_height, 0.03, 0.1),
+    blob = _blob(patch.eye_map, x=side / 2, y=-0.03, across=0.27, down=0.13)
+    return Feature(
+        x=side / 2,
+        y=0.0,
+        half_width=np.clip(0.92 * blob.half_width, 0.16, 0.24),
+        half_height=np.clip(0.8 * blob.half_height, 0.03, 0.1),
+        sag=0.01,
+        strength=blob.strength,
     )
-    return Feature(side / 2, 0.0, width, height, 0.01, 0.0, blob.strength)
 
 
 def brow(patch: FacePatch, side: int) -> Feature:
     """The eyebrow on the image's left (`side` -1) or right (1)."""
     above_eye = np.clip((-0.14 - YS[:, None]) / 0.06, 0, 1)
     dark = patch.darkness * above_eye
-    x, y = _peak(dark, 0.53 * side, -0.31, 0.08, 0.15)
-    blob = _blob(dark, x, y, 0.42, 0.14)
+    x, y = _peak(dark, x=0.53 * side, y=-0.31, across=0.08, down=0.15)
+    blob = _blob(dark, x, y, across=0.42, down=0.14)
     # A faint brow, or one under hair, is pulled towards the usual one.
     usual = np.array([0.55 * side, -0.33, 0.36, 0.12, 0.01 * side])
     seen = np.array([blob.x, blob.y, blob.half_width, blob.sag, blob.tilt])
@@ -72,23 +75,27 @@ def mouth(patch: FacePatch) -> Feature:
     lips = cv2.morphologyEx(patch.lip_map, cv2.MORPH_TOPHAT, np.ones((25, 1), np.uint8))
     lips = cv2.morphologyEx(lips, cv2.MORPH_CLOSE, np.ones((9, 1), np.uint8))  # over teeth
     evidence = lips + 0.25 * patch.darkness
-    x, y = _peak(evidence, 0.0, USUAL_MOUTH, 0.2, 0.19)
-    blob = _blob(evidence, x, y, 0.6, 0.24)
-    blob = _blob(evidence, blob.x, blob.y, 0.6, 0.24)
-    width, height = np.clip(blob.half_width, 0.3, 0.62), np.clip(blob.half_height, 0.07, 0.32)
-    sag, tilt = np.clip(blob.sag, -0.2, 0.1), np.clip(blob.tilt, -0.08, 0.08)
+    x, y = _peak(evidence, x=0.0, y=USUAL_MOUTH, across=0.2, down=0.19)
+    blob = _blob(evidence, x, y, across=0.6, down=0.24)
+    blob = _blob(evidence, blob.x, blob.y, across=0.6, down=0.24)
+    width = np.clip(blob.half_width, 0.3, 0.62)
+    height = np.clip(blob.half_height, 0.07, 0.32)
+    sag = np.clip(blob.sag, -0.2, 0.1)
+    tilt = np.clip(blob.tilt, -0.08, 0.08)
     redness = patch.read(blur(lips, 0.15 * UNIT, 0.075 * UNIT), np.array([[[blob.x, blob.y]]]))
     return Feature(blob.x, blob.y, width, height, sag, tilt, float(redness[0, 0]))
 
 
-def _peak(evidence: Array, x: float, y: float, across: float, down: float) -> tuple[float, float]:
+def _peak(
+    evidence: Array, x: float, y: float, *, across: float, down: float
+) -> tuple[float, float]:
     """The likeliest centre of a level bar, expected near (x, y) with the given deviations."""
     bars = blur(evidence, 0.2 * UNIT, 0.06 * UNIT) * bump(XS, YS, (x, y), across, down)
     row, column = np.unravel_index(bars.argmax(), bars.shape)
     return float(XS[column]), float(YS[row])
 
 
-def _blob(evidence: Array, x: float, y: float, across: float, down: float) -> Feature:
+def _blob(evidence: Array, x: float, y: float, *, across: float, down: float) -> Feature:
     """The feature with the moments of `evidence` within a soft window of the given half sizes."""
     window = np.exp(-((((XS - x) / across) ** 2 + ((YS[:, None] - y) / down) ** 2) ** 2) / 2)
     seen = evidence * window

@@ -5,18 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
+from pdmcore._base.opencv import cv2
 from pdmcore.autolabel.faces import features
+from pdmcore.autolabel.faces.evidence import face_evidence
 from pdmcore.autolabel.faces.features import Feature
 from pdmcore.autolabel.faces.jaw import trace_jaw
-from pdmcore.autolabel.faces.patch import EYES, UNIT, XS, YS, FacePatch, blur, bump
-from pdmcore.autolabel.faces.search import likeness, propose
+from pdmcore.autolabel.faces.patch import EYES, LASHES, UNIT, XS, YS, FacePatch, blur, bump
+from pdmcore.autolabel.faces.search import propose
 from pdmcore.autolabel.labels import Stage
 from pdmcore.autolabel.photo import View
 from pdmcore.autolabel.skin import THUMBNAIL, generous_rule
 from pdmcore.autolabel.skin_model import SkinModel
 from pdmcore.errors import LabelError
-from pdmcore.opencv import cv2
 
 _REGIONS = 3
 _LEAST_DISTANCE = 16.0  # pixels between the eyes
@@ -24,8 +25,8 @@ _LEAST_DISTANCE = 16.0  # pixels between the eyes
 # joined to a body or to a skin-coloured wall.
 _SIZES = ((0.36, 1.3), (0.11, 0.34))
 _PROPOSALS = 4
-_LASHES = np.array([0, 0.055])  # the eye map peaks on the upper lashes, this far above the centre
-_ENOUGH = 6.6  # of `_evidence`: above it, about one labelled web photo in forty has a misplaced eye
+# In units of `face_evidence`.
+_ENOUGH = 6.6  # above it, about one labelled web photo in forty has a misplaced eye
 _ENOUGH_ELSEWHERE = 8.0  # in the less likely regions and sizes, which offer more false faces
 _LEAD = 1.0  # over any other reading of the same face
 
@@ -57,7 +58,7 @@ def find_face(photo: Array, skin: SkinModel, stages: list[Stage] | None) -> Face
             least = max(smallest * radius, _LEAST_DISTANCE)
             pairs = propose(photo, box, least, largest * radius, _PROPOSALS)
             if patch := _choose([_settle(photo, eyes) for eyes in pairs], enough):
-                if _evidence(_settle(photo, patch.eyes[::-1])) > _evidence(patch):
+                if face_evidence(_settle(photo, patch.eyes[::-1])) > face_evidence(patch):
                     raise LabelError("the eyes are below the mouth: the face is upside down")
                 return _measure(patch, photo, stages)
             enough = _ENOUGH_ELSEWHERE
@@ -88,7 +89,7 @@ def _settle(photo: Array, eyes: Array) -> FacePatch:
     """Moves each of `eyes` to the centre of the eye map's nearest peak."""
     for _ in range(2):
         patch = FacePatch(photo, eyes)
-        centres = EYES - _LASHES
+        centres = EYES - LASHES
         strength = patch.eye_map**1.5 + 1e-9
         for centre in centres:
             peaks = blur(
@@ -101,12 +102,12 @@ def _settle(photo: Array, eyes: Array) -> FacePatch:
                 weights = strength * bump(XS, YS, centre, 0.17, 0.07)
                 centre[:] = np.array([weights.sum(0) @ XS, weights.sum(1) @ YS]) / weights.sum()
         if centres[1, 0] - centres[0, 0] > 0.5:
-            eyes = patch.to_photo(centres + _LASHES)
+            eyes = patch.to_photo(centres + LASHES)
     return FacePatch(photo, eyes)
 
 
 def _choose(patches: list[FacePatch], enough: float) -> FacePatch | None:
-    scores = [_evidence(patch) for patch in patches]
+    scores = [face_evidence(patch) for patch in patches]
     if not scores or max(scores) < enough:
         return None
     best = patches[int(np.argmax(scores))]
@@ -115,44 +116,6 @@ def _choose(patches: list[FacePatch], enough: float) -> FacePatch | None:
         if 0.2 < apart.max() / UNIT < 1 and score > max(scores) - _LEAD:
             raise LabelError("the eyes cannot be told from the eyebrows, glasses or hair")
     return best
-
-
-def _evidence(patch: FacePatch) -> float:
-    """How much the patch looks like a face with its eyes in place.
-
-    Each cue is weighted by roughly how well it tells true from false pairs on web photos.
-    """
-    sketch, symmetry = likeness(patch.lightness, patch.to_samples(np.zeros(2)), UNIT)
-    places = np.array([EYES - _LASHES / 2, EYES + np.array([0, 0.45])])
-    eyes = patch.read(blur(patch.eye_map, 3, 2), places)[0] + 1e-6
-    bridge = patch.read(blur(patch.eye_map, 4), np.zeros((1, 1, 2)))[0, 0] + 0.01
-    eye_colour, cheek_colour = patch.read(blur(patch.chroma_map, 3, 1.5), places)
-    upright, level = (
-        patch.read(blur(np.abs(np.gradient(patch.lightness, axis=axis)), 3, 1.7), EYES[None])[0]
-        for axis in (1, 0)
-    )
-    iris = (upright / (level + 1e-6)).mean()  # brows, lids and dark glasses have only level edges
-    # A face ends beside its cheeks; two nostrils above a mouth have only more skin there.
-    beside = np.dstack(np.meshgrid(np.linspace(0.85, 1.5, 14), np.linspace(0.3, 0.7, 5)))
-    edge = np.mean(
-        [np.ptp(patch.read(patch.lightness, beside * (side, 1)), axis=1) for side in (-1, 1)]
-    )
-    mouth = features.mouth(patch)
-    brow = min(features.brow(patch, side).strength for side in (-1, 1))
-    return float(
-        5 * sketch
-        + 3 * symmetry
-        + 6 * np.log(eyes.min() / eyes.max())  # the two eyes are alike
-        + 0.5 * np.log(eyes.min() / bridge)  # and apart
-        + 4 * (eye_colour - cheek_colour).min()
-        + 1.5 * np.log(np.clip(brow / 0.25, 1e-3, 1))  # what has no brow above it is a brow
-        # Under a strong brow it is an eye even if it is shut.
-        + np.interp(brow, (0.25, 0.55), (2, 0.5)) * np.log(np.clip(iris / 0.45, 1e-3, 1))
-        + 2 * np.log(np.clip(edge / 0.35, 1e-3, 1))
-        + 8 * np.sqrt(np.clip(mouth.strength, 0, 0.25))
-        - 6 * abs(mouth.x)
-        - 4 * abs(mouth.y - features.USUAL_MOUTH)
-    )
 
 
 def _measure(patch: FacePatch, photo: Array, stages: list[Stage] | None) -> Face:

@@ -6,11 +6,11 @@ smooth curves near the usual jaw, each weighted by the colour edges that it foll
 
 import numpy as np
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
+from pdmcore._base.opencv import cv2
 from pdmcore.autolabel.curves import resample
 from pdmcore.autolabel.faces.features import USUAL_MOUTH, Feature
 from pdmcore.autolabel.faces.patch import FacePatch, blur, lightness
-from pdmcore.opencv import cv2
 
 # Half of a usual jaw, from the level of the eyes to the chin, for a mouth at `USUAL_MOUTH`.
 _HALF = np.array([[1.13, 0.0], [1.11, 0.6], [0.93, 1.2], [0.55, 1.66], [0.28, 1.83], [0.0, 1.87]])

@@ -7,25 +7,29 @@ raises `LabelError` with the reason if it is not sure. The keypoints are "image_
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array, ImageLike
+from pdmcore._base.checks import check_count
 from pdmcore.autolabel.curves import at, resample
 from pdmcore.autolabel.faces.features import Feature
 from pdmcore.autolabel.faces.finding import Face, find_face
 from pdmcore.autolabel.faces.patch import EYES
-from pdmcore.autolabel.labels import Labels, Stage, check_counts, named
+from pdmcore.autolabel.labels import Labels, Stage, named
 from pdmcore.autolabel.photo import Channels, colour_photo
 from pdmcore.autolabel.skin_model import FACE_SKIN, SkinModel
-from pdmcore.contour import Contour
+from pdmcore.data.contour import Contour
 from pdmcore.errors import InputError
 
 # In eye distances. The hairline differs too much between photos to be a landmark.
 _FOREHEAD = -0.7
 _ROUND_EYE = (0.27, 0.2)  # an eye's mesh, to each side and below; its top is on the brow
 _ROUND_MOUTH = 0.04  # the margin of the mouth's mesh
+
+# The order of each pair of features, by their side of the image.
+_LEFT = 0
+_RIGHT = 1
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class _Part:
 
 
 def face_contour(
-    image: Any,
+    image: ImageLike,
     *,
     chin: int = 12,
     eye: int = 6,
@@ -57,8 +61,10 @@ def face_contour(
     They come in that order, the image's left first. Open curves run from left to right; the eyes
     and the mouth run clockwise from the left corner or, with an odd count, from the top.
     """
-    check_counts(2, chin=chin, brow=brow)
-    check_counts(3, eye=eye, mouth=mouth)
+    check_count("chin", chin, least=2)
+    check_count("brow", brow, least=2)
+    check_count("eye", eye, least=3)
+    check_count("mouth", mouth, least=3)
     photo = colour_photo(image, channels)
     face = find_face(photo, skin, stages)
 
@@ -82,7 +88,7 @@ def face_contour(
 
 
 def face_mesh(
-    image: Any,
+    image: ImageLike,
     *,
     columns: int = 7,
     rows: int = 7,
@@ -94,7 +100,8 @@ def face_mesh(
 
     The points run row by row from the top left. The contour is the mesh's border.
     """
-    check_counts(2, columns=columns, rows=rows)
+    check_count("columns", columns, least=2)
+    check_count("rows", rows, least=2)
     photo = colour_photo(image, channels)
     face = find_face(photo, skin, stages)
     left, right = face.jaw[:6, 0].mean(), face.jaw[-6:, 0].mean()
@@ -106,7 +113,7 @@ def face_mesh(
 
 
 def face_adaptive_mesh(
-    image: Any,
+    image: ImageLike,
     *,
     type: int = 1,
     outer: int = 16,
@@ -127,16 +134,19 @@ def face_adaptive_mesh(
         raise InputError(f"the adaptive mesh's type must be 1 or 2, not {type!r}")
     if np.shape(eye) != (2,) or np.shape(mouth) != (2,):
         raise InputError("the meshes of the eye and the mouth are each given as (columns, rows)")
-    check_counts(4, outer=outer)
-    check_counts(2, cheeks=cheeks, eye_columns=eye[0], eye_rows=eye[1])
-    check_counts(2, mouth_columns=mouth[0], mouth_rows=mouth[1])
+    check_count("outer", outer, least=4)
+    check_count("cheeks", cheeks, least=2)
+    check_count("eye_columns", eye[0], least=2)
+    check_count("eye_rows", eye[1], least=2)
+    check_count("mouth_columns", mouth[0], least=2)
+    check_count("mouth_rows", mouth[1], least=2)
     photo = colour_photo(image, channels)
     face = find_face(photo, skin, stages)
     parts = [
         _round_face(face, outer * type),
         _across_nose(face, cheeks, type),
-        _on_eye(face, 0, *eye),
-        _on_eye(face, 1, *eye),
+        _on_eye(face, _LEFT, *eye),
+        _on_eye(face, _RIGHT, *eye),
         _on_mouth(face, *mouth),
     ]
     return _assemble(face, parts, photo, stages)
@@ -176,7 +186,7 @@ def _across_nose(face: Face, columns: int, rows: int) -> _Part:
 def _on_eye(face: Face, which: int, columns: int, rows: int) -> _Part:
     xs = EYES[which, 0] + _ROUND_EYE[0] * np.linspace(-1, 1, columns)
     ys = np.interp(np.linspace(-1, 1, rows), (-1, 0, 1), (face.brows[which].y, 0, _ROUND_EYE[1]))
-    return _grid(np.dstack(np.meshgrid(xs, ys)), twin=1 - 2 * which)
+    return _grid(np.dstack(np.meshgrid(xs, ys)), twin=1 if which == _LEFT else -1)
 
 
 def _on_mouth(face: Face, columns: int, rows: int) -> _Part:
@@ -204,7 +214,7 @@ def _assemble(
         ("image_left_eye", "image_right_eye", "mouth", "chin"), face.patch.to_photo(places)
     )
     if stages is not None:
-        curves = [points[[*one.points, *one.points[: one.closed]]] for one in contours]
+        curves = [points[list(contour.path)] for contour in contours]
         stages.append(Stage("landmarks", photo, curves, points))
     return Labels(
         points, contours, keypoints, face.patch.to_photo(face.jaw), tuple(mirror.tolist())

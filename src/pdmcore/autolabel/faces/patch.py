@@ -9,12 +9,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
+from pdmcore._base.opencv import cv2
 from pdmcore.autolabel.photo import View, sample
-from pdmcore.opencv import cv2
 
 UNIT = 40  # samples between the eyes
 EYES = np.array([[-0.5, 0.0], [0.5, 0.0]])
+LASHES = np.array([0, 0.055])  # the eye map peaks on the upper lashes, this far above the centre
 _ORIGIN = np.array([1.5, 1.0]) * UNIT
 _SIZE = (3 * UNIT + 1, round(3.5 * UNIT))
 XS = (np.arange(_SIZE[0]) - _ORIGIN[0]) / UNIT

@@ -4,17 +4,19 @@ from functools import cache
 
 import numpy as np
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
+from pdmcore._base.opencv import cv2
 from pdmcore.autolabel.faces.patch import EYES, blur, bump, lightness
 from pdmcore.autolabel.photo import View
-from pdmcore.opencv import cv2
 
 _UNIT = 12  # samples between the eyes during the search
 _XS = np.arange(-10, 11) / _UNIT
 _YS = np.arange(-6, 18) / _UNIT
 _TILTS = (-30, -15, 0, 15, 30)  # degrees
-_SCALE_STEP = 1.17
-_LEAST_MATCH = 0.3
+_SCALE_STEP = 1.17  # from one size searched to the next
+_LEAST_MATCH = 0.3  # the correlation with the sketch that a pair needs to be looked at
+_MARGIN = 4  # samples round a view, so that its filters have something to read
+_SAME_PAIR = 0.18  # eye distances within which two proposals count as one
 
 # A face drawn by eye as blots in face coordinates, once for each cue: x, y, the deviations across
 # and down, and the strength. Each blot is mirrored about the middle.
@@ -50,20 +52,22 @@ def propose(photo: Array, box: Array, smallest: float, largest: float, count: in
     distance = largest
     while distance >= smallest:
         view = View.window(photo, box[0] - distance / 2, box[1] + distance / 2, distance / _UNIT)
-        light = np.pad(lightness(view.pixels), 4, mode="edge")
+        light = np.pad(lightness(view.pixels), _MARGIN, mode="edge")
         height, width = light.shape
-        for tilt in _TILTS if height >= len(_YS) and width >= len(_XS) else ():
+        distance /= _SCALE_STEP
+        if height < len(_YS) or width < len(_XS):
+            continue
+        for tilt in _TILTS:
             turn = cv2.getRotationMatrix2D((width / 2, height / 2), tilt, 1)
             upright = cv2.warpAffine(light, turn, (width, height), borderMode=cv2.BORDER_REPLICATE)
             _, best, _, corner = cv2.minMaxLoc(_match(_cues(upright)))
             if best > _LEAST_MATCH:
                 eyes = corner + (EYES - (_XS[0], _YS[0])) * _UNIT
-                found.append((best, view.to_photo((eyes - turn[:, 2]) @ turn[:, :2] - 4)))
-        distance /= _SCALE_STEP
+                found.append((best, view.to_photo((eyes - turn[:, 2]) @ turn[:, :2] - _MARGIN)))
     pairs: list[Array] = []
     for _, eyes in sorted(found, key=lambda one: -one[0]):
         apart = np.linalg.norm(eyes[1] - eyes[0])
-        if all(np.abs(eyes - other).max() > 0.18 * apart for other in pairs):
+        if all(np.abs(eyes - other).max() > _SAME_PAIR * apart for other in pairs):
             pairs.append(eyes)
     return pairs[:count]
 
@@ -72,9 +76,13 @@ def likeness(light: Array, origin: Array, unit: float) -> tuple[float, float]:
     """For upright log luma with the eyes `unit` apart round `origin`: its correlation with the
     sketch, and with its own mirror image."""
     step = unit / _UNIT
-    corner = origin + (np.array([_XS[0], _YS[0]]) * _UNIT - 4) * step
-    view = View.of(light, np.column_stack([step * np.eye(2), corner]), (len(_XS) + 8, len(_YS) + 8))
-    cues = [cue[4:-4, 4:-4] for cue in _cues(view.pixels)]
+    corner = origin + (np.array([_XS[0], _YS[0]]) * _UNIT - _MARGIN) * step
+    view = View.of(
+        light,
+        np.column_stack([step * np.eye(2), corner]),
+        (len(_XS) + 2 * _MARGIN, len(_YS) + 2 * _MARGIN),
+    )
+    cues = [cue[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN] for cue in _cues(view.pixels)]
     return float(_match(cues)[0, 0]), float(_match(cues, [cv2.flip(c, 1) for c in cues])[0, 0])
 
 

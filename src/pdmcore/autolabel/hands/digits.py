@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
 from pdmcore.autolabel.curves import at, distances
 from pdmcore.autolabel.kernels import k_curvature
 from pdmcore.errors import LabelError
@@ -23,6 +23,9 @@ _WIDTH = (0.24, 0.72)
 _THUMB_WIDTH = (0.28, 0.95)
 _THUMB_VALLEY = (0.62, 1.9)  # from the index finger's valley
 _OF_THE_MIDDLE = {0: (0.72, 1.08), 2: (0.74, 1.05), 3: (0.48, 0.9)}  # index, ring, little
+_THUMB_GAP_EXCESS = (0.12, np.inf)  # of the thumb's gap between valleys over the little finger's
+_THUMB_SETBACK = (0.1, np.inf)  # of the thumb's valley, behind the index finger's
+_VALLEY_ACROSS = (0.33, 0.7)  # of the middle valley, from the index finger's
 _VALLEY_ARCH = (0.03, 0.32)  # of the middle valley, beyond the line through its two neighbours
 
 
@@ -64,8 +67,13 @@ def find_digits(outline: Array, k: int) -> Digits:
     if len(tips) < 5:
         raise LabelError("the fingers cannot be told apart: spread all five")
     runs = [np.roll(tips, -first)[:5] for first in range(len(tips))]
-    # Fingers are sharper than the corners of a sleeve, and close to each other along the outline.
-    runs.sort(key=lambda run: (run[4] - run[0]) % len(outline) / (100 * k) - curvature[run].sum())
+
+    def cost(run: Array) -> float:
+        """Fingers are sharper than a sleeve's corners, and close together along the outline."""
+        extent = (run[4] - run[0]) % len(outline)
+        return float(extent / (100 * k) - curvature[run].sum())
+
+    runs.sort(key=cost)
     refusals = []
     for run in runs[:4]:
         start = run[0] - (run[0] - run[4]) % len(outline) // 2
@@ -124,13 +132,13 @@ def _check(digits: Digits) -> None:
         require(span * fingers[finger] / fingers[1], limits, "one is bent or cut short")
     apart = distances(valleys[1:], valleys[:-1])
     require(apart[0], _THUMB_VALLEY, "no thumb stands apart from them")
-    require(apart[0] - apart[2], (0.12, np.inf), "no thumb stands apart from them")
+    require(apart[0] - apart[2], _THUMB_GAP_EXCESS, "no thumb stands apart from them")
     across = (valleys[3] - valleys[1]) / span
     forward = across[::-1] * (1, -1)
     forward *= np.sign(forward @ (tips[2] - valleys[2]))
     require(forward @ (valleys[2] - valleys[1]), _VALLEY_ARCH, "two of them touch")
-    require(across @ (valleys[2] - valleys[1]), (0.33, 0.7), "two of them touch")
-    require(forward @ (valleys[1] - valleys[0]), (0.1, np.inf), "the thumb touches the hand")
+    require(across @ (valleys[2] - valleys[1]), _VALLEY_ACROSS, "two of them touch")
+    require(forward @ (valleys[1] - valleys[0]), _THUMB_SETBACK, "the thumb touches the hand")
 
 
 def _widths(digits: Digits, digit: int) -> Array:

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array, ImageLike
+from pdmcore._base.checks import check_count
+from pdmcore._base.opencv import cv2
 from pdmcore.autolabel.curves import arc_lengths, at
 from pdmcore.autolabel.hands.digits import DIGITS, Digits, find_digits
 from pdmcore.autolabel.hands.silhouette import (
     PARTINGS,
     RADIUS,
+    Parting,
     Region,
     contrast,
     regions,
@@ -20,13 +22,12 @@ from pdmcore.autolabel.hands.silhouette import (
     trace,
 )
 from pdmcore.autolabel.hands.wrist import find_wrist
-from pdmcore.autolabel.labels import Labels, Stage, check_counts, named
+from pdmcore.autolabel.labels import Labels, Stage, named
 from pdmcore.autolabel.photo import Channels, View, colour_photo
 from pdmcore.autolabel.skin import THUMBNAIL, SkinRule, generous_rule, skin_rules
 from pdmcore.autolabel.skin_model import HAND_SKIN, SkinModel
-from pdmcore.contour import Contour
+from pdmcore.data.contour import Contour
 from pdmcore.errors import LabelError
-from pdmcore.opencv import cv2
 
 _K = round(0.55 * RADIUS)  # of the k-curvature: a little over a finger's width
 _ZONE_REACH = 0.16  # spans to each side of a tip or valley: a third of a finger's width
@@ -43,7 +44,7 @@ _KEYPOINTS = (
 
 
 def hand(
-    image: Any,
+    image: ImageLike,
     *,
     on_curve: int = 3,
     between: int = 5,
@@ -61,21 +62,23 @@ def hand(
     "thumb_valley" to "ring_valley", each the valley after that digit. The steps taken are appended
     to `stages`, if it is given, even when the photo is refused.
     """
-    check_counts(1, on_curve=on_curve)
-    check_counts(0, between=between)
+    check_count("on_curve", on_curve, least=1)
+    check_count("between", between, least=0)
     photo = colour_photo(image, channels)
     if stages is not None:
         stages += [Stage("photo", photo), Stage("skin probability", skin.score(photo))]
     refusal: LabelError | None = None
     shown: list[Stage] = []
     try:
-        for region, rule, plain in _readings(photo, skin):
+        for region, rule, own_colours in _readings(photo, skin):
             for parting in PARTINGS:
                 steps: list[Stage] = []
                 try:
                     digits, wrist = _measure(region, rule, parting, steps)
                 except LabelError as error:
-                    if plain and len(steps) > len(shown):  # report the attempt that came closest
+                    if own_colours and len(steps) > len(
+                        shown
+                    ):  # report the attempt that came closest
                         refusal, shown = error, steps
                     continue
                 labels = _place(digits, wrist, region.view, on_curve, between)
@@ -104,7 +107,7 @@ def _readings(photo: Array, skin: SkinModel) -> Iterator[tuple[Region, SkinRule,
 
 
 def _measure(
-    region: Region, rule: SkinRule, parting: tuple[int, float], steps: list[Stage]
+    region: Region, rule: SkinRule, parting: Parting, steps: list[Stage]
 ) -> tuple[Digits, tuple[float, float]]:
     pixels = region.view.pixels
     solid = silhouette(region, rule, parting)

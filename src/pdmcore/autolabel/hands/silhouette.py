@@ -6,26 +6,40 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
+from pdmcore._base.opencv import cv2
 from pdmcore.autolabel.curves import arc_lengths, resample
 from pdmcore.autolabel.photo import View, sample
 from pdmcore.autolabel.skin import SkinRule
-from pdmcore.opencv import cv2
 
 RADIUS = 56  # samples in the radius of a region's largest inscribed circle, at the standard size
 _LEAST_RADIUS = 10  # pixels; in a smaller palm a finger is under four pixels wide
 _REACH = 6.0  # radii from the palm's centre; finger tips are within about 3.5
 _REGIONS = 3  # two hands and a face
 _RING = 0.5  # radii: the longest break in a finger that is bridged
+_LEAST_PIECE = 0.06  # square radii: the area of a finger's last joint
+_FINGER_WIDTH = (0.2, 0.7)  # radii
 _NAIL = 21  # samples: the length of a nail
 _RARE = 1  # of every fourth sample of the background, how many may share a nail's colour
 _SNAP = 3.0  # samples to each side of the colour boundary in which the true edge is sought
 
 
-# Ways to part fingers, in the order tried. A strip of skin colour is cut out if it is narrower than
-# the first figure, in samples, and darker than the second times what lies on both sides of it:
-# the line where fingers meet; a whole gap filled with shadow; nothing.
-PARTINGS = ((7, 0.62), (35, 0.75), (1, 0.0))
+@dataclass(frozen=True, kw_only=True)
+class Parting:
+    """A way to part fingers: a strip of skin colour is cut out if it is narrow and dark."""
+
+    width: int
+    """The strip is narrower than this many samples."""
+    darkness: float
+    """It is darker than this share of what lies on both sides of it."""
+
+
+PARTINGS = (
+    Parting(width=7, darkness=0.62),  # the line where fingers meet
+    Parting(width=35, darkness=0.75),  # a whole gap filled with shadow
+    Parting(width=1, darkness=0.0),  # nothing
+)
+"""In the order tried."""
 
 
 @dataclass(frozen=True)
@@ -62,18 +76,17 @@ def regions(photo: Array, thumbnail: View, rule: SkinRule) -> Iterator[Region]:
         yield Region(view, view.from_photo(centre))
 
 
-def silhouette(region: Region, rule: SkinRule, parting: tuple[int, float]) -> Array:
-    """The region as a solid mask, uint8. `parting` is one of `PARTINGS`."""
+def silhouette(region: Region, rule: SkinRule, parting: Parting) -> Array:
+    """The region as a solid mask, uint8."""
     mask = rule.mask(region.view.pixels)
     mask |= _nails(region.view.pixels, mask)
-    width, darkness = parting
     red = cv2.extractChannel(region.view.pixels, 2)
-    beside = cv2.morphologyEx(red, cv2.MORPH_CLOSE, np.ones((width, width), np.uint8))
-    mask &= cv2.compare(red, cv2.convertScaleAbs(beside, alpha=darkness), cv2.CMP_GE)
+    beside = cv2.morphologyEx(red, cv2.MORPH_CLOSE, np.ones((parting.width,) * 2, np.uint8))
+    mask &= cv2.compare(red, cv2.convertScaleAbs(beside, alpha=parting.darkness), cv2.CMP_GE)
     mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
     found, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     solid = np.zeros_like(mask)
-    pieces = [piece for piece in found if cv2.contourArea(piece) > 0.06 * RADIUS**2]
+    pieces = [piece for piece in found if cv2.contourArea(piece) > _LEAST_PIECE * RADIUS**2]
     pieces.sort(key=lambda piece: -cv2.pointPolygonTest(piece, region.seed.tolist(), True))
     if pieces:
         cv2.drawContours(solid, pieces, 0, (255,), -1)
@@ -89,11 +102,12 @@ def _nails(pixels: Array, mask: Array) -> Array:
     luma, red, blue = (np.asarray(plane, np.uint16) for plane in cv2.split(colours))
     bins = (luma // 32 * 64 + red // 4) * 64 + blue // 4
     in_background = np.bincount(bins[::2, ::2][~near[::2, ::2]], minlength=8 * 64 * 64)
-    odd = (
-        near & (mask == 0) & (luma > 0.8 * cv2.mean(colours, mask)[0]) & (red > 130) & (blue < 132)
-    )
-    odd[odd] = in_background[bins[odd]] <= _RARE
-    return cv2.morphologyEx(odd * np.uint8(255), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+    bright = luma > 0.8 * cv2.mean(colours, mask)[0]
+    warm = (red > 130) & (blue < 132)
+    nails = near & (mask == 0) & bright & warm
+    nails[nails] = in_background[bins[nails]] <= _RARE
+    marked = np.where(nails, np.uint8(255), np.uint8(0))
+    return cv2.morphologyEx(marked, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
 
 
 def _rejoin(solid: Array, piece: Array, palm: Array) -> None:
@@ -105,7 +119,7 @@ def _rejoin(solid: Array, piece: Array, palm: Array) -> None:
         along = axes[:, 1] * np.sign(along @ axes[:, 1])
     across = along[::-1] * (1, -1)
     forward, sideways = (piece - centre) @ along, (piece - centre) @ across
-    if not 0.2 * RADIUS < np.ptp(sideways) < 0.7 * RADIUS:
+    if not _FINGER_WIDTH[0] * RADIUS < np.ptp(sideways) < _FINGER_WIDTH[1] * RADIUS:
         return
     start = forward.max() - 0.15 * RADIUS
     end = (forward > start - 0.15 * RADIUS) & (forward <= start + 1)

@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from pdmcore.arrays import Array
+from pdmcore._base.arrays import Array
+from pdmcore._base.opencv import cv2
 from pdmcore.autolabel.curves import at, distances
 from pdmcore.autolabel.hands.digits import Digits
 from pdmcore.autolabel.kernels import k_curvature
 from pdmcore.errors import LabelError
-from pdmcore.opencv import cv2
 
 # The palm's length, from the root of the middle finger to the wrist, is about this many radii of
 # its inscribed circle, and this many lengths of that finger. The mean of the two is used.
@@ -17,6 +17,9 @@ _PALM_FINGERS = 1.35
 _PLAY = 0.08  # palm lengths: how far the bend of the wrist is expected from there
 _NEAREST = 0.01  # palm lengths: points within this of the nearest share in the choice
 _LEAST_SHOWN = 0.75  # of the palm's length, when a sleeve or the frame cuts it
+_RISE = 0.05  # palm lengths: once this far past its nearest, the outline is leaving the fingers
+_NEAREST_CUFF = 0.7  # palm lengths: a corner nearer to the fingers belongs to the hand itself
+_FARTHEST_WRIST = 1.3  # palm lengths: beyond this it is all forearm
 _CORNER = 0.55  # the k-curvature where the outline turns along a cuff or the frame: 67°
 _WIDTH = (0.35, 0.95)  # of the wrist, in palm lengths
 
@@ -30,23 +33,8 @@ def find_wrist(digits: Digits, solid: Array) -> tuple[float, float]:
     reach = distances(digits.outline, root) / palm
     outward = np.sign(cv2.contourArea(digits.outline.astype(np.float32), oriented=True))
     corners = outward * k_curvature(digits.outline, max(2, round(0.13 * palm)))
-
-    def side(tip: float, valley: float, step: int) -> Array:
-        """The indices from an outer digit down the arm, up to any corner."""
-        first = int(tip + step * abs(valley - tip) / 2)
-        run = np.arange(first, len(reach) if step > 0 else -1, step)
-        risen = reach[run] > np.minimum.accumulate(reach[run]) + 0.05
-        turning_back = risen & (gaussian_filter1d(reach[run], 0.04 * palm, order=1) < 0)
-        ended = (turning_back | (corners[run] > _CORNER)) & (reach[run] > 0.7)
-        ended |= risen & (reach[run] > 1.3)
-        run = run[: ended.argmax() + 1] if ended.any() else run
-        run = run[reach[run].argmin() :]
-        if reach[run].max() < _LEAST_SHOWN:
-            raise LabelError("the wrist is hidden or out of the photo")
-        return run
-
-    thumb_side = side(digits.zones[0], digits.zones[1], -1)
-    far_side = side(digits.zones[8], digits.zones[7], 1)
+    thumb_side = _down_the_arm(digits.zones[0], digits.zones[1], reach, corners, palm)
+    far_side = _down_the_arm(digits.zones[8], digits.zones[7], reach, corners, palm)
     bend = -outward * k_curvature(digits.outline, max(2, round(0.25 * palm)))[thumb_side]
     weights = (np.maximum(bend, 0) + 0.1) * np.exp(-0.5 * ((reach[thumb_side] - 1) / _PLAY) ** 2)
     level = float(reach[thumb_side] @ weights / weights.sum())
@@ -64,6 +52,26 @@ def find_wrist(digits: Digits, solid: Array) -> tuple[float, float]:
     if not _WIDTH[0] <= width <= _WIDTH[1]:
         raise LabelError("the wrist cannot be told from what is behind it")
     return first, last
+
+
+def _down_the_arm(tip: float, valley: float, reach: Array, corners: Array, palm: float) -> Array:
+    """The outline's indices from an outer digit's tip, away from its valley, up to any corner.
+
+    `reach` is each point's distance from the fingers' root, in lengths of the `palm`.
+    """
+    step = 1 if tip > valley else -1
+    first = int(tip + step * abs(valley - tip) / 2)
+    run = np.arange(first, len(reach) if step > 0 else -1, step)
+    risen = reach[run] > np.minimum.accumulate(reach[run]) + _RISE
+    turning_back = risen & (gaussian_filter1d(reach[run], 0.04 * palm, order=1) < 0)
+    ended = (turning_back | (corners[run] > _CORNER)) & (reach[run] > _NEAREST_CUFF)
+    ended |= risen & (reach[run] > _FARTHEST_WRIST)
+    if ended.any():
+        run = run[: ended.argmax() + 1]
+    run = run[reach[run].argmin() :]
+    if reach[run].max() < _LEAST_SHOWN:
+        raise LabelError("the wrist is hidden or out of the photo")
+    return run
 
 
 def _palm_radius(digits: Digits, solid: Array) -> float:

@@ -1,0 +1,35 @@
+from . import autolabel as autolabel
+from . import drawing as drawing
+from . import errors as errors
+from . import evaluation as evaluation
+from . import images as images
+from . import label_checks as label_checks
+from . import reports as reports
+from . import shape as shape
+from . import synthetic as synthetic
+from . import timing as timing
+from . import video as video
+from .data.contour import Contour as Contour
+from .data.dataset import Dataset as Dataset
+from .errors import CancelledError as CancelledError
+from .errors import Error as Error
+from .errors import LabelError as LabelError
+from .evaluation import cross_validate as cross_validate
+from .evaluation import evaluate as evaluate
+from .fitters import AAM as AAM
+from .fitters import ASM as ASM
+from .fitters import Cascade as Cascade
+from .fitters import Network as Network
+from .fitters import load as load
+from .fitters import train as train
+from .model.fit import Finds as Finds
+from .model.fit import Fit as Fit
+from .model.model import Model as Model
+from .model.tracker import Track as Track
+from .model.tracker import Tracker as Tracker
+from .model.tracker import smooth as smooth
+from .shape.model import ShapeModel as ShapeModel
+from .shape.model_error import estimate_model_error as estimate_model_error
+from .shape.pose import Pose as Pose
+
+__version__: str

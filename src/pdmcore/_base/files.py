@@ -1,0 +1,227 @@
+"""Writing files so that nothing is lost: the overwrite guard, and writes that are whole or absent.
+
+A file is written as a hidden draft beside its place, and then renamed. A link is written through,
+a pipe or a device is written to, and a file that is replaced hands on its owner and permissions.
+"""
+
+import os
+import stat
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from pathlib import Path
+
+from pdmcore._base.arrays import PathLike
+from pdmcore._base.draft import Draft, is_stream
+from pdmcore._base.signals import uninterrupted
+from pdmcore.errors import Error, FileError, InputError, MissingFileError
+
+__all__ = [
+    "all_or_none",
+    "existing",
+    "growing_file",
+    "is_stream",
+    "refuse_overwrite",
+    "whole_file",
+    "write_file",
+    "writing",
+]
+
+# The drafts of the innermost `all_or_none` block of this thread.
+_open_set: ContextVar[list[Draft] | None] = ContextVar("open_set", default=None)
+
+
+def existing(path: PathLike) -> Path:
+    """Gives `path`, or raises if nothing is there."""
+    try:
+        Path(path).stat()
+    except (FileNotFoundError, NotADirectoryError, ValueError) as error:
+        raise MissingFileError(f"{path} does not exist") from error
+    except OSError as error:
+        raise FileError(f"cannot read {path}: {error.strerror}") from error
+    return Path(path)
+
+
+def refuse_overwrite(
+    outputs: PathLike | Iterable[PathLike | None],
+    inputs: Iterable[PathLike | None],
+    *,
+    labels: Iterable[PathLike] = (),
+    force: bool = False,
+) -> None:
+    """Raises if an output is one of `inputs` or, without `force`, one of `labels`.
+
+    `labels` are the label files that belong to the pictures being read. Files are compared by
+    identity, so a link or another spelling is the same file. None stands for no file. `inputs`
+    and `labels` are iterated only if some output exists already.
+    """
+    if isinstance(outputs, str | os.PathLike):
+        outputs = [outputs]
+    at_risk = dict(_identities(outputs))
+    if not at_risk:
+        return
+    for identity, _ in _identities(inputs):
+        if identity in at_risk:
+            raise InputError(
+                f"{at_risk[identity]} is an input, and would be overwritten: choose another output"
+            )
+    if force:
+        return
+    for identity, _ in _identities(labels):
+        if identity in at_risk:
+            raise InputError(
+                f"{at_risk[identity]} holds labels of these pictures, and would be overwritten: "
+                "choose another output, or replace it with --force (force=True)"
+            )
+
+
+def write_file(path: PathLike, contents: bytes) -> None:
+    """Writes a file whole or not at all."""
+    with whole_file(path) as draft:
+        draft.write_bytes(contents)
+
+
+@contextmanager
+def whole_file(path: PathLike) -> Iterator[Path]:
+    """Yields an empty file with the same suffix, which becomes `path` if the block succeeds."""
+    with _completing() as drafts, writing(path):
+        draft = Draft(Path(path))
+        drafts.append(draft)
+        draft.create()
+        yield draft.path
+        draft.flush()
+
+
+@contextmanager
+def all_or_none() -> Iterator[None]:
+    """Makes one set of every `whole_file` that this thread writes in the block.
+
+    They all appear when the block ends. After an error or Ctrl-C, every old file is as it was.
+    """
+    with _completing() as drafts:
+        token = _open_set.set(drafts)
+        try:
+            yield
+        finally:
+            _open_set.reset(token)
+
+
+@contextmanager
+def growing_file(path: PathLike) -> Iterator[Callable[[bytes], None]]:
+    """Yields a function that appends a record to `path`, where another program can see it at once.
+
+    If the block fails, a file that was there before comes back. A new one keeps its whole records.
+    """
+    with writing(path):
+        draft = Draft(Path(path))
+    if draft.is_stream:
+        with _appending(path) as append:
+            yield append
+        return
+    try:
+        with writing(path):
+            draft.create()
+            draft.flush()
+            draft.put_in_place()
+        with _appending(path) as append:
+            yield append
+    except BaseException:
+        with uninterrupted(), suppress(OSError):
+            draft.restore_backup()
+        raise
+    else:
+        draft.drop_backup()
+    finally:
+        draft.clear_away()
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[None]:
+    """Turns the system's errors in the block into a `FileError` that names `path`."""
+    try:
+        yield
+    except Error:
+        raise
+    except OSError as error:
+        raise FileError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+@contextmanager
+def _appending(path: PathLike) -> Iterator[Callable[[bytes], None]]:
+    with writing(path):
+        file = Path(path).open("ab", buffering=0)  # noqa: SIM115 (closed below)
+
+    def append(record: bytes) -> None:
+        written = 0
+        try:
+            while written < len(record):
+                written += file.write(record[written:])
+        except BrokenPipeError:
+            raise  # the reader has what it wanted, which the caller may not count as a failure
+        except OSError:
+            with suppress(OSError):
+                file.truncate(file.tell() - written)
+            with writing(path):
+                raise
+
+    try:
+        yield append
+    finally:
+        with writing(path):
+            file.close()
+
+
+def _identities(paths: Iterable[PathLike | None]) -> Iterator[tuple[tuple[int, int], PathLike]]:
+    """The device and inode of each regular file among `paths`, with its path."""
+    for path in filter(None, paths):
+        try:
+            # A write to "new/../a" reaches "a", though the system cannot follow that path yet.
+            status = Path(os.path.realpath(path)).stat()
+        except (OSError, ValueError):
+            continue
+        if stat.S_ISREG(status.st_mode):
+            yield (status.st_dev, status.st_ino), path
+
+
+@contextmanager
+def _completing() -> Iterator[list[Draft]]:
+    """Yields a list for drafts. On success they join the open set, or else are put in place."""
+    drafts: list[Draft] = []
+    enclosing = _open_set.get()
+    try:
+        yield drafts
+        if enclosing is None:
+            _complete(drafts)
+        else:
+            enclosing += drafts
+            drafts = []
+    finally:
+        with uninterrupted():
+            for draft in reversed(drafts):
+                draft.clear_away()
+
+
+def _complete(drafts: list[Draft]) -> None:
+    files: dict[Path, Draft] = {}
+    for draft in drafts:
+        if not draft.is_stream and files.setdefault(draft.place, draft) is not draft:
+            raise InputError(f"two outputs would both be written to {draft.target}")
+    # Streams go first: they cannot be taken back, and a pipe may wait long for its reader.
+    for draft in drafts:
+        if draft.is_stream:
+            with writing(draft.target):
+                draft.send()
+    with uninterrupted():
+        begun: list[Draft] = []
+        try:
+            for draft in files.values():
+                begun.append(draft)
+                with writing(draft.target):
+                    draft.put_in_place()
+        except BaseException:
+            for draft in begun:
+                with suppress(OSError):
+                    draft.undo()
+            raise
+        for draft in begun:
+            draft.drop_backup()

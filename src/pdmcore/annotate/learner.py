@@ -1,0 +1,207 @@
+"""What is worked out after each accepted picture: a draft, its error, an order and some advice."""
+
+import time
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from pdmcore._base.arrays import Array
+from pdmcore.annotate.ordering import look_of, most_instructive
+from pdmcore.annotate.pixels import read_reduced
+from pdmcore.annotate.proposals import Proposer
+from pdmcore.annotate.records import Scheme, Shape
+from pdmcore.errors import Error
+from pdmcore.fitters import load
+from pdmcore.images import read_image
+from pdmcore.model.fit import Fit
+from pdmcore.model.model import Model
+from pdmcore.shape.model_error import estimate_model_error
+from pdmcore.training.draft.cutouts import Cutout
+from pdmcore.training.recipes.draft import Draft, errors_on
+
+News: TypeAlias = dict[str, Any]
+"""Some of "proposer", "held_out", "order", "advice", "trouble" and "finished"."""
+
+_MOST_OBJECTS = 64  # that a draft learns from: half the latest, and half spread over the rest
+_SURVEY_SIDE = 640  # pixels; candidates are looked at in this size
+_SURVEY_REPORTS = 2.0  # seconds between the orders of a survey that is still reading pictures
+_LEAST_STUDIED = 8  # shapes; the study holds some out, at two training sizes
+_MOST_STUDIED = 500
+_STUDY_SPLITS = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Label:
+    """One accepted object."""
+
+    path: Path
+    shape: Shape
+    longer_side: int  # of its picture
+
+    @property
+    def identity(self) -> tuple[Path, bytes, tuple[str, ...]]:
+        return self.path, self.shape.points.tobytes(), self.shape.sight
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lesson:
+    """All that is known when a picture has been accepted."""
+
+    scheme: Scheme
+    labels: Sequence[Label]  # the latest last
+    candidates: Mapping[int, Path] = field(default_factory=dict)  # pictures that could be next
+    taken: int | None = None  # the candidate that is being labelled meanwhile
+
+
+class Learner:
+    """Keeps what it has read of the pictures from one lesson to the next.
+
+    Args:
+        start: the user's own model. It proposes for as long as it does better than the draft.
+    """
+
+    def __init__(self, start: Model | None = None) -> None:
+        self._start = start
+        self._cutouts: dict[object, Cutout] = {}
+        self._looks: dict[Path, Array] = {}  # of the labelled pictures
+        self._small: dict[Path, Array] = {}
+        self._guesses: dict[Path, Array] = {}
+        self._searched_with = 0  # labels, when the guesses were last made afresh
+
+    def learn(self, lesson: Lesson) -> Iterator[News]:
+        """Yields the most urgent news first, and none in between where it may be abandoned."""
+        labels = yield from self._read(_chosen(lesson.labels))
+        if not labels:
+            return
+        cutouts = _with_every_point(labels, [self._cutouts[label.identity] for label in labels])
+        known = [label.shape.placed / label.longer_side for label in labels]
+        draft = Draft(cutouts, lesson.scheme.contours, lesson.scheme.mirror)
+        proposer = Proposer(load(draft.file), known)
+        if self._start is None:
+            yield {"proposer": proposer}
+        error = draft.held_out_error()
+        if self._start is not None:
+            rival = float(np.mean(errors_on(cutouts, self._start)))
+            if error is None or rival <= error:
+                proposer, error = Proposer(self._start, known), rival
+            yield {"proposer": proposer}
+        if error is not None:
+            yield {"held_out": (len(lesson.labels), error)}
+        yield from self._survey(lesson, proposer)
+        yield {"advice": _advice([label.shape.placed for label in lesson.labels])}
+
+    def _read(self, labels: Sequence[Label]) -> Generator[News, None, list[Label]]:
+        """Makes sure of the labels' cutouts, and gives the labels whose pictures can be read."""
+        wanted = {label.identity: label for label in labels}
+        self._cutouts = {key: one for key, one in self._cutouts.items() if key in wanted}
+        for key, label in wanted.items():
+            if key in self._cutouts:
+                continue
+            try:
+                image = read_image(label.path)
+            except Error as error:
+                yield {"trouble": f"{error}; its labels are kept, but not learned from"}
+                continue
+            self._cutouts[key] = Cutout.of(image, label.shape.placed, label.shape.visible)
+            self._looks[label.path] = look_of(image)
+            yield {}
+        return [label for key, label in wanted.items() if key in self._cutouts]
+
+    def _survey(self, lesson: Lesson, proposer: Proposer) -> Iterator[News]:
+        paths = set(lesson.candidates.values())
+        self._small = {path: image for path, image in self._small.items() if path in paths}
+        # A search costs fifty fits, so it is repeated only when the labels have doubled.
+        if not self._searched_with <= len(lesson.labels) < 2 * self._searched_with:
+            self._searched_with = len(lesson.labels)
+            self._guesses = {}
+        known = [self._looks[one.path] for one in lesson.labels if one.path in self._looks]
+        numbers: list[int] = []
+        looks: list[Array] = []
+        doubts: list[float] = []
+
+        def order() -> News:
+            return {"order": [numbers[at] for at in most_instructive(looks, doubts, known)]}
+
+        reported = time.monotonic()
+        for number, path in lesson.candidates.items():
+            with suppress(Error):  # A picture that cannot be read is named if it is opened.
+                fit = self._guess(path, proposer)
+                look = look_of(self._small[path])
+                if number == lesson.taken:
+                    known.append(look)
+                    continue
+                numbers.append(number)
+                looks.append(look)
+                doubts.append(fit.uncertainty.mean() / np.ptp(fit.points, axis=0).max())
+            if time.monotonic() > reported + _SURVEY_REPORTS:
+                reported = time.monotonic()
+                yield order()
+            yield {}
+        yield order()
+
+    def _guess(self, path: Path, proposer: Proposer) -> Fit:
+        if path not in self._small:
+            self._small[path] = read_reduced(path, _SURVEY_SIDE)
+        image, last = self._small[path], self._guesses.get(path)
+        if last is None or len(last) != proposer.model.n_points:
+            fit = proposer.guess(image)
+        else:
+            fit = proposer.model.fit(image, start=last)
+        self._guesses[path] = fit.points
+        return fit
+
+
+def serve(connection: Connection, start: Model | None) -> None:
+    """A worker's life. Each news goes out with its lesson's number; a new lesson ends the last."""
+    learner = Learner(start)
+    while True:
+        number, lesson = connection.recv()
+        if connection.poll():
+            continue
+        try:
+            for news in learner.learn(lesson):
+                if news:
+                    connection.send((number, news))
+                if connection.poll():
+                    break
+        except Error as error:
+            connection.send((number, {"trouble": f"the draft cannot be learned: {error}"}))
+        connection.send((number, {"finished": True}))
+
+
+def _chosen(labels: Sequence[Label]) -> list[Label]:
+    half = _MOST_OBJECTS // 2
+    earlier = labels[:-half]
+    # A stride that is a power of two seldom changes, so few pictures have to be read again.
+    stride = 1 << (max(len(earlier) - 1, 0) // half).bit_length()
+    return [*earlier[::stride], *labels[-half:]]
+
+
+def _with_every_point(labels: Sequence[Label], cutouts: list[Cutout]) -> list[Cutout]:
+    """A point that is absent from every label counts as covered, where it was last shown."""
+    never_placed = np.isnan([cutout.points for cutout in cutouts]).all(axis=0)
+    completed = []
+    for label, cutout in zip(labels, cutouts, strict=True):
+        shown = label.shape.points / cutout.reduction
+        shown += np.nanmean(cutout.points - shown, axis=0)
+        completed.append(replace(cutout, points=np.where(never_placed, shown, cutout.points)))
+    return completed
+
+
+def _advice(shapes: list[Array]) -> dict[str, float] | None:
+    """What the study of model error says of labelling half as many again, in pixels."""
+    if len(shapes) < _LEAST_STUDIED:
+        return None
+    studied = np.array(shapes[-_MOST_STUDIED:])
+    ever_placed = ~np.isnan(studied[..., 0]).all(axis=0)
+    # A point that few labels have leaves some splits with nothing to learn it from.
+    with suppress(Error):
+        study = estimate_model_error(studied[:, ever_placed], train_sizes=2, splits=_STUDY_SPLITS)
+        gain = study.gain(None, measure="mean")
+        return {"error": float(study.mean_error[-1, -1]), **vars(gain)}
+    return None

@@ -1,0 +1,70 @@
+// All that the page shows, and who is told when it changes.
+
+export const state = {
+  overview: null, // the pictures and the videos
+  status: null, // the latest from the server
+  outage: null, // why there is no newer
+  picture: null, // the open one: its id and name, and for a frame its video and number
+  problem: null, // why it cannot be shown
+  imagery: null, // its pixels
+  tilesLoaded: 0, // counts them, as each needs the picture to be painted again
+  busy: true, // a picture is being opened or accepted, and input is ignored
+  playing: null, // the video that is shown in its place
+
+  scheme: { names: [], contours: [], mirror: null, template: [] },
+  countIsFixed: false, // points can no longer be added or removed
+  shapes: [], // each has points, and for each point a sight, a pin and a doubt
+  active: 0, // the shape that keys act on
+  selected: null, // its point
+  proposedBy: null, // the version of the model, while its proposal has not been touched
+
+  tool: null, // "place", "trace", "join" or "pair"; null while correcting
+  pointer: null, // where it is, in the picture's pixels
+  hovered: null, // the shape and the point under it
+  dragging: false,
+  sketch: null, // the line or the box that is being drawn
+  options: {
+    magnifier: true,
+    names: false,
+    hidden: false,
+    enhanced: false,
+    inverted: false,
+    inTurn: false,
+  },
+};
+
+export const activeShape = () => state.shapes[state.active];
+
+const painters = [];
+const panels = [];
+let isDue = false;
+let panelsAreStale = false;
+
+export const onRedraw = (painter) => painters.push(painter);
+export const onChange = (panel) => panels.push(panel);
+
+/** Paints the stage again, in the next frame. */
+export function redraw() {
+  if (isDue) return;
+  isDue = true;
+  requestAnimationFrame(() => {
+    isDue = false;
+    if (!state.status) return;
+    const listeners = panelsAreStale ? [...panels, ...painters] : painters;
+    panelsAreStale = false;
+    for (const listener of listeners) listener();
+  });
+}
+
+/** Takes these values, and brings the whole page up to date. */
+export function change(values = {}) {
+  Object.assign(state, values);
+  document.body.dataset.busy = state.busy;
+  panelsAreStale = true;
+  redraw();
+}
+
+const WORK = { n: "new", b: "begun", a: "accepted", c: "changed", s: "skipped", u: "unreadable" };
+
+/** How far the work on a picture has come. */
+export const workOn = (id) => WORK[state.status.states[id]] ?? "new";

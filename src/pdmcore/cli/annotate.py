@@ -1,0 +1,76 @@
+"""`pdmcore annotate`: label pictures in the browser, with a model that learns as you go."""
+
+import argparse
+import shlex
+import tempfile
+import threading
+import webbrowser
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+from pdmcore._base.checks import check_count
+from pdmcore.annotate.inputs import gather
+from pdmcore.annotate.project import Project
+from pdmcore.annotate.server import Server
+from pdmcore.cli.shared.console import write_out
+from pdmcore.cli.shared.label_options import add_loading, load_labels
+
+EXAMPLE = """pdmcore annotate photos/ clip.mp4 -o labels/
+  pdmcore annotate photos/ earlier.tps -o labels/ --model start.pdm"""
+
+_HIGHEST_PORT = 65535
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the command's arguments."""
+    add = parser.add_argument
+    add("inputs", nargs="+", type=Path, help="folders of pictures, pictures, videos, label files")
+    add(
+        "-o",
+        "--output",
+        required=True,
+        type=Path,
+        metavar="FOLDER",
+        help="for the labels and the model; give the same one again to go on",
+    )
+    add("--model", type=Path, help="a model that proposes the first shapes")
+    add("--port", type=int, default=0, help="to listen on, at 127.0.0.1 (default: any free one)")
+    add("--no-browser", action="store_true", help="only print the page's address")
+    add_loading(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Serves the page until Ctrl-C."""
+    check_count("--port", arguments.port, 0, _HIGHEST_PORT)
+    inputs = gather(arguments.inputs, arguments.output, partial(load_labels, arguments=arguments))
+    with ExitStack() as stack, suppress(KeyboardInterrupt):
+        project = stack.enter_context(Project(inputs, arguments.output, arguments.model))
+        server = stack.enter_context(Server(project, arguments.port))
+        stack.callback(_sum_up, project)
+        project.learning.warm_up()
+        write_out(
+            f"{len(project.catalogue.pictures):,} pictures. Label them at this address, "
+            f"and press Ctrl-C here when you are done:\n{server.address}\n"
+        )
+        if not arguments.no_browser:
+            stack.enter_context(_shown_in_browser(server.address))
+        server.run()
+    return 0
+
+
+def _sum_up(project: Project) -> None:
+    folder = shlex.quote(str(project.store.folder))
+    write_out(f"\nlabelled objects in {folder}: {project.n_labels:,}. The same command goes on.\n")
+
+
+@contextmanager
+def _shown_in_browser(address: str) -> Iterator[None]:
+    """Goes by way of a private file, since other users can read a browser's command line."""
+    with tempfile.TemporaryDirectory(prefix="pdmcore-") as folder:
+        page = Path(folder, "annotate.html")
+        page.write_text(f'<!doctype html><meta http-equiv="refresh" content="0; url={address}">')
+        # Some browsers keep the caller waiting until they are closed.
+        threading.Thread(target=webbrowser.open, args=(page.as_uri(),), daemon=True).start()
+        yield

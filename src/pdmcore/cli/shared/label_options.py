@@ -1,0 +1,106 @@
+"""The options with which commands read labels."""
+
+import argparse
+import re
+from pathlib import Path
+from typing import get_args
+
+from pdmcore.data.axes import SizeRule
+from pdmcore.data.contour import Contour
+from pdmcore.data.dataset import Dataset
+from pdmcore.io.formats import FORMATS
+from pdmcore.io.limits import MAX_POINTS
+
+
+def add_loading(parser: argparse.ArgumentParser) -> None:
+    """Adds an option for each argument of `Dataset.load`."""
+    add = parser.add_argument_group("reading the labels").add_argument
+    add("--from", dest="source", choices=list(FORMATS), help="the format to read")
+    add("--images", type=Path, metavar="FOLDER", help="where the images are, if not found")
+    add("--curves", action="store_true", help="append the points of TPS curves to the landmarks")
+    add("--category", metavar="NAME", help="the class of object, or the Menpo group, to read")
+    add(
+        "--y-up",
+        action=argparse.BooleanOptionalAction,
+        help="whether the input measures y from the bottom (default: as its format has it)",
+    )
+    add("--encoding", metavar="NAME", help="of the text, if not UTF-8: cp1252, utf-16, ...")
+    add(
+        "--missing",
+        type=_marks,
+        metavar="VALUES",
+        help="the values that mark a missing point, as --missing=0,-1; or none, if all are real",
+    )
+    add("--dims", type=int, choices=(2, 3), help="of the points in a table with no header")
+    add(
+        "--image-sizes",
+        choices=get_args(SizeRule),
+        default="check",
+        help="if an image has another size than the labels state: stop (the default), "
+        "scale the points, or ignore it",
+    )
+    add(
+        "--contour",
+        action="append",
+        type=_contour,
+        metavar="POINTS",
+        help="points, from 0, along one curve: 0-16 or 3,5,7-9,closed; repeat for each curve",
+    )
+    add("--mirror", type=_indices, metavar="POINTS", help="the order after a flip: 16-0,26-17,...")
+    add("--groups", metavar="REGEX", help="the part of a sample's name that is its subject")
+
+
+def load_labels(path: Path, arguments: argparse.Namespace, unlabelled: bool = False) -> Dataset:
+    """The labels at `path`, read as those options say. Warns if they are upside down."""
+    data = Dataset.load(
+        path,
+        contours=arguments.contour,
+        mirror=arguments.mirror,
+        groups=arguments.groups,
+        format=arguments.source,
+        images=arguments.images,
+        curves=arguments.curves,
+        category=arguments.category,
+        y_up=arguments.y_up,
+        encoding=arguments.encoding,
+        missing=arguments.missing,
+        dims=arguments.dims,
+        image_sizes=arguments.image_sizes,
+        unlabelled=unlabelled,
+    )
+    if any(map(data.has_image, range(len(data)))):
+        # The check needs OpenCV, which shapes alone must do without.
+        from pdmcore.label_checks import warn_of_upside_down
+
+        warn_of_upside_down(data)
+    return data
+
+
+def _marks(words: str) -> list[float]:
+    if words.lower() == "none":
+        return []
+    try:
+        return [float(word) for word in words.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f"'{words}' is not numbers such as 0,-1, or none"
+        ) from None
+
+
+def _indices(words: str) -> list[int]:
+    indices: list[int] = []
+    for word in words.split(","):
+        span = re.fullmatch(r"\s*([0-9]{1,9})(?:-([0-9]{1,9}))?\s*", word)
+        if span is None:
+            raise argparse.ArgumentTypeError(f"'{word}' is not a point or a range such as 0-16")
+        first = int(span[1])
+        last = int(span[2]) if span[2] else first
+        if max(first, last) > MAX_POINTS:
+            raise argparse.ArgumentTypeError(f"'{word}' is past the {MAX_POINTS:,} points allowed")
+        step = 1 if last >= first else -1
+        indices += range(first, last + step, step)
+    return indices
+
+
+def _contour(words: str) -> Contour:
+    return Contour(_indices(words.removesuffix(",closed")), closed=words.endswith(",closed"))

@@ -1,0 +1,128 @@
+"""Options and reporting that several commands share."""
+
+import argparse
+import inspect
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from pdmcore import fitters
+from pdmcore._base.batch import Outcome
+from pdmcore._base.checks import check_count
+from pdmcore.errors import InputError
+from pdmcore.shape.model import RESTRICTIONS
+from pdmcore.training.options import DESCRIPTORS, QUALITIES, SEARCHES, TEXTURES
+
+_SWITCH = argparse.BooleanOptionalAction
+# Each option of `train`, under the fitters that it applies to. None of them has a default here.
+_TRAINING: dict[str, dict[str, dict[str, Any]]] = {
+    "all methods": {
+        "max_error": {"type": float, "help": "choose the modes for this model error, in pixels"},
+        "variance": {"type": float, "help": "choose the modes by their share of the variance"},
+        "n_modes": {"type": int, "help": "the number of shape modes"},
+        "restriction": {"choices": RESTRICTIONS, "help": "how shapes are limited (soft)"},
+        "reflect": {"action": _SWITCH, "help": "also try mirrored poses (if the labels mix both)"},
+        "detector": {"action": _SWITCH, "help": "train the detector that finds objects (yes)"},
+        "threads": {"type": int, "help": "threads that share a training (one for each core)"},
+        "tolerance": {
+            "type": float,
+            "metavar": "SHARE",
+            "help": "a fit is right if no visible point is off by this share of the size (0.15)",
+        },
+    },
+    "cascade or network": {
+        "quality": {"choices": QUALITIES, "help": "speed against error (balanced)"}
+    },
+    "network": {
+        "start": {"metavar": "MODEL", "help": "another network to begin from"},
+        "whole_image": {"action": _SWITCH, "help": "look at the whole picture (by the labels)"},
+    },
+    "asm": {
+        "descriptor": {"choices": DESCRIPTORS, "help": "what each landmark matches (auto)"},
+        "profile_length": {"type": int, "help": "samples to each side of a landmark (4)"},
+        "colour": {"action": _SWITCH, "help": "colour profiles (yes, but not under auto)"},
+        "levels": {"type": int, "help": "levels of resolution (by the objects' size)"},
+        "iterations": {"type": int, "help": "the most iterations at each level"},
+    },
+    "aam": {
+        "texture": {"choices": TEXTURES, "help": "what the texture holds (auto)"},
+        "texture_pixels": {"type": int, "help": "pixels in the texture model (5000)"},
+        "texture_variance": {"type": float, "help": "share kept by the texture model (0.95)"},
+        "appearance_variance": {"type": float, "help": "share kept by the combined model (0.99)"},
+        "search": {"choices": SEARCHES, "help": "which search (learned)"},
+        "refine": {"type": int, "help": "Gauss-Newton iterations to finish with (0)"},
+    },
+}
+
+
+def add_training(parser: argparse.ArgumentParser, *, default: str = "cascade") -> None:
+    """Adds --method, whose `default` the help names, and the options of the fitters."""
+    parser.add_argument("--method", choices=fitters.FITTERS, help=f"the fitter ({default})")
+    for title, options in _TRAINING.items():
+        group = parser.add_argument_group(f"training: {title}")
+        for name, settings in options.items():
+            group.add_argument(_flag(name), **settings)
+
+
+def training_options(arguments: argparse.Namespace) -> tuple[Any, dict[str, Any]]:
+    """The fitter's class, and the keyword arguments for its `train`."""
+    fitter = fitters.FITTERS[arguments.method or "cascade"]
+    known = inspect.signature(fitter.train).parameters
+    given = {}
+    for method, options in _TRAINING.items():
+        for name in options:
+            if (value := getattr(arguments, name)) is not None:
+                if name not in known:
+                    raise InputError(f"{_flag(name)} needs --method {method}")
+                given[name] = value
+    if "start" in given:
+        given["start"] = fitters.load(given["start"])
+    return fitter, given
+
+
+def add_jobs(parser: argparse.ArgumentParser) -> None:
+    """Adds --jobs."""
+    parser.add_argument(
+        "-j",
+        "--jobs",
+        type=whole_number(least=0),
+        default=1,
+        help="inputs to work on at once; 0 for one a core (1)",
+    )
+
+
+def add_force(parser: argparse.ArgumentParser) -> None:
+    """Adds --force."""
+    parser.add_argument(
+        "--force",
+        action="store_true",
+        help="replace labels that belong to the pictures being read (never an input)",
+    )
+
+
+def report_failures(outcomes: Iterable[Outcome[Any]]) -> int:
+    """Lists the failed inputs on standard error, and gives the exit status."""
+    failed = [outcome for outcome in outcomes if outcome.error is not None]
+    for outcome in failed:
+        message = " ".join(str(outcome.error).splitlines())
+        subject = "" if str(outcome.item) in message else f"{outcome.item}: "
+        print(f"pdmcore: {subject}{message}", file=sys.stderr)
+    return 1 if failed else 0
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def whole_number(least: int) -> Callable[[str], int]:
+    """The argparse type of a count that is `least` or more."""
+
+    def read(word: str) -> int:
+        try:
+            return check_count("it", int(word) if word.isdecimal() else word, least, sys.maxsize)
+        except InputError:
+            raise argparse.ArgumentTypeError(
+                f"expected a whole number, {least} or more, not {word!r}"
+            ) from None
+
+    return read

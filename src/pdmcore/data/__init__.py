@@ -1,0 +1,1 @@
+"""Labelled samples, and how their landmarks are joined and paired."""

@@ -1,0 +1,75 @@
+"""Which files hold the labels at a path, and in which format."""
+
+from pathlib import Path
+
+from pdmcore.errors import FormatError, InputError
+from pdmcore.images import list_files, natural_key
+from pdmcore.io import formats
+from pdmcore.io.formats import SUFFIXES, Format
+from pdmcore.io.image_search import LABEL_FOLDERS
+from pdmcore.io.records import ReadOptions
+
+_INNER_FOLDERS = (*LABEL_FOLDERS, "labeled-data")
+
+
+def label_files(
+    path: Path, kind: Format | None = None, options: ReadOptions | None = None
+) -> tuple[Format, list[Path]]:
+    """The format and the files of the labels at `path`, a file or a folder."""
+    options = options or ReadOptions()
+    if not path.is_dir():
+        return kind or formats.identify(path, options), [path]
+    passed_over: list[Path] = []
+    for folders in ([path], _inner_folders(path)):
+        by_format: dict[Format, list[Path]] = {}
+        for file in (file for folder in folders for file in list_files(folder, SUFFIXES)):
+            detected = formats.detect(file, options)
+            if detected is None:
+                passed_over.append(file)
+            elif kind is None or detected.read_all is kind.read_all:
+                by_format.setdefault(detected, []).append(file)
+        if by_format:
+            chosen = _only_format(path, by_format)
+            return chosen, by_format[chosen]
+    suffixes = kind.suffixes if kind else SUFFIXES
+    message = f"{path} has no label files ({', '.join(suffixes)})"
+    for file in passed_over:
+        if file.name.lower().endswith(suffixes):
+            raise InputError(message + _why_not(file, kind, options))
+    raise InputError(message)
+
+
+def _inner_folders(path: Path) -> list[Path]:
+    """The folders within `path` in which tools keep labels, with their own subfolders."""
+    tops = [one for one in path.iterdir() if one.name.lower() in _INNER_FOLDERS and one.is_dir()]
+    below = [one for top in tops for one in top.rglob("*") if one.is_dir()]
+    visible = [
+        folder
+        for folder in tops + below
+        if not any(part.startswith(".") for part in folder.relative_to(path).parts)
+    ]
+    return sorted(visible, key=natural_key)
+
+
+def _only_format(path: Path, by_format: dict[Format, list[Path]]) -> Format:
+    # Beside one file an image, a table is an export or a report. Bare columns of numbers could
+    # be anything, so they do not outrank it.
+    outranking = [kind for kind in by_format if kind.one_shape and kind.name != "xy"]
+    originals = [kind for kind in by_format if not kind.is_derived]
+    kinds = outranking or originals or list(by_format)
+    if len(kinds) > 1:
+        examples = " and ".join(by_format[kind][0].name for kind in kinds)
+        raise InputError(
+            f"{path} has labels in {len(kinds)} formats, such as {examples}: name one file, "
+            f"or choose with format= (pdmcore convert --from)"
+        )
+    return kinds[0]
+
+
+def _why_not(file: Path, kind: Format | None, options: ReadOptions) -> str:
+    """What reading a file that was passed over would have said."""
+    try:
+        (kind or formats.identify(file, options)).read_all([file], options)
+    except FormatError as error:
+        return f". {error}"
+    return ""

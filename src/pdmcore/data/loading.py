@@ -1,0 +1,177 @@
+"""From a folder or a label file to samples in pixels, with their images."""
+
+import math
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from pdmcore._base.arrays import Array
+from pdmcore._base.files import existing
+from pdmcore._base.warnings import warn
+from pdmcore.data import merging
+from pdmcore.data.axes import SizeRule, move_to_pixels
+from pdmcore.data.finding import label_files
+from pdmcore.data.label_set import LabelSet
+from pdmcore.data.missing import read_marks
+from pdmcore.data.pictures import EmbeddedImage
+from pdmcore.data.schemes import known_scheme, mirror_of
+from pdmcore.errors import FormatError, InputError
+from pdmcore.images import list_images, pixel_spacing
+from pdmcore.io import scheme_file
+from pdmcore.io.formats import Format, format_named
+from pdmcore.io.image_search import find_images
+from pdmcore.io.records import LabelFile, ReadOptions, Sample, Scheme
+from pdmcore.io.text import some_of
+
+_SQUARE_PIXELS = 1e-3  # the relative difference of two spacings that counts as none
+
+
+@dataclass(frozen=True, kw_only=True)
+class LoadOptions:
+    """The arguments of `Dataset.load` that concern the files, as it describes them."""
+
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    format: str | None = None
+    images: Path | None = None
+    curves: bool = False
+    y_up: bool | None = None
+    image_sizes: SizeRule = "check"
+    unlabelled: bool = False
+
+
+def load(path: Path, options: LoadOptions) -> LabelSet:
+    """Does the work of `Dataset.load`."""
+    kind, files, sources = _read(path, options)
+    samples = [sample for file in files for sample in file.samples]
+    scheme = merging.match_points_by_name(files)
+    sidecar = scheme_file.beside(files[0].path, kind.one_shape)
+    if sidecar.is_file():
+        sources.append(sidecar)
+        scheme = scheme_file.read(sidecar).otherwise(scheme)
+    marks = scheme.missing if options.reading.missing is None else options.reading.missing
+    if options.curves:
+        scheme = merging.join_curves(samples)
+    shapes = merging.stack(samples, allow_none=options.unlabelled)
+    read_marks(shapes, samples, files[0], stated=marks)
+
+    # Blank samples look for their images too, so that no other sample takes one of theirs.
+    images: list[Path | None] = [None] * len(samples)
+    if shapes.shape[2] == 2:
+        images = _find_images(files, kind, options.images, report_spare=path.is_dir())
+    if not options.unlabelled:
+        shapes, images = _without_blanks(files, shapes, images)
+        samples = [sample for file in files for sample in file.samples]
+    still_up = move_to_pixels(files, images, options.y_up, options.image_sizes)
+    _complete_scales(samples, images)
+    for sample, image in zip(samples, images, strict=True):
+        sample.image = image.name if image else sample.image
+    return LabelSet(
+        samples=samples,
+        shapes=shapes,
+        pictures=[image or _embedded(one) for one, image in zip(samples, images, strict=True)],
+        scheme=_completed(scheme, shapes),
+        y_up=still_up,
+        sources=[source.absolute() for source in sources],
+    )
+
+
+def _read(path: Path, options: LoadOptions) -> tuple[Format, list[LabelFile], list[Path]]:
+    """The format, the files that have samples, and every file that was read."""
+    wanted = format_named(options.format) if options.format else None
+    kind, paths = label_files(existing(path), wanted, options.reading)
+    if options.reading.category is not None and not kind.has_categories:
+        raise InputError(f"the {kind.name} format has no categories to choose from")
+    files = kind.read_all(paths, options.reading)
+    companions = [companion for file in files for companion in file.companions]
+    files = [file for file in merging.without_predictions(files) if file.samples]
+    if not files:
+        raise FormatError(f"{path} holds no landmarks")
+    return kind, files, list(dict.fromkeys(paths + companions))
+
+
+def _find_images(
+    files: list[LabelFile], kind: Format, folder: Path | None, report_spare: bool
+) -> list[Path | None]:
+    folder = existing(folder).absolute() if folder else None
+    images = find_images(files, one_shape=kind.one_shape, folder=folder)
+    samples = ((file.path, sample) for file in files for sample in file.samples)
+    labelled_in: dict[Path, Path] = {}
+    lacking = []
+    for (path, sample), image in zip(samples, images, strict=True):
+        if image is None:
+            if not sample.embedded:
+                lacking.append(sample)
+        elif labelled_in.setdefault(image, path) != path and not kind.one_shape:
+            raise InputError(
+                f"{labelled_in[image]} and {path} both label {image.name}: name one of them"
+            )
+    if lacking and (labelled_in or folder):
+        places = [f"{one.where} ({one.image})" if one.image else one.where for one in lacking]
+        warn(f"no image was found for {some_of(places)}")
+    if report_spare:
+        homes = dict.fromkeys(image.parent for image in labelled_in)
+        spare = [one.name for home in homes for one in list_images(home) if one not in labelled_in]
+        if spare:
+            warn(f"left out, as they have no labels: {some_of(spare)}")
+    return images
+
+
+def _embedded(sample: Sample) -> EmbeddedImage | None:
+    return EmbeddedImage(sample.embedded, sample.where) if sample.embedded else None
+
+
+def _without_blanks(
+    files: list[LabelFile], shapes: Array, images: list[Path | None]
+) -> tuple[Array, list[Path | None]]:
+    """Takes the samples that have no point out of the files, the shapes and the images."""
+    is_blank = np.asarray(np.all(np.any(np.isnan(shapes), axis=2), axis=1))
+    if not is_blank.any():
+        return shapes, images
+    samples = [sample for file in files for sample in file.samples]
+    if is_blank.all():
+        raise FormatError(f"{samples[0].where}: there are no landmarks, as every point is missing")
+    blanks = [sample for sample, blank in zip(samples, is_blank, strict=True) if blank]
+    names = [sample.image or sample.name for sample in blanks]
+    warn(f"left out, as they have no landmarks: {some_of(names)}")
+    left_out = set(map(id, blanks))
+    for file in files:
+        file.samples = [sample for sample in file.samples if id(sample) not in left_out]
+    kept = [sample for file in files for sample in file.samples]
+    kept_images = [image for image, blank in zip(images, is_blank, strict=True) if not blank]
+    return merging.stack(kept, allow_none=False), kept_images
+
+
+def _complete_scales(samples: list[Sample], images: list[Path | None]) -> None:
+    """Gives a sample with no scale its image's pixel spacing, and warns if some still have none."""
+    oblong = []
+    for sample, image in zip(samples, images, strict=True):
+        spacing = _spacing(image) if image and sample.scale is None else None
+        if spacing and math.isclose(*spacing, rel_tol=_SQUARE_PIXELS):
+            sample.scale = spacing[0]
+            sample.unit = "mm"
+        elif spacing:
+            oblong.append(sample.name)
+    if oblong:
+        warn(
+            f"pixels that are not square give no one scale, so there is none for {some_of(oblong)}"
+        )
+    lacking = [sample.name for sample in samples if sample.scale is None]
+    if 0 < len(lacking) < len(samples):
+        warn(
+            f"only some samples have a scale; there is none for {some_of(lacking)}. "
+            f"All coordinates are left unscaled, as the file has them"
+        )
+
+
+def _spacing(image: Path) -> tuple[float, float] | None:
+    try:
+        return pixel_spacing(image)
+    except FormatError:
+        return None  # A damaged image is named when its pixels are needed.
+
+
+def _completed(scheme: Scheme, shapes: Array) -> Scheme:
+    """The scheme, with what follows from the shapes and from the points' names."""
+    from_names = Scheme(mirror=mirror_of(scheme.point_names or ()))
+    return scheme.otherwise(known_scheme(shapes)).otherwise(from_names)

@@ -1,0 +1,101 @@
+"""The names of a saved set's files, and where its images must be for the labels to find them."""
+
+import filecmp
+import os
+import re
+import shutil
+from collections import Counter
+from pathlib import Path, PureWindowsPath
+
+from pdmcore._base.files import whole_file, write_file
+from pdmcore.data.label_set import LabelSet
+from pdmcore.data.pictures import Picture, pixels_of
+from pdmcore.errors import InputError
+from pdmcore.images import IMAGE_SUFFIXES, encode_image
+from pdmcore.io.formats import Format
+from pdmcore.io.image_search import without_ending
+
+_UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^\.')  # on some system, or hiding the file
+_MAX_STEM_BYTES = 200  # most file systems allow 255 for a whole name
+
+
+def image_stems(labels: LabelSet) -> list[str]:
+    """For each sample, a file name with no suffix: its image's, or else its own made safe."""
+    stems = []
+    for sample, path in zip(labels.samples, labels.image_paths, strict=True):
+        stem = PureWindowsPath(sample.image).name if sample.image else sample.name
+        if path or stem.lower().endswith(IMAGE_SUFFIXES):
+            stem = stem.rpartition(".")[0] or stem
+        safe = _UNSAFE.sub("_", stem).encode(errors="replace")[:_MAX_STEM_BYTES]
+        stems.append(safe.decode(errors="ignore") or "_")
+    return stems
+
+
+def unique_stems(stems: list[str]) -> list[str]:
+    """Numbers the stems that repeat: photo_1 and photo_2, as 300-W does for faces in one photo."""
+    uses = Counter(stem.casefold() for stem in stems)
+    taken = set(uses)
+    last_number = Counter[str]()
+    unique = []
+    for stem in stems:
+        name = stem
+        while uses[stem.casefold()] > 1 and name.casefold() in taken:
+            last_number[stem] += 1
+            name = f"{stem}_{last_number[stem]}"
+        taken.add(name.casefold())
+        unique.append(name)
+    return unique
+
+
+def image_places(labels: LabelSet, kind: Format, paths: list[Path]) -> list[Path | None]:
+    """Where each sample's image must be, for labels that are written to `paths`."""
+    home = paths[0].parent
+    if kind.image_folder:
+        folder = home / kind.image_folder
+    else:
+        folder = home if kind.one_shape else home / f"{paths[0].stem}_images"
+    # Samples in one image file share it. A picture in memory belongs to its sample alone.
+    identities = [path or index for index, path in enumerate(labels.image_paths)]
+    bare = dict(zip(identities, image_stems(labels), strict=True))
+    stem_of = dict(zip(bare, unique_stems(list(bare.values())), strict=True))
+    # photo_1.pts and photo_2.pts can share photo.jpg, unless an image is called photo_3 or so.
+    extended = set(map(without_ending, stem_of.values()))
+    places: list[Path | None] = []
+    for index, (picture, identity) in enumerate(zip(labels.pictures, identities, strict=True)):
+        stem = stem_of[identity]
+        if kind.one_shape and (stem in extended or without_ending(paths[index].stem) != stem):
+            stem = paths[index].stem
+        if picture is None:
+            places.append(None)
+        elif isinstance(picture, Path):
+            places.append(picture if kind.names_images else folder / f"{stem}{picture.suffix}")
+        else:
+            places.append(folder / f"{stem}.png")
+    return places
+
+
+def put_image(picture: Picture, place: Path, *, replace: bool) -> None:
+    """Copies or encodes a picture. Another image in its place stays, unless `replace`."""
+    if isinstance(picture, Path):
+        if place.exists() and filecmp.cmp(picture, place, shallow=False):
+            return
+        _refuse_other_image(place, replace)
+        with whole_file(place) as draft:
+            shutil.copyfile(picture, draft)
+    else:
+        contents = encode_image(pixels_of(picture), place.suffix)
+        if place.is_file() and place.read_bytes() == contents:
+            return
+        _refuse_other_image(place, replace)
+        write_file(place, contents)
+
+
+def _refuse_other_image(place: Path, replace: bool) -> None:
+    if place.exists() and not replace:
+        raise InputError(f"{place} is another image, and would be overwritten: use a new folder")
+
+
+def reference(image: Path, home: Path) -> str:
+    """How labels in the resolved folder `home` refer to an image: by a relative path if any."""
+    image = image.parent.resolve() / image.name
+    return Path(os.path.relpath(image, home) if image.anchor == home.anchor else image).as_posix()

@@ -1,0 +1,1 @@
+"""One decoder for each image format. Each imports its library, so only those in use load."""

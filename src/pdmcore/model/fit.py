@@ -1,0 +1,107 @@
+"""The results of fitting a model."""
+
+import math
+from collections.abc import Iterable
+
+from pdmcore import _core
+from pdmcore._base.arrays import Array, Box
+from pdmcore._base.boxes import bounding_box
+from pdmcore.shape.pose import Pose
+
+_STATUSES = ("ok", "lost", "deadline")
+
+# The core packs a fit into one array, in this order: the status, the confidence, five numbers for
+# the pose, the points, their uncertainty, their visibility, the parameters, and the history.
+_STATUS = 0
+_CONFIDENCE = 1
+_POSE = slice(2, _core.FIT_HEAD)
+_POINTS_START = _core.FIT_HEAD
+
+
+class Fit:
+    """Where a model's landmarks lie in an image, and how far to trust them."""
+
+    __slots__ = ("_n_modes", "_n_points", "_values")
+
+    def __init__(self, values: Array, n_points: int, n_modes: int) -> None:
+        # Each field is cut from the core's array only when it is asked for.
+        self._values = values
+        self._n_points = n_points
+        self._n_modes = n_modes
+
+    @property
+    def points(self) -> Array:
+        """(points, 2): x and y in pixels. A finite best estimate, whatever the status."""
+        return self._values[_POINTS_START : self._uncertainty_start].reshape(-1, 2)
+
+    @property
+    def uncertainty(self) -> Array:
+        """(points,): the expected error of each point, in pixels."""
+        return self._values[self._uncertainty_start : self._visibility_start]
+
+    @property
+    def visibility(self) -> Array:
+        """(points,): the chance that each point is in view, from 0 to 1."""
+        return self._values[self._visibility_start : self._parameters_start]
+
+    @property
+    def parameters(self) -> Array:
+        """(modes,): the shape model's parameters."""
+        return self._values[self._parameters_start : self._history_start]
+
+    @property
+    def pose(self) -> Pose:
+        """The similarity that takes the shape model's instance into the image."""
+        a, b, x, y, mirrored = self._values[_POSE]
+        return Pose.from_angle(math.hypot(a, b), math.atan2(b, a), (x, y), mirrored=bool(mirrored))
+
+    @property
+    def confidence(self) -> float:
+        """The chance that the fit is right, from 0 to 1."""
+        return float(self._values[_CONFIDENCE])
+
+    @property
+    def status(self) -> str:
+        """One of "ok", "lost" (an object is unlikely to be there) and "deadline" (time ran out)."""
+        return _STATUSES[int(self._values[_STATUS])]
+
+    @property
+    def box(self) -> Box:
+        """(left, top, right, bottom) of the points."""
+        return bounding_box(self.points)
+
+    @property
+    def history(self) -> Array:
+        """(shapes, points, 2): the start, then each iteration. Empty unless it was asked for."""
+        return self._values[self._history_start :].reshape(-1, self._n_points, 2)
+
+    @property
+    def _uncertainty_start(self) -> int:
+        return _POINTS_START + 2 * self._n_points
+
+    @property
+    def _visibility_start(self) -> int:
+        return self._uncertainty_start + self._n_points
+
+    @property
+    def _parameters_start(self) -> int:
+        return self._visibility_start + self._n_points
+
+    @property
+    def _history_start(self) -> int:
+        return self._parameters_start + self._n_modes
+
+    def __repr__(self) -> str:
+        return f"<Fit: {self._n_points} points, {self.status}, confidence {self.confidence:.2f}>"
+
+
+class Finds(list[Fit]):
+    """The list that `Model.find` gives, best first.
+
+    Attributes:
+        truncated: whether there were more objects than `max_objects` let it hold.
+    """
+
+    def __init__(self, fits: Iterable[Fit] = (), truncated: bool = False) -> None:
+        super().__init__(fits)
+        self.truncated = truncated

@@ -1,0 +1,62 @@
+"""The judge, which gives a fit its confidence, and each point its uncertainty and visibility."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from pdmcore import _core
+from pdmcore._base.arrays import Array
+from pdmcore.model.parts.base import Judge
+from pdmcore.model.parts.features import Experts
+
+_CERTAIN_LOG_ODDS = 30
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class LinearJudge(Judge):
+    """Format version 1's: two logistic regressions, and a linear model of each point's error."""
+
+    kind = "linear"
+
+    joint: Array  # (all descriptors' values,) int8: one expert on the whole object
+    joint_line: Array  # its gain and bias
+    weights: Array  # (2, cues) the log odds of being on the object, and then of being right
+    usual_errors: Array  # (points,) in model units
+    error_weights: Array  # (point cues + 1,)
+    experts: Experts
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class PointwiseJudge(Judge):
+    """A small network on each point's cues, and a logistic regression on its pooled outputs."""
+
+    kind = "pointwise"
+
+    experts: Experts
+    neighbours: Array  # (points, 2, 4) the points near each, and some further out
+    unit_weights: Array  # (units, point cues)
+    unit_biases: Array  # (units, points)
+    output_weights: Array  # (3, units) the log of the error; the log odds of hidden, and of astray
+    output_biases: Array  # (3,)
+    confidence_weights: Array  # (pooled cues,)
+    error_gains: Array  # (2,) on the errors, at a confidence of 0 and of 1
+    hidden_error: float  # the least uncertainty of a hidden point, in model units
+    blind_error: float  # the uncertainty of a fit about which nothing is known
+
+    @classmethod
+    def always_sure(cls, experts: Experts, neighbours: Array) -> Self:
+        """A judge that gathers cues but accepts every fit, so that none tries a second start."""
+        is_constant = np.array(_core.POOLED_CUES) == "constant"
+        return cls(
+            experts=experts,
+            neighbours=neighbours,
+            unit_weights=np.zeros((1, len(_core.POINT_CUES))),
+            unit_biases=np.zeros((1, len(neighbours))),
+            output_weights=np.zeros((3, 1)),
+            output_biases=np.zeros(3),
+            confidence_weights=np.where(is_constant, _CERTAIN_LOG_ODDS, 0.0),
+            error_gains=np.ones(2),
+            hidden_error=0.0,
+            blind_error=0.0,
+        )

@@ -1,0 +1,43 @@
+"""The parts that make up a model file."""
+
+from dataclasses import dataclass
+
+from pdmcore._base.arrays import Array
+from pdmcore.model.parts.base import Detector, Judge, Part, Step
+from pdmcore.model.parts.presence import Presence
+from pdmcore.shape.model import ShapeModel
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class AppearancePart(Part):
+    """An AAM's models of texture and appearance. `Appearance` says what each field is."""
+
+    texture_mean: Array
+    texture_modes: Array
+    texture_variances: Array
+    shape_weights: Array
+    modes: Array
+    variances: Array
+    triangles: Array
+    pixels: Array
+    spacing: float
+    tint: Array
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ModelParts(Part):
+    """A whole model. A pose here is a row of scale, angle, x, y and whether it is mirrored."""
+
+    shape: ShapeModel
+    steps: tuple[Step, ...]
+    tracking_step: int  # the first step that runs while an object moves as foreseen
+    orientations: Array  # (poses, 5) how fits from a box begin
+    retries: Array  # (poses, 5) further starts for a doubtful fit, relative to the first
+    judge: Judge
+    both_rows: int | None = None  # 1 to read the image as format version 1 did
+    presence: Presence | None = None
+    appearance: AppearancePart | None = None
+    detector: Detector | None = None
+    places: Array | None = (
+        None  # (poses, 5) where objects usually lie, relative to the image's size
+    )

@@ -1,0 +1,239 @@
+"""Following objects through video."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pdmcore import _core
+from pdmcore._base.arrays import Array, Box, Frame, ImageLike
+from pdmcore._base.checks import as_number, check_choice, check_count
+from pdmcore.errors import InputError, InputTypeError
+from pdmcore.images import as_pixels
+from pdmcore.images.depth import SteadyRange, is_read_in_place, without_alpha
+from pdmcore.model.arguments import (
+    Detector,
+    Pins,
+    as_box,
+    as_flag,
+    as_list,
+    as_pins,
+    as_start,
+    detected_boxes,
+)
+from pdmcore.model.fit import Fit
+from pdmcore.model.model import Model
+
+# Frames that have no timestamps are taken to come this many to the second.
+_DEFAULT_FPS = 30
+
+
+class Track:
+    """One object in one frame.
+
+    Attributes:
+        id: the same for as long as the object is followed, and across short losses. It never
+            passes to another object.
+        fit: this frame's fit, not smoothed, with its pose, parameters and uncertainty.
+    """
+
+    __slots__ = ("_smoothed", "fit", "id")
+
+    def __init__(self, id: int, fit: Fit, smoothed: Array) -> None:
+        self.id = id
+        self.fit = fit
+        self._smoothed = smoothed
+
+    @property
+    def points(self) -> Array:
+        """(points, 2) in pixels, smoothed."""
+        return self._smoothed.reshape(-1, 2)
+
+    @property
+    def raw_points(self) -> Array:
+        """(points, 2) in pixels, as fitted in this frame."""
+        return self.fit.points
+
+    @property
+    def confidence(self) -> float:
+        """The chance that this frame's fit is right, from 0 to 1."""
+        return self.fit.confidence
+
+    @property
+    def visibility(self) -> Array:
+        """(points,): the chance that each point is in view in this frame, from 0 to 1."""
+        return self.fit.visibility
+
+    @property
+    def status(self) -> str:
+        """One of "ok", "deadline" (time ran out in this frame) and "lost" (a hidden track)."""
+        return self.fit.status
+
+    def __repr__(self) -> str:
+        return f"<Track {self.id}: {self.status}, confidence {self.confidence:.2f}>"
+
+
+class Tracker:
+    """Finds objects, holds them from frame to frame, and finds them again when they are lost.
+
+    A tracker serves one video and one thread at a time; the model may be shared.
+
+    Args:
+        max_objects: the most objects held at once. It searches while it holds fewer, and now and
+            then while one of them is doubtful.
+        smoothing: 0 is off, and larger values trade lag for steadiness.
+        rotate, min_size, min_confidence, detector: how objects are found, as in `Model.find`. Once
+            held, an object is followed through any rotation.
+        memory: how many seconds a lost object keeps its id.
+        channels: "bgr" or "rgb", the order of the frames' colours.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        *,
+        max_objects: int = 1,
+        smoothing: float = 1.0,
+        rotate: bool = False,
+        min_size: float | None = None,
+        min_confidence: float | None = None,
+        detector: Detector | None = None,
+        memory: float = 3.0,
+        channels: str = "bgr",
+    ) -> None:
+        if not isinstance(model, Model):
+            raise InputTypeError(f"a tracker needs a trained model, not {type(model).__name__}")
+        if detector is not None and not callable(detector):
+            raise InputTypeError(f"detector must be a function, not {detector!r}")
+        check_choice("channels", channels, ("bgr", "rgb"))
+        self.model = model
+        self._detector = detector
+        self._rgb = channels == "rgb"
+        self._range = SteadyRange()
+        self._needs_start = detector is None and not model.has_detector
+        self._core = _core.Tracker(
+            model._core,
+            max_objects=check_count("max_objects", max_objects, 1, _core.MAX_OBJECTS),
+            smoothing=_as_amount("smoothing", smoothing),
+            search=detector is None and model.has_detector,
+            rotate=as_flag("rotate", rotate),
+            min_size=as_number("min_size", min_size),
+            memory=_as_amount("memory", memory),
+            min_confidence=as_number("min_confidence", min_confidence),
+        )
+
+    def start(
+        self, frame: ImageLike, box: Box | None = None, *, start: ArrayLike | None = None
+    ) -> Track | None:
+        """Begins a track from a box or from (points, 2). Gives None if there is no object there.
+
+        If the tracker is full, the least confident track makes way.
+        """
+        if (box is None) == (start is None):
+            raise InputError("give either box= or start=")
+        pixels, rgb = self._pixels(frame)
+        if start is None:
+            packed = self._core.start(pixels, rgb, as_box(box), None)
+        else:
+            packed = self._core.start(pixels, rgb, None, as_start(start, self.model.n_points))
+        self._needs_start = False
+        return next(iter(self._unpack(packed)), None)
+
+    def update(
+        self,
+        frame: ImageLike,
+        time: float | None = None,
+        *,
+        pinned: Pins | None = None,
+        deadline: float | None = None,
+        whole_search: bool = False,
+    ) -> list[Track]:
+        """Takes the next frame, and gives the objects held in it, in order of id.
+
+        Args:
+            time: the frame's timestamp in seconds; by default, frames come 30 to the second.
+            pinned: point index -> (x, y), for the object that lies nearest to those places.
+            deadline: seconds allowed, after which the best results so far are returned. A search
+                goes on in the next frame from where it stopped.
+            whole_search: if objects are wanted, search all of this frame, and not just a share
+                that keeps it under about a millisecond. For recordings and stills.
+        """
+        if self._needs_start:
+            raise InputError("this model has no detector: call start() first, or pass detector=")
+        pixels, rgb = self._pixels(frame)
+        pins = () if pinned is None else as_pins(pinned, self.model.n_points)
+        # The usual frame has none of these options, and skips the cost of checking them.
+        if time is not None:
+            time = as_number("time", time)
+        if deadline is not None:
+            deadline = as_number("deadline", deadline)
+        if whole_search is not False:
+            whole_search = as_flag("whole_search", whole_search)
+        boxes = []
+        if self._detector is not None and self._core.wants_candidates():
+            boxes = detected_boxes(self._detector, pixels)
+        packed = self._core.update(pixels, rgb, time, pins, deadline, boxes, whole_search)
+        return self._unpack(packed)
+
+    @property
+    def hidden(self) -> list[Track]:
+        """The tracks lost lately, whose ids are still kept, as they were last seen."""
+        return self._unpack(self._core.hidden())
+
+    @property
+    def searching(self) -> bool:
+        """Whether a search is still under way, so that an object may be in view and not yet found.
+
+        It is false after a frame that ends a pass over the whole picture, and while no object is
+        wanted.
+        """
+        return self._core.searching()
+
+    def _pixels(self, frame: ImageLike) -> tuple[Frame, bool]:
+        """A frame as the core reads it, and whether red comes first."""
+        if not isinstance(frame, np.ndarray):
+            return as_pixels(frame, steady=self._range), False
+        if frame.dtype.char == "B" and frame.ndim > 1:
+            return frame, self._rgb  # The core checks its shape.
+        if is_read_in_place(frame):
+            return (frame, *self._range.levels_for(without_alpha(frame))), self._rgb
+        return as_pixels(frame, steady=self._range), self._rgb
+
+    def _unpack(self, packed: list[tuple[int, Array]]) -> list[Track]:
+        # The smoothed points follow the fit in the core's array.
+        n_points = self.model.n_points
+        n_modes = self.model._n_modes
+        split = -2 * n_points
+        return [
+            Track(id, Fit(values[:split], n_points, n_modes), values[split:])
+            for id, values in packed
+        ]
+
+
+def smooth(
+    points: ArrayLike, times: Iterable[float] | None = None, *, smoothing: float = 1.0
+) -> Array:
+    """Smooths a recorded track, (frames, points, 2), forwards and backwards, so with no lag.
+
+    `times` are the frames' timestamps in seconds; by default, frames come 30 to the second.
+    """
+    try:
+        track = np.asarray(points, float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"a track must be (frames, points, 2) numbers: {error}") from error
+    if track.ndim != 3 or track.shape[2] != 2:
+        raise InputError(f"a track must have the shape (frames, points, 2), not {track.shape}")
+    if times is None:
+        times = np.arange(len(track)) / _DEFAULT_FPS
+    seconds = [_as_amount("each time", time) for time in as_list("times", times)]
+    if len(seconds) != len(track):
+        raise InputError(f"there are {len(seconds)} times for {len(track)} frames")
+    return _core.smooth(track, seconds, _as_amount("smoothing", smoothing)).astype(float)
+
+
+def _as_amount(name: str, value: object) -> float:
+    """A number, for an argument that cannot be None."""
+    number = as_number(name, value)
+    if number is None:
+        raise InputError(f"{name} must be a number, not None")
+    return number

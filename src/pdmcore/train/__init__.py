@@ -1,1 +1,0 @@
-"""Training: Python builds the tensors, sampling images through the same C++ code that fits."""

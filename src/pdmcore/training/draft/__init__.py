@@ -1,0 +1,1 @@
+"""The parts of the draft model, which `recipes/draft.py` puts together."""

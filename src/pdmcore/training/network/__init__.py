@@ -1,0 +1,1 @@
+"""Training a heat-map network. Only this folder imports JAX."""

@@ -1,0 +1,156 @@
+"""The options of the fitters' `train` methods: their names, types, defaults and checks.
+
+`Cascade.train`, `ASM.train` and `AAM.train` say what each means.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
+
+from pdmcore._base.checks import as_number, check_choice, check_count
+from pdmcore._base.progress import CancelFlag, ProgressCallback
+from pdmcore.errors import InputError, InputTypeError
+from pdmcore.model.model import Model
+from pdmcore.shape.model import RESTRICTIONS
+
+QUALITIES = ("fast", "balanced", "accurate")
+DESCRIPTORS = ("auto", "profile", "patch", "both")
+TEXTURES = ("auto", "grey", "colour", "gradient")
+SEARCHES = ("learned", "appearance")
+_MOST_THREADS = 1024
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """What every fitter takes."""
+
+    variance: float | None = None
+    n_modes: int | None = None
+    max_error: float | None = None
+    restriction: str = "soft"
+    sigmas: float = 3.0
+    reflect: bool | None = None
+    tolerance: float | None = None
+    detector: bool = True
+    seed: int = 0
+    threads: int | None = None
+    progress: bool | ProgressCallback = False
+    cancel: CancelFlag | None = None
+
+    def __post_init__(self) -> None:
+        if self.variance is not None:
+            _check_share("variance", self.variance)
+        as_number("max_error", self.max_error)
+        check_choice("restriction", self.restriction, RESTRICTIONS)
+        if not isinstance(self.sigmas, Real):
+            raise InputTypeError(f"sigmas must be a number, not {self.sigmas!r}")
+        if self.reflect is not None:
+            _check_switch("reflect", self.reflect)
+        if self.tolerance is not None:
+            _check_share("tolerance", self.tolerance)
+        _check_switch("detector", self.detector)
+        check_count("seed", self.seed, 0, 2**63 - 1)
+        if self.threads is not None:
+            check_count("threads", self.threads, 1, _MOST_THREADS)
+        if self.progress is not None and not callable(self.progress):
+            _check_switch("progress", self.progress)
+        if self.cancel is not None and not isinstance(self.cancel, CancelFlag):
+            raise InputTypeError(f"cancel must be a threading.Event, not {self.cancel!r}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CascadeOptions(Options):
+    """What `Cascade.train` takes."""
+
+    quality: str = "balanced"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice("quality", self.quality, QUALITIES)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AsmOptions(Options):
+    """What `ASM.train` takes."""
+
+    descriptor: str = "auto"
+    profile_length: int = 4
+    colour: bool | None = None
+    levels: int | None = None
+    iterations: int | Sequence[int] | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice("descriptor", self.descriptor, DESCRIPTORS)
+        check_count("profile_length", self.profile_length, 1, 64)
+        if self.colour is not None:
+            _check_switch("colour", self.colour)
+        if isinstance(self.iterations, Sequence):
+            for count in self.iterations:
+                check_count("iterations", count, 1, 100)
+            if self.levels not in (None, len(self.iterations)):
+                raise InputError(
+                    f"there are {len(self.iterations)} iteration counts for {self.levels} levels"
+                )
+        elif self.iterations is not None:
+            check_count("iterations", self.iterations, 1, 100)
+        if self.n_levels is not None:
+            check_count("levels", self.n_levels, 1, 16)
+
+    @property
+    def n_levels(self) -> int | None:
+        """The number of levels, if `levels` or a list of `iterations` states it."""
+        return len(self.iterations) if isinstance(self.iterations, Sequence) else self.levels
+
+
+@dataclass(frozen=True, kw_only=True)
+class AamOptions(Options):
+    """What `AAM.train` takes."""
+
+    texture: str = "auto"
+    texture_pixels: int = 5000
+    texture_variance: float = 0.95
+    appearance_variance: float = 0.99
+    search: str = "learned"
+    refine: int = 0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice("texture", self.texture, TEXTURES)
+        check_count("texture_pixels", self.texture_pixels, 100, 200_000)
+        _check_share("texture_variance", self.texture_variance)
+        _check_share("appearance_variance", self.appearance_variance)
+        check_choice("search", self.search, SEARCHES)
+        check_count("refine", self.refine, 0, 100)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkOptions(Options):
+    """What `Network.train` takes."""
+
+    # The shape model already weighs each point by its doubt. Limits near 3 would bend new poses
+    # away from points that the network is sure of.
+    sigmas: float = 30.0
+    quality: str = "balanced"
+    start: Model | None = None
+    whole_image: bool | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice("quality", self.quality, QUALITIES)
+        if self.start is not None and getattr(self.start, "kind", None) != "network":
+            raise InputTypeError(f"start must be a Network, not {type(self.start).__name__}")
+        if self.whole_image is not None:
+            _check_switch("whole_image", self.whole_image)
+
+
+def _check_share(name: str, value: object) -> None:
+    if not isinstance(value, Real) or not 0 < float(value) <= 1:
+        raise InputError(f"{name} must be above 0 and at most 1, not {value!r}")
+
+
+def _check_switch(name: str, value: object) -> None:
+    if not isinstance(value, int | np.bool_):
+        raise InputTypeError(f"{name} must be True or False, not {value!r}")

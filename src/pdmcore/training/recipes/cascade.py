@@ -1,0 +1,164 @@
+"""The Cascade: supervised descent on descriptors, at resolutions that follow the error.
+
+The constants were chosen on splits of the trials' training images.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pdmcore._base.progress import Monitor
+from pdmcore.data.dataset import Dataset
+from pdmcore.model.parts.features import Descriptors
+from pdmcore.training.augment.disguises import Disguise
+from pdmcore.training.augment.starts import WIDE_SHARE
+from pdmcore.training.options import CascadeOptions
+from pdmcore.training.parts.descent import Descent
+from pdmcore.training.parts.search import TrainedSearch
+from pdmcore.training.parts.session import Session
+from pdmcore.training.parts.shape_models import MOST_MODES
+from pdmcore.training.recipes.recipe import Recipe
+
+
+@dataclass(frozen=True, kw_only=True)
+class Budget:
+    """What a quality may spend."""
+
+    stages: int  # each at its own resolution
+    repeats: int  # further stages at the last resolution, which share its cells
+    width_range: tuple[float, float]  # the coarsest and finest, in samples across the object
+    samples_per_error: float  # a stage's resolution puts the median error at this many samples
+    least_gap: float  # between descriptors, in samples
+    most_descriptors: int  # in a stage
+    most_modes: int
+    most_rank: int  # of an update
+    most_inputs: int  # to the ridge regression, whose cost is their square
+    example_range: tuple[int, int]
+    least_starts: int  # in all
+    least_starts_per_example: int
+
+
+_BUDGETS = {
+    "fast": Budget(
+        stages=3,
+        repeats=1,
+        width_range=(22, 96),
+        samples_per_error=2.0,
+        least_gap=5,
+        most_descriptors=28,
+        most_modes=36,
+        most_rank=16,
+        most_inputs=900,
+        example_range=(400, 3000),
+        least_starts=4000,
+        least_starts_per_example=4,
+    ),
+    "balanced": Budget(
+        stages=3,
+        repeats=2,
+        width_range=(24, 200),
+        samples_per_error=3.3,
+        least_gap=4.5,
+        most_descriptors=80,
+        most_modes=56,
+        most_rank=28,
+        most_inputs=1700,
+        example_range=(640, 4000),
+        least_starts=6400,
+        least_starts_per_example=6,
+    ),
+    "accurate": Budget(
+        stages=6,
+        repeats=3,
+        width_range=(32, 300),
+        samples_per_error=2.8,
+        least_gap=2.5,
+        most_descriptors=128,
+        most_modes=MOST_MODES,
+        most_rank=64,
+        most_inputs=2400,
+        example_range=(1500, 8000),
+        least_starts=15000,
+        least_starts_per_example=5,
+    ),
+}
+_EXAMPLES_PER_PHOTO = 5
+_EXTRA_STAGE_BELOW = 150  # photos; so few make for timid updates, which need another stage
+_FIRST_RANK = 8  # the first stage finds little more than the pose; each may have twice the last's
+# Samples per error rise from this, as a first stage must also reach starts far worse than usual.
+_FIRST_SAMPLES_PER_ERROR = 2.0
+# A repeat stage keeps the previous resolution, unless the error calls for this many times more.
+# The last stage always keeps it.
+_LEAST_REFINEMENT = 1.6
+# Each stage is at least this many times as fine as the last, on average. Fold models of a few
+# photos can be so poor that their error never calls for the detail that would mend it.
+_LEAST_GROWTH = 1.65
+# Scarce photos get fewer wide starts, so that a fit keeps what its start says about a pose that the
+# image barely shows, such as the angle of a round object.
+_SCARCE_WIDE_SHARE = 0.2
+_TRACKING_STAGES = 2  # the last ones, which suffice while an object moves as foreseen
+
+
+@dataclass
+class CascadeRecipe(Recipe):
+    options: CascadeOptions
+
+    @property
+    def budget(self) -> Budget:
+        return _BUDGETS[self.options.quality]
+
+    def session(self, data: Dataset, monitor: Monitor) -> Session:
+        return Session(
+            data,
+            self.options,
+            monitor,
+            n_examples=int(np.clip(_EXAMPLES_PER_PHOTO * len(data), *self.budget.example_range)),
+            colour=False,
+            most_modes=self.budget.most_modes,
+        )
+
+    def search(self, session: Session) -> TrainedSearch:
+        budget = self.budget
+        descent = self._descent(session)
+        extra = 1 if len(session.data) < _EXTRA_STAGE_BELOW else 0
+        n_stages = budget.stages + budget.repeats + extra
+        scale = 0.0
+        for stage in session.monitor.each("training", range(n_stages)):
+            coarsest, finest = budget.width_range
+            widths = (coarsest * _LEAST_GROWTH**stage, finest)
+            wanted = descent.next_scale(self._samples_per_error(stage), widths)
+            is_repeat = stage >= budget.stages
+            is_last = stage == n_stages - 1
+            if not is_repeat or (not is_last and wanted > _LEAST_REFINEMENT * scale):
+                scale = wanted
+            points = session.basis.spread_points(budget.least_gap / scale, budget.most_descriptors)
+            descent.add_stage(
+                Descriptors(scale=scale, points=points),
+                most_rank=min(budget.most_rank, _FIRST_RANK * 2**stage),
+                most_inputs=session.scaled(budget.most_inputs),
+            )
+        return TrainedSearch(
+            kind="cascade",
+            steps=descent.finish(),
+            tracking_step=n_stages - _TRACKING_STAGES,
+            finest_scale=scale,
+            facts={"quality": self.options.quality},
+        )
+
+    def _descent(self, session: Session) -> Descent:
+        budget, rng = self.budget, session.generator("steps")
+        n_starts = budget.least_starts_per_example * len(session.examples)
+        scarcity = session.scarcity
+        thumbnails = session.examples.photos.thumbnails
+        return Descent(
+            session,
+            n_starts=session.pared(max(n_starts, budget.least_starts)),
+            rng=rng,
+            wide_share=WIDE_SHARE + scarcity * (_SCARCE_WIDE_SHARE - WIDE_SHARE),
+            disguise=Disguise(thumbnails, scarcity, rng) if scarcity > 0 else None,
+        )
+
+    def _samples_per_error(self, stage: int) -> float:
+        stages = (0, self.budget.stages - 1)
+        values = (_FIRST_SAMPLES_PER_ERROR, self.budget.samples_per_error)
+        return float(np.interp(stage, stages, values))

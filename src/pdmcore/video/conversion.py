@@ -1,0 +1,68 @@
+"""From FFmpeg's pictures to upright 8-bit BGR."""
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from pdmcore._base.arrays import Array
+from pdmcore._base.opencv import cv2
+from pdmcore.images.depth import SteadyRange, to_eight_bits
+
+
+class Converter:
+    """Converts the pictures of one video. Deep ones are scaled by `steady`."""
+
+    def __init__(self, steady: SteadyRange) -> None:
+        self._steady = steady
+        self._reformatter = VideoReformatter()
+        self._display: Array | None = None
+
+    def __call__(self, picture: av.VideoFrame) -> Array:
+        if self._display is None:
+            self._display = _display_matrix(picture)
+        if is_deep(picture.format):
+            pixels = to_eight_bits(deep_pixels(picture), steady=self._steady)
+            if pixels.ndim == 2:
+                pixels = cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR)
+        else:
+            bgr = self._reformatter.reformat(picture, format="bgr24", interpolation="BICUBIC")
+            pixels = bgr.to_ndarray()
+        return np.require(_as_displayed(pixels, self._display), requirements=["C", "W"])
+
+
+def is_deep(format: av.VideoFormat | None) -> bool:
+    """Whether the range must come from the values. A phone's 10-bit YUV states its own."""
+    if format is None or not format.components:
+        return False
+    bits = format.components[0].bits
+    is_yuv = not format.is_rgb and len(format.components) >= 3
+    return bits >= 16 if is_yuv else bits > 8
+
+
+def deep_pixels(picture: av.VideoFrame) -> Array:
+    """Grey or BGR, with every bit kept."""
+    if picture.format.name in ("grayf32le", "grayf32be"):
+        return picture.to_ndarray()
+    if len(picture.format.components) < 3:
+        return picture.to_ndarray(format="gray16le")
+    return picture.to_ndarray(format="rgb48le")[..., ::-1]
+
+
+def _display_matrix(picture: av.VideoFrame) -> Array:
+    """The 2×2 matrix that takes a stored (x, y), as a row, to where a player shows it."""
+    stated = picture.side_data.get("DISPLAYMATRIX")
+    if stated is None:
+        return np.eye(2)
+    return np.frombuffer(bytes(stated), np.int32).reshape(3, 3)[:2, :2].astype(float)
+
+
+def _as_displayed(pixels: Array, matrix: Array) -> Array:
+    """Applies the quarter turns and flips that are nearest to a display matrix."""
+    if abs(matrix[0, 1]) > abs(matrix[0, 0]):
+        pixels = cv2.transpose(pixels)
+        matrix = matrix[::-1]
+    if matrix[0, 0] < 0:
+        pixels = cv2.flip(pixels, 1)
+    if matrix[1, 1] < 0:
+        pixels = cv2.flip(pixels, 0)
+    return pixels

@@ -1,0 +1,44 @@
+"""A frame, and what every kind of source offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from pdmcore._base.arrays import Array
+
+# The frame rate of a source that states none, such as a folder.
+DEFAULT_FPS = 30.0
+# How many frames, from all through a deep recording, set its black and white.
+RANGE_FRAMES = 8
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One picture of a source."""
+
+    image: Array  # uint8: BGR, or grey from a folder of grey images
+    index: int  # from 0; frames that were damaged, or that a live source dropped, leave gaps
+    time: float  # seconds from the first frame
+    decoding: float = 0.0  # seconds spent on decoding it
+    duration: float | None = None  # seconds for which it is shown, if the source says
+
+
+Frames: TypeAlias = Generator[Frame, None, None]
+
+
+class Reader(ABC):
+    """One open file, folder, camera or stream."""
+
+    fps: float = DEFAULT_FPS
+    peak_fps: float | None = None  # of a source whose rate varies
+    count: int | None = None  # of its frames, which some files give only roughly
+    bad_frames: int = 0  # passed over so far
+
+    @abstractmethod
+    def frames(self) -> Frames:
+        """Yields each frame once."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Lets go of the source."""
