@@ -19,9 +19,9 @@ import pdmcore
 from bench.peers.dlib_peer import Dlib
 from bench.peers.menpofit_peer import Menpofit
 from bench.systems import Pdmcore, print_table, ready, timed
-from bench.trials import SETS, Trials
 from pdmcore import timing
 from pdmcore.images import read_image
+from support.trials import SETS, Trials
 
 ROUNDS = 7
 DOCS = Path(__file__).parent.parent / "docs"

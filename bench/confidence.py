@@ -1,18 +1,31 @@
-"""Poor starts, confidence and uncertainty on the trials: python -m bench.confidence"""
+"""Poor starts, confidence, uncertainty and visibility on real pictures.
 
+    python -m bench.confidence [SET ...] [--fitters cascade asm aam] [--chart]
+
+The sets are the trials', and "hand_palm": a clip, on the frames between its 40 labelled ones.
+"""
+
+import argparse
+import math
 from pathlib import Path
 
 import cv2
 import numpy as np
 from matplotlib.figure import Figure
-from scipy.stats import mannwhitneyu
 
 import pdmcore
+from bench import clips
+from bench.finding import ALL_SETS, pictures
 from bench.systems import Pdmcore, print_table, ready
-from bench.trials import SETS, Trials
-from tests.scenes import box_of, covered, moved, noisy
+from support.calibration import Outcomes, auc, displaced, provoked_fits, reliability
+from support.scenes import box_of, covered, moved, noisy
+from support.trials import Trials
 
 CHART = Path(__file__).parent.parent / "docs" / "images" / "calibration.png"
+FITTERS = {"cascade": pdmcore.Cascade, "asm": pdmcore.ASM, "aam": pdmcore.AAM}
+CLIP = "hand_palm"
+LEAST_PICTURES = 250  # a smaller set is gone through several times, with other starts and covers
+LEAST_FITS = 30  # in a level of confidence, for its share of right fits to mean anything
 
 
 def objects(trials, system):
@@ -21,11 +34,6 @@ def objects(trials, system):
         ready(system, trials, number)
         for index, labels in enumerate(fold.test.shapes):
             yield fold.test.image(index), labels, fold.boxes[index]
-
-
-def displaced(labels, shift, zoom):
-    centre, size = (labels.min(axis=0) + labels.max(axis=0)) / 2, np.ptp(labels, axis=0)
-    return (*(centre + (shift - zoom / 2) * size), *(centre + (shift + zoom / 2) * size))
 
 
 def poor_starts(trials):
@@ -52,66 +60,66 @@ def poor_starts(trials):
     ]
 
 
-def provoked(trials, system, strangers):
-    """A table row, and the confidence of each fit beside whether it was right."""
-    rng = np.random.default_rng(0)
-    confidences, failed, right, empty, ranked = [], [], [], [], []
-    for image, labels, boxes in objects(trials, system):
-        model, size = system.model, np.ptp(labels, axis=0).max()
-        cases = [(image, boxes[0])]
-        for _ in range(2):
-            cases.append(
-                (image, displaced(labels, rng.normal(0, 0.35, 2), np.exp(rng.normal(0, 0.35))))
-            )
-            cases.append(
-                (
-                    covered(
-                        image,
-                        rng.choice(labels, 1),
-                        size * rng.uniform(0.1, 0.5),
-                        int(rng.integers(256)),
-                    ),
-                    boxes[1],
-                )
-            )
-        for picture, box in cases:
-            fit = model.fit(picture, box)
-            confidences.append(fit.confidence)
-            failed.append(trials.error(fit.points, labels) > trials.fails_above)
-            right.append(
-                np.linalg.norm(fit.points - labels, axis=1).mean()
-                < model.training["tolerance"] * size
-            )
-        blank = np.full_like(image, rng.integers(256))
-        other, other_labels = strangers[rng.integers(len(strangers))]
-        nothing = [
-            (blank, boxes[0]),
-            (noisy(blank, 40, rng), boxes[0]),
-            (other, box_of(other_labels)),
-        ]
-        empty.append([model.fit(*case).confidence for case in nothing])
+def trial_folds(trials, system):
+    """Each fold's model, with its test images and their labels."""
+    for number, fold in enumerate(trials.folds):
+        yield ready(system, trials, number).model, pictures(fold.test)
 
-        five = rng.choice(len(labels), 5, replace=False)
-        under = np.linalg.norm(labels - labels[five, None], axis=-1).min(axis=0) < 0.05 * size
-        fit = model.fit(covered(image, labels[five], 0.05 * size, int(rng.integers(256))), boxes[0])
-        ranked.append(under[np.argsort(-fit.uncertainty)[:5]].mean())
-    confidences, failed, empty = np.array(confidences), np.array(failed), np.array(empty)
-    area = mannwhitneyu(confidences[~failed], confidences[failed]).statistic / (
-        failed.sum() * (~failed).sum()
+
+def clip_fold():
+    labelled, reference = clips.labelled_frames(CLIP), clips.reference_of(CLIP)[:, 0, :, :2]
+    others = [frame for frame in clips.frames_of(CLIP) if frame.index not in labelled]
+    return clips.hand_model(CLIP), [(frame.image, reference[frame.index]) for frame in others]
+
+
+def provoked(folds, strangers):
+    """A table's cells, and the confidence of each fit beside whether it was right."""
+    rng = np.random.default_rng(0)
+    rounds = math.ceil(LEAST_PICTURES / sum(len(labelled) for _, labelled in folds))
+    by_fold, empty, ranked = [], [], []
+    for model, labelled in folds:
+        results = []
+        for image, labels in labelled * rounds:
+            results += provoked_fits(model, image, labels, rng)
+        for image, labels in labelled:
+            box = box_of(labels)
+            empty.append(confidences_in_nothing(model, image, box, strangers, rng))
+            ranked.append(share_of_uncertain_under_spots(model, image, labels, box, rng))
+        by_fold.append(vars(Outcomes.of(model, results)))
+    outcomes = Outcomes(
+        **{key: np.concatenate([own[key] for own in by_fold]) for key in by_fold[0]}
     )
-    highest = " / ".join(f"{value:.3f}" for value in empty.max(axis=0))
-    return (
-        [
-            trials.name,
-            system.name,
-            f"{area:.3f}",
-            highest,
-            f"{np.mean(empty[:, 2] >= 0.1):.1%}",
-            f"{np.mean(ranked):.0%}",
-        ],
-        confidences,
-        right,
-    )
+    empty = np.array(empty)
+    levels = reliability(outcomes.confidence, outcomes.right)
+    gaps = [stated - true for stated, true, count in levels if count >= LEAST_FITS]
+    cells = [
+        f"{max(gaps, key=abs):+.2f}",
+        ", ".join(f"{stated:.2f}: {true:.2f} ({count:.0f})" for stated, true, count in levels),
+        f"{auc(outcomes.confidence, outcomes.right):.3f}",
+        f"{outcomes.astray_auc():.3f}",
+        f"{outcomes.hidden_auc():.3f}",
+        " / ".join(f"{value:.3f}" for value in empty.max(axis=0)),
+        f"{np.mean(empty[:, 2] >= 0.1):.1%}",
+        f"{np.mean(ranked):.0%}",
+    ]
+    return cells, (outcomes.confidence, outcomes.right)
+
+
+def confidences_in_nothing(model, image, box, strangers, rng):
+    """On a blank picture, on noise, and on an object of another kind."""
+    blank = np.full_like(image, rng.integers(256))
+    other, other_labels = strangers[rng.integers(len(strangers))]
+    cases = [(blank, box), (noisy(blank, 40, rng), box), (other, box_of(other_labels))]
+    return [model.fit(*case).confidence for case in cases]
+
+
+def share_of_uncertain_under_spots(model, image, labels, box, rng):
+    """Five points get small discs: how many of the five most uncertain points lie under one."""
+    centres = rng.choice(labels, 5, replace=False)
+    radius = 0.05 * np.ptp(labels, axis=0).max()
+    under = np.linalg.norm(labels - centres[:, None], axis=-1).min(axis=0) < radius
+    fit = model.fit(covered(image, centres, radius, int(rng.integers(256))), box)
+    return under[np.argsort(-fit.uncertainty)[:5]].mean()
 
 
 def chart(curves):
@@ -120,48 +128,56 @@ def chart(curves):
     ax.plot([0, 1], [0, 1], color="#bbbbbb", linestyle="--")
     for name, pairs in curves.items():
         confidences, right = np.hstack(pairs)
-        bins = np.digitize(confidences, [0.05, 0.25, 0.5, 0.75, 0.95])
-        ax.plot(
-            *np.transpose(
-                [(confidences[bins == b].mean(), right[bins == b].mean()) for b in np.unique(bins)]
-            ),
-            "o-",
-            label=name,
-        )
+        stated, true, counts = reliability(confidences, right.astype(bool)).T
+        ax.plot(stated, true, "o-", label=name)
+        print(f"{name}: the worst level is out by {abs(stated - true).max():.2f}; fits {counts}")
     ax.legend(frameon=False)
     figure.savefig(CHART, dpi=90)
 
 
+def strangers_to(name, sets):
+    """Pictures of other kinds of object. Faces are of one kind, and so are hands."""
+    kinds = ({"lfpw", "imm_faces"}, {"hands", CLIP})
+    unlike = [own for other, own in sets.items() if other != name and {other, name} not in kinds]
+    return [picture for trials in unlike for picture in pictures(trials.folds[0].train, 8)]
+
+
 def main():
-    sets = [Trials(name) for name in SETS]
+    parser = argparse.ArgumentParser(description="Measure how well models know their errors.")
+    parser.add_argument("sets", nargs="*", default=[*ALL_SETS, CLIP])
+    parser.add_argument("--fitters", nargs="+", choices=FITTERS, default=["cascade"])
+    parser.add_argument("--chart", action="store_true", help="draw the manual's chart again")
+    given = parser.parse_args()
+    sets = {name: Trials(name) for name in ALL_SETS}
     print_table(
         ["set", "the trials' boxes", "15% off each way, 0.8 to 1.25 times", "turned by 25°"],
-        map(poor_starts, sets),
+        [poor_starts(sets[name]) for name in given.sets if name != CLIP],
     )
     rows, curves = [], {}
-    for trials in sets:
-        unlike = [
-            other.folds[0].test
-            for other in sets
-            if other is not trials and {other.name, trials.name} != {"lfpw", "imm_faces"}
-        ]
-        strangers = [(test.image(i), test.shapes[i]) for test in unlike for i in range(8)]
-        for fitter in (pdmcore.Cascade, pdmcore.ASM, pdmcore.AAM):
-            row, *pair = provoked(trials, Pdmcore(fitter), strangers)
-            rows.append(row)
-            curves.setdefault(fitter.__name__, []).append(pair)
+    for name in given.sets:
+        for fitter in ["cascade"] if name == CLIP else given.fitters:
+            system = Pdmcore(FITTERS[fitter])
+            folds = [clip_fold()] if name == CLIP else list(trial_folds(sets[name], system))
+            cells, pair = provoked(folds, strangers_to(name, sets))
+            rows.append([name, system.name, *cells])
+            curves.setdefault(system.name, []).append(pair)
     print_table(
         [
             "set",
             "fitter",
-            "AUC",
+            "worst level, stated less true",
+            "stated: true (fits)",
+            "AUC: right fits",
+            "AUC: points over 15% off",
+            "AUC: covered points",
             "highest on blank / noise / wrong object",
             "wrong objects at 0.1 or more",
             "five most uncertain are covered",
         ],
         rows,
     )
-    chart(curves)
+    if given.chart:
+        chart(curves)
 
 
 if __name__ == "__main__":

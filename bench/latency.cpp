@@ -7,8 +7,8 @@
 #include <fstream>
 #include <string>
 
-#include "deadline.hpp"
-#include "numeric.hpp"
+#include "base/deadline.hpp"
+#include "base/numeric.hpp"
 #include "pdmcore/pdmcore.hpp"
 
 using namespace pdmcore;

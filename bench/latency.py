@@ -10,9 +10,9 @@ import numpy as np
 
 from bench.systems import default_model, median_seconds
 from bench.tracking import VIDEOS
-from bench.trials import Trials
 from pdmcore.video import read_frames
-from tests.programs import build, run
+from support.programs import build, run
+from support.trials import Trials
 
 
 def call_seconds(model, images, boxes):

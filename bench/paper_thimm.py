@@ -1,6 +1,6 @@
 """Thimm and Luettin's experiments, repeated on lips, hands and skulls.
 
-`python -m bench.paper_thimm` prints the figures of docs/model-size.md and redraws its charts.
+`python -m bench.paper_thimm` prints the figures of docs/model-size-paper.md and redraws its charts.
 """
 
 from pathlib import Path
@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import pdmcore
-from bench.trials import DATA
 from pdmcore.reports import plots
+from support.trials import DATA
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 LIPS = slice(48, 66)
@@ -19,7 +19,9 @@ LIPS = slice(48, 66)
 
 def load_muct():
     """MUCT's faces, grouped by subject."""
-    return pdmcore.Dataset.load(DATA / "shapes" / "muct.csv", groups=lambda name: name[1:4])
+    return pdmcore.Dataset.load(
+        DATA / "shapes" / "muct.csv", missing=0, groups=lambda name: name[1:4]
+    )
 
 
 def experiments():

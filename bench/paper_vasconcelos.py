@@ -14,10 +14,10 @@ from itertools import product
 import numpy as np
 
 import pdmcore
-from bench.autolabel_accuracy import table
-from bench.trials import DATA
 from pdmcore import autolabel
 from pdmcore.images import list_images
+from support.autolabel_errors import table
+from support.trials import DATA
 
 VARIANCES = (0.95, 0.99)
 PROFILES = (3, 7, 16)
@@ -143,7 +143,7 @@ def validation():
     boxes = [given[name] for name in data.image_names]
     rows = []
     for method in (pdmcore.ASM, pdmcore.AAM, pdmcore.Cascade):
-        errors = pdmcore.cross_validate(method, data, folds=6, boxes=boxes).errors
+        errors = pdmcore.cross_validate(method, data, folds=6, boxes=boxes, detector=False).errors
         figures = (f"{x:.2f}" for x in (errors.mean(), np.median(errors), errors.max()))
         rows.append([method.__name__, len(errors), *figures])
     table(["fitter", "fits", "mean", "median", "worst"], rows)

@@ -12,9 +12,9 @@ import numpy as np
 
 import pdmcore
 from bench.systems import print_table
-from bench.trials import Trials
 from pdmcore import synthetic, timing
-from tests.scenes import box_of, mean_distance, moved
+from support.scenes import box_of, mean_distance, moved
+from support.trials import Trials
 
 
 def outlines(data, count):

@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 
 import pdmcore
-from bench.trials import CACHE
-from pdmcore import train as training
+from pdmcore import training
+from support.trials import CACHE
 
 
 class Pdmcore:
@@ -25,7 +25,7 @@ class Pdmcore:
         self.name = " ".join([fitter.__name__, *options.values()])
         # A change to the training code makes the cached models stale.
         source = b"".join(
-            path.read_bytes() for path in sorted(Path(training.__file__).parent.glob("*.py"))
+            path.read_bytes() for path in sorted(Path(training.__file__).parent.rglob("*.py"))
         )
         self.key = f"{self.name.replace(' ', '-')}-{hashlib.sha256(source).hexdigest()[:8]}"
 

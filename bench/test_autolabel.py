@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from bench.trials import DATA
 from pdmcore import autolabel, synthetic
 from pdmcore.autolabel import kernels
 from pdmcore.autolabel.curves import resample
 from pdmcore.images import read_image
-from tests.reference import autolabel as reference
+from support.reference import autolabel as reference
+from support.trials import DATA
 
 SCENE = synthetic.hand(size=(800, 600))
 SKIN = autolabel.HAND_SKIN

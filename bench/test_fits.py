@@ -4,8 +4,7 @@ import pytest
 
 import pdmcore
 from pdmcore.evaluation import start_boxes
-from tests.conftest import aam, asm, cascade, hands, instruction_set, model, trained  # noqa: F401
-from tests.scenes import mean_distance
+from support.scenes import mean_distance
 
 
 @pytest.fixture(scope="module")
@@ -14,7 +13,7 @@ def scenes():
 
 
 @pytest.mark.usefixtures("instruction_set")
-def test_fit(benchmark, model, scenes):  # noqa: F811
+def test_fit(benchmark, model, scenes):
     truth = [scene.points for scene in scenes]
     pairs = list(
         zip(
@@ -27,10 +26,10 @@ def test_fit(benchmark, model, scenes):  # noqa: F811
     assert mean_distance(benchmark(lambda: [model.fit(*pair).points for pair in pairs]), truth) < 2
 
 
-def test_find(benchmark, cascade, scenes):  # noqa: F811
+def test_find(benchmark, cascade, scenes):
     assert all(benchmark(lambda: [cascade.find(scene.image) for scene in scenes]))
 
 
-def test_track(benchmark, cascade, scenes):  # noqa: F811
+def test_track(benchmark, cascade, scenes):
     tracker, out_and_back = pdmcore.Tracker(cascade), scenes[:20] + scenes[19::-1]
     assert all(benchmark(lambda: [tracker.update(scene.image) for scene in out_and_back]))

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 from pdmcore._core import kernels
-from tests.conftest import instruction_set  # noqa: F401
-from tests.kernel_cases import CASES
+from support.kernel_cases import CASES
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -16,9 +16,9 @@ import numpy as np
 import pdmcore
 from bench.peers.dlib_peer import Dlib, grey
 from bench.systems import Pdmcore, default_model, median_seconds, print_table, ready
-from bench.trials import DATA, Trials
 from pdmcore.video import read_frames
-from tests.scenes import box_of, mean_distance, moved, noisy
+from support.scenes import box_of, mean_distance, moved, noisy
+from support.trials import DATA, Trials
 
 VIDEOS = [DATA / "talking_face" / "franck.mp4", DATA / "face_video" / "cap13_edit2.mp4"]
 PRETRAINED = "/usr/share/dlib/shape_predictor_68_face_landmarks.dat"

@@ -7,7 +7,7 @@ import pytest
 
 import pdmcore
 from pdmcore import timing
-from tests.kernel_cases import CASES
+from support.kernel_cases import CASES, INTEGER_CASES
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -15,6 +15,17 @@ def test_a_kernel_agrees_with_its_numpy_twin(name, instruction_set):
     case = CASES[name](np.random.default_rng(0))
     case.call()
     np.testing.assert_allclose(case.result(), case.expected, atol=case.tolerance, rtol=0)
+
+
+@pytest.mark.parametrize("name", INTEGER_CASES)
+def test_an_integer_kernel_gives_the_same_bits_on_every_instruction_set(name, instruction_set):
+    results = []
+    for table in (instruction_set, "scalar"):
+        timing.use_instruction_set(table)
+        case = CASES[name](np.random.default_rng(1))
+        case.call()
+        results.append(case.result())
+    np.testing.assert_array_equal(*results)
 
 
 def test_a_whole_fit_is_the_same_on_every_instruction_set(model, rendered_hand, instruction_set):

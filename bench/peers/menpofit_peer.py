@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from bench.peers.dlib_peer import grey
-from bench.trials import CACHE
+from support.trials import CACHE
 
 ENVIRONMENT = CACHE / "menpo-env"
 

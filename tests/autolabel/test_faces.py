@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import pdmcore
-from bench.autolabel_accuracy import IMM_EYES, eye_errors, imm_faces, transformed
 from pdmcore import autolabel, synthetic
+from pdmcore._base.opencv import cv2
 from pdmcore.images import list_images
-from pdmcore.opencv import cv2
+from support.autolabel_errors import IMM_EYES, eye_errors, imm_faces, transformed
 
 PLACES = np.array([[130, 110], [190, 110], [160, 180], [160, 222]])  # eyes, mouth, chin
 LABELLERS = [

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import pdmcore
-from bench.autolabel_accuracy import real_hand_errors
 from pdmcore import autolabel, synthetic
-from pdmcore.opencv import cv2
+from pdmcore._base.opencv import cv2
+from support.autolabel_errors import real_hand_errors
 
 ZONES = sorted(synthetic.TIPS + synthetic.VALLEYS)
 
@@ -28,7 +28,7 @@ def test_every_tone_is_labelled_down_to_the_wrist(tone, sleeve):
     scene = synthetic.hand(7, tone=tone, sleeve=sleeve)
     ends = autolabel.hand(scene.image).points[[0, -1]]
     assert worst_zone_error(scene.image, scene.points) < 5
-    assert np.linalg.norm(ends - scene.points[[0, -1]], axis=1).max() < 22
+    assert np.linalg.norm(ends - scene.points[[0, -1]], axis=1).max() < 7.5
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,10 @@ def test_rgb_arrays_are_labelled_alike_when_declared():
         (lambda: np.full((90, 120, 3), (120, 150, 200), np.uint8), "fingers"),
         (lambda: np.full((1, 1, 3), (120, 150, 200), np.uint8), "skin"),
         (lambda: np.full((2, 900, 3), (120, 150, 200), np.uint8), "skin"),
-        (lambda: np.random.default_rng(0).integers(256, size=(99, 99, 3), dtype=np.uint8), "."),
+        (
+            lambda: np.random.default_rng(0).integers(256, size=(99, 99, 3), dtype=np.uint8),
+            "no patch of skin",
+        ),
     ],
 )
 def test_a_refusal_gives_its_reason(image, reason):
@@ -122,7 +125,8 @@ def test_bad_options_are_named(options):
 @pytest.mark.parametrize("variant", [(0, False, 1.0), (37, True, 0.5)])
 def test_real_hands_are_labelled_as_people_label_them(real_data, variant):
     errors = real_hand_errors(*variant)
+    # Each limit is within a tenth of the figure in docs/automatic-labels.md.
     assert len(errors) >= 30
-    assert errors[:, :5].max() < 30
-    assert errors[:, :5].mean() < 5
-    assert (errors[:, 5:].mean(axis=0) < 2).all()
+    assert errors[:, :5].max() < 10.9
+    assert errors[:, :5].mean() < 3.3
+    np.testing.assert_array_less(errors[:, 5:].mean(axis=0), [1.43, 1.84])

@@ -10,7 +10,7 @@ import pytest
 from pdmcore import autolabel, synthetic
 from pdmcore.autolabel import kernels
 from pdmcore.autolabel.curves import resample
-from tests.reference import autolabel as reference
+from support.reference import autolabel as reference
 
 PIXELS = np.r_[0, 0, 0, np.random.default_rng(0).integers(256, size=3 * 5000)].astype(np.uint8)
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import pdmcore
-from bench.autolabel_accuracy import overlap, skin_overlaps
 from pdmcore import autolabel, synthetic
+from support.autolabel_errors import overlap, skin_overlaps
 
 
 def scene_and_mask(seed, **options):

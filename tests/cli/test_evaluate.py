@@ -36,7 +36,10 @@ def test_evaluate_takes_boxes_by_image_name_and_relative_errors(folder, capsys):
     (folder / "boxes.json").write_text(json.dumps({data.image_names[3]: boxes}))
     words = ["--boxes", "boxes.json", "--relative-to", "0", "27"]
     assert main(["evaluate", "hand.pdm", "photos", *words]) == 0
-    assert capsys.readouterr().out.startswith("2 fits of 1 sample\nerror (%)")
+    first, second, *rest = capsys.readouterr().out.splitlines()
+    assert first.startswith("With no box: found 1 of 1 object")
+    assert second.startswith("From boxes round the labels: 2 fits of 1 sample")
+    assert any(line.startswith("from boxes, of a fit (%)") for line in rest)
 
 
 def test_evaluate_cross_validates_a_method_with_its_options(capsys, monkeypatch):
@@ -72,3 +75,31 @@ def test_modes_ranks_unlabelled_images_with_a_model(capsys):
     distances = [one["distance"] for one in json.loads(capsys.readouterr().out)["label_next"]]
     assert len(distances) == 8
     assert distances == sorted(distances)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "evaluate hand.pdm photos --starts 1 -o",
+        "train photos -o",
+        "modes photos --splits 2 -o",
+        "modes photos --splits 2 --scores",
+    ],
+)
+def test_no_output_replaces_a_picture_or_other_labels_of_the_pictures(folder, words, capsys):
+    data = pdmcore.Dataset.load("photos")
+    data.save("second.csv", force=True)
+    for output, cause in ((folder / "second.csv", "--force"), (data.image_paths[0], "is an input")):
+        before = output.read_bytes()
+        assert main([*words.split(), str(output)]) == 1
+        assert cause in capsys.readouterr().err
+        assert output.read_bytes() == before
+
+
+def test_force_replaces_other_labels_but_never_an_input(folder):
+    data = pdmcore.Dataset.load("photos")
+    data.save("second.csv", force=True)
+    words = ["modes", "photos", "--splits", "2", "--force", "--scores"]
+    assert main([*words, "second.csv"]) == 0
+    assert (folder / "second.csv").read_text().startswith("name,centroid_size")
+    assert main([*words, str(data.sources[0])]) == 1

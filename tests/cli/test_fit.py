@@ -9,6 +9,7 @@ import pytest
 from pdmcore import Dataset
 from pdmcore.cli import main
 from pdmcore.images import read_image, write_image
+from support.dicom import write_dicom
 
 
 @pytest.fixture(autouse=True)
@@ -60,6 +61,38 @@ def test_a_box_whole_labels_and_a_few_labels_each_give_a_start(truth, capsys):
         assert error([one["points"] for one in fits], expected) < 3
 
 
+def test_a_dicom_files_pixel_spacing_becomes_the_scale(truth):
+    write_dicom("scan.dcm", [read_image("photos/0.jpg")[..., ::-1]], "RGB", PixelSpacing=[0.2, 0.2])
+    assert fit("scan.dcm -o out.tps") == 0
+    assert "SCALE=0.2" in Path("out.tps").read_text()
+    assert error(Dataset.load("out.tps").shapes, truth[:1]) < 3
+
+
+def test_deeplabcuts_layout_has_a_likelihood_for_each_point(truth, capsys):
+    assert fit("photos --to deeplabcut") == 0
+    Path("out.csv").write_text(capsys.readouterr().out)
+    assert Path("out.csv").read_text().splitlines()[2].startswith("coords,x,y,likelihood,x,")
+    assert error(Dataset.load("out.csv").shapes, truth) < 3
+
+
+def test_a_covered_point_is_marked_when_that_is_asked_for(truth):
+    tip = 9
+    image = read_image("photos/0.jpg")
+    x, y = truth[0, tip].round().astype(int)
+    image[max(0, y - 25) : y + 25, max(0, x - 25) : x + 25] = (200, 60, 20)
+    write_image("photos/0.jpg", image)
+    assert fit("photos -o out.csv --visibility --min-confidence 0") == 0
+    assert Dataset.load("out.csv").visible[:, tip].tolist() == [False, True, True]
+
+
+def test_objects_past_the_limit_are_told_of(capsys):
+    write_image("two.png", np.hstack([read_image(f"photos/{at}.jpg") for at in range(2)]))
+    assert fit("two.png") == 0
+    assert "two.png has more objects than --max-objects 1" in capsys.readouterr().err
+    assert fit("two.png --max-objects 2 -o two.csv") == 0
+    assert (capsys.readouterr().err, Dataset.load("two.csv").names) == ("", ["two_1", "two_2"])
+
+
 def test_failures_are_listed_at_the_end_and_not_written(capsys):
     write_image("photos/blank.png", np.zeros((200, 200), np.uint8))
     Path("photos/broken.jpg").write_text("?")
@@ -72,11 +105,18 @@ def test_failures_are_listed_at_the_end_and_not_written(capsys):
     assert not Path("lost.csv").exists()
 
 
-@pytest.mark.parametrize("words", ["-o photos", "-o photos/mine.tps", "--overlay photos/1.jpg"])
-def test_the_photos_and_labels_in_an_input_folder_are_never_overwritten(capsys, words):
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("-o photos", "--force"),
+        ("-o photos/mine.tps", "--force"),
+        ("--overlay photos/1.jpg --force", "is an input"),
+    ],
+)
+def test_the_photos_and_labels_in_an_input_folder_are_kept(capsys, words, cause):
     for name in ("photos/0.pts", "photos/mine.tps"):
         Path(name).write_text("LM=0")
     before = {path: path.read_bytes() for path in Path("photos").iterdir()}
     assert fit(f"photos {words}") == 1
-    assert "is an input" in capsys.readouterr().err
+    assert cause in capsys.readouterr().err
     assert before == {path: path.read_bytes() for path in Path("photos").iterdir()}

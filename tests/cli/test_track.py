@@ -13,6 +13,7 @@ import pytest
 
 import pdmcore
 from pdmcore.cli import main
+from pdmcore.cli.shared.track_rows import Columns, DeepLabCutLayout, Row
 from pdmcore.images import write_image
 from pdmcore.video import VideoWriter, read_frames
 from tests.video.stream import camera
@@ -79,6 +80,65 @@ def test_a_folder_and_a_box_give_json_lines_alone_on_standard_output(scenes, cap
     assert [row["time"] for row in rows] == [0, 0.1, 0.2, 0.3, 0.4]
     assert np.linalg.norm(rows[4]["points"] - scenes[4].points, axis=1).mean() < 3
     assert "p99" in printed.err
+
+
+def test_an_overlay_keeps_a_varying_rate_and_a_bad_frame_its_gap(capsys):
+    cases = Path(__file__).parents[1] / "video" / "cases"
+    for name in ("vfr.mkv", "one_bad_frame.avi"):
+        shutil.copy(cases / name, name)
+        assert track(f"{name} --overlay {name}.mp4") == 0
+    assert "frame 10 is damaged" in capsys.readouterr().err
+    for name, seconds in (("vfr.mkv", 3.933), ("one_bad_frame.avi", 1)):
+        *_, last = read_frames(f"{name}.mp4")
+        assert last.time + 1 / 30 == pytest.approx(seconds, abs=0.001)
+
+
+def test_rows_carry_the_models_point_names(monkeypatch):
+    names = ["=tip", "a, b", *(f"side {letter}{at}" for letter in "ab" for at in range(27))]
+    model = pdmcore.load("hand.pdm")
+    monkeypatch.setattr(model, "point_names", names)
+    monkeypatch.setattr("pdmcore.cli.track.load", lambda path: model)
+    for words in ("-o a.csv", "-o a.jsonl", "-o dlc.csv --format deeplabcut"):
+        assert track(f"clip.avi --max-frames 3 {words}") == 0
+    assert json.loads(Path("a.jsonl").read_text().splitlines()[0])["point_names"] == names
+    plain, dlc = map(pdmcore.Dataset.load, ("a.csv", "dlc.csv"))
+    assert plain.point_names == dlc.point_names == names
+    assert (plain.shapes == dlc.shapes).all()
+
+
+def test_every_layout_can_say_which_points_are_covered(scenes):
+    tip = 9
+    x, y = scenes[3].points[tip].round().astype(int)
+    covered = scenes[3].image.copy()
+    covered[max(0, y - 25) : y + 25, max(0, x - 25) : x + 25] = (200, 60, 20)
+    write_image("frames/3.jpg", covered)
+    for words in ("-o a.csv --visibility", "-o a.jsonl", "-o dlc.csv --format deeplabcut"):
+        assert track(f"frames --max-frames 4 {words}") == 0
+    chances = table("a.csv")[:, -56:]
+    last = json.loads(Path("a.jsonl").read_text().splitlines()[-1])
+    assert chances[3, tip] < 0.5 < chances[2, tip]
+    assert last["visibility"] == chances[3].tolist()
+    likelihoods = np.loadtxt("dlc.csv", delimiter=",", skiprows=3)[3, 3::3]
+    assert likelihoods == pytest.approx(last["confidence"] * chances[3], abs=0.001)
+    assert pdmcore.Dataset.load("a.csv").visible[2:, tip].tolist() == [True, False]
+
+
+def test_deeplabcut_has_a_line_for_every_frame_and_a_block_for_each_object():
+    layout = DeepLabCutLayout(Columns(n_points=1, point_names=["nose"], max_objects=2))
+    text = layout.header()
+    for frame, ids in ((0, [4, 7]), (2, [7]), (3, []), (4, [9, 7])):
+        rows = [Row(frame, 0.0, id, 0.5, np.array([[id, 0]]), np.ones(1)) for id in ids]
+        text += layout.frame(frame, rows)
+    assert text.splitlines()[1:] == [
+        "individuals," + ",".join(["individual1"] * 3 + ["individual2"] * 3),
+        "bodyparts" + ",nose" * 6,
+        "coords" + ",x,y,likelihood" * 2,
+        "0,4.0,0.0,0.5,7.0,0.0,0.5",
+        "1,,,,,,",
+        "2,,,,7.0,0.0,0.5",
+        "3,,,,,,",
+        "4,9.0,0.0,0.5,7.0,0.0,0.5",
+    ]
 
 
 def test_no_lag_writes_the_raw_points_smoothed_both_ways():

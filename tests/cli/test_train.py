@@ -24,13 +24,36 @@ def test_options_reach_the_fitter_and_its_model_is_written(training, cascade, ca
     (data,), options = training.call_args
     assert (len(data), data.contours) == (5, [pdmcore.Contour(range(10))])
     assert (options["quality"], options["seed"]) == ("fast", 7)
-    assert Path("new/hand.pdm").read_bytes() == cascade.to_bytes()
-    assert json.loads(capsys.readouterr().out)["bytes"] == len(cascade.to_bytes())
+    figures = json.loads(capsys.readouterr().out)
+    assert figures["bytes"] == Path("new/hand.pdm").stat().st_size
+    assert pdmcore.load("new/hand.pdm").training == cascade.training | {"choice": figures["choice"]}
+
+
+def test_a_named_method_is_written_as_it_was_trained(cascade):
+    assert main(["train", "hands.tps", "-o", "hand.pdm", "--method", "cascade"]) == 0
+    assert Path("hand.pdm").read_bytes() == cascade.to_bytes()
 
 
 def test_the_summary_gives_the_held_out_error(cascade, capsys):
     assert main(["train", "hands.tps", "-o", "hand.pdm"]) == 0
     assert f"mean {cascade.training['held_out_error']:.2f} px" in capsys.readouterr().out
+
+
+def test_the_summary_leads_with_no_box_and_gives_units_and_one_scene(cascade, capsys, monkeypatch):
+    figures = {
+        "held_out_found": 0.75,
+        "held_out_found_error": 4.0,
+        "held_out_found_error_scaled": 0.5,
+        "scale_unit": "mm",
+        "one_scene": True,
+    }
+    monkeypatch.setattr(cascade, "training", cascade.training | figures)
+    assert main(["train", "hands.tps", "-o", "hand.pdm"]) == 0
+    _, no_box, from_boxes, caution, choice = capsys.readouterr().out.splitlines()
+    assert choice.startswith("The Cascade suffices")
+    assert no_box == "held out, with no box: 75.0% found, with a mean error of 4.00 px (0.5 mm)"
+    assert from_boxes.startswith("held out, from boxes")
+    assert "one scene" in caution
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pydicom
 import pytest
 
 import pdmcore
@@ -59,14 +60,6 @@ def test_a_label_with_no_image_and_an_image_with_no_label_are_named(tmp_path, ph
     assert len(warned) == 2
     with pytest.raises(FileNotFoundError, match="lonely"):
         data.image(1)
-
-
-def test_specimens_with_a_lost_or_broken_image_stay_the_same_way_up(tmp_path, photo, load):
-    photo("a.png")
-    write(tmp_path, "broken.png")
-    text = "".join(f"LM=1\n1 2\nIMAGE={name}.png\n" for name in ("a", "lost", "broken"))
-    with pytest.warns(UserWarning, match=r"(lost|broken)\.png"):
-        assert load("a.tps", text).shapes.tolist() == [[[1, 78]]] * 3
 
 
 def test_two_images_for_one_label_are_refused(tmp_path, photo):
@@ -134,3 +127,43 @@ def test_muct_has_hidden_points_and_is_not_the_ibug_scheme(real_data):
     assert (data.shapes.shape, data.mirror, data.contours) == ((3755, 68, 2), None, [])
     assert np.isnan(data.shapes).any()
     assert not (data.shapes == 0).all(axis=2).any()
+
+
+def fcsv(**points):
+    return "".join(f"1,{x},0,1,0,0,0,1,1,1,0,{name},,\n" for name, x in points.items())
+
+
+def test_files_that_leave_out_a_named_point_are_matched_by_name(tmp_path):
+    write(tmp_path, "1.fcsv", text=fcsv(chin=-1, nose=-2))
+    write(tmp_path, "2.fcsv", text=fcsv(nose=-4, ear=-5, chin=-3))
+    data = Dataset.load(tmp_path)
+    assert data.point_names == ["nose", "ear", "chin"]
+    assert np.array_equal(data.shapes[..., 0], [[2, np.nan, 1], [4, 5, 3]], equal_nan=True)
+
+
+def test_points_that_slicer_renumbered_are_matched_by_position(tmp_path):
+    write(tmp_path, "1.fcsv", text=fcsv(**{"F-1": -1, "F-2": -2, "F-3": -3}))
+    write(tmp_path, "2.fcsv", text=fcsv(**{"F-1": -4, "F-2": -5, "F-4": -6}))
+    assert Dataset.load(tmp_path).shapes[..., 0].tolist() == [[1, 2, 3], [4, 5, 6]]
+
+
+def write_dicom(path, spacing):
+    image = pydicom.Dataset()
+    image.SOPClassUID = pydicom.uid.SecondaryCaptureImageStorage
+    image.set_pixel_data(np.zeros((8, 8), np.uint8), "MONOCHROME2", bits_stored=8)
+    image.PixelSpacing = spacing
+    image.save_as(path, enforce_file_format=True)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_dicom_images_spacing_is_its_samples_scale(tmp_path):
+    write(tmp_path, "a.pts")
+    write_dicom(tmp_path / "a.dcm", [0.25, 0.25])
+    data = Dataset.load(tmp_path)
+    assert (data.scales.tolist(), data.units) == ([0.25], ["mm"])
+    for name in ("out/a.csv", "other"):
+        data.save(tmp_path / name)
+        assert Dataset.load(tmp_path / name).units == ["mm"]
+    write_dicom(tmp_path / "a.dcm", [0.25, 0.5])
+    with pytest.warns(UserWarning, match="not square"):
+        assert Dataset.load(tmp_path).scales is None

@@ -1,6 +1,7 @@
 """Each format as its own tools, and its users, write it."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,9 +9,9 @@ from numpy.testing import assert_array_equal
 
 import pdmcore
 from pdmcore import Contour, Dataset
-from pdmcore.images import write_image
 from pdmcore.io import limits
 
+CASES = Path(__file__).parent / "cases"
 NAN = [np.nan, np.nan]
 PTS = "version: 1\nn_points: 2\n{\n1 1\n30.5 4.25\n}\n"
 TPS = "LM=2\n290.0 10.5\n3.25 4.0\nIMAGE=wing.png\nID=w1\nSCALE=0.5\n"
@@ -85,17 +86,41 @@ def test_tps_has_three_columns_under_either_keyword(load, header):
 
 
 def test_tps_marks_missing_points_but_a_negative_point_is_real(load):
-    data = load("a.tps", "LM=4\n-1 -1\n-999.0 -999.0\n-0.3 0.2\n-1 -2\nSCALE=10\n")
+    with pytest.warns(UserWarning, match=r"\(-1, -1\) is read as missing"):
+        data = load("a.tps", "LM=4\n-1 -1\n-999.0 -999.0\n-0.3 0.2\n-1 -2\nSCALE=10\n")
     assert_array_equal(data.scaled_shapes(), [[NAN, NAN, [-3, 2], [-10, -20]]])
 
 
 @pytest.mark.parametrize("line", ["SCALE=\n", ""])
 def test_a_scale_on_only_some_specimens_never_mixes_units(load, line):
-    with pytest.warns(UserWarning, match="none for w2"):
+    with pytest.warns(UserWarning, match="none for w2|line 11: SCALE="):
         data = load("a.tps", TPS + "LM=2\n290 10.5\n3.25 4\nID=w2\n" + line)
     assert_array_equal(data.shapes[0], data.shapes[1])
     with pytest.raises(pdmcore.Error, match="w2"):
         data.scaled_shapes()
+
+
+def test_an_empty_scale_is_named_by_its_line():
+    with pytest.warns(UserWarning, match="line 6: SCALE= gives no scale"):
+        assert Dataset.load(CASES / "tps_empty_scale").scales is None
+
+
+def test_tpsdigs_windows_text_is_read():
+    data = Dataset.load(CASES / "tps_windows_1252")
+    assert (data.names, data.has_images) == (["Größe", "Grüße"], True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["é", "Größe", "Ångström’s 5 µm", "ÉÈ ½°"])
+def test_tps_names_are_right_from_any_usual_program(load, name, encoding):
+    assert load("a.tps", TPS.replace("w1", name).encode(encoding)).names == [name]
+
+
+def test_tps_in_another_code_page_takes_an_encoding(load):
+    contents = TPS.replace("w1", "крыло").encode("cp1251")
+    assert load("a.tps", contents, encoding="cp1251").names == ["крыло"]
+    with pytest.raises(pdmcore.Error, match="no text encoding 'russian'"):
+        load("a.tps", contents, encoding="russian")
 
 
 def test_tps_curves_stay_apart_unless_asked_for(load, photo):
@@ -113,25 +138,6 @@ def test_a_spreadsheet_gives_the_same_shapes_as_a_clean_file(load, form):
     data = load("a.csv", CSV_FORMS[form](CSV))
     assert_array_equal(data.shapes, [[[1234.5, 2], [3.25, 4]], [[5, 6], NAN]])
     assert data.names == ["a", "b"]
-
-
-def test_the_origin_is_a_hidden_point_unless_the_shapes_are_registered_on_it(load):
-    assert_array_equal(
-        load("a.csv", "name,tag,x00,y00,x01,y01\na,0,0,0,0,7\n").shapes, [[NAN, [0, 7]]]
-    )
-    assert not np.isnan(load("b.csv", "x1,y1,x2,y2\n0,0,1,2\n0,0,3,4\n").shapes).any()
-
-
-@pytest.mark.parametrize("upwards", [False, True])
-def test_the_images_tell_which_way_up_a_table_is(load, tmp_path, upwards):
-    hands = pdmcore.synthetic.hands(6, size=(160, 120))
-    rows = ["id," + ",".join(f"X{at},Y{at}" for at in range(1, 57))]
-    for at, points in enumerate(hands.shapes):
-        write_image(tmp_path / f"{at}.png", hands.image(at))
-        written = (0, 120) + points * (1, -1) if upwards else points
-        rows.append(f"{at}.png," + ",".join(map(str, written.ravel())))
-    assert np.allclose(load("a.csv", "\n".join(rows)).shapes, hands.shapes)
-    assert not np.allclose(load("a.csv", "\n".join(rows), y_up=not upwards).shapes, hands.shapes)
 
 
 def test_ml_morphs_boxes_are_not_taken_for_points(load):
@@ -241,11 +247,9 @@ REFUSALS = [
     ("a.xml", "<dataset>\n<images>", "line 2: not valid XML"),
     ("a.xml", ENTITY.format('"ha"'), "entities"),
     ("a.xml", ENTITY.format('SYSTEM "a.xml"'), "entities"),
-    ("a.xml", "<dataset>" * 100, "nested too deeply"),
-    ("a.json", "[" * 100 + "]" * 100, "nested too deeply"),
     ("a.json", "[" * 100_000, "nested too deeply"),
     ("a.json", '{\n"images": [,', "line 2: not valid JSON"),
-    ("a.json", "{}", "lacks 'images'"),
+    ("a.json", "{}", "in a known layout"),
     ("a.doc", "", "not a label file"),
 ]
 

@@ -73,7 +73,8 @@ def test_points_images_and_scheme_come_back(tmp_path, photo, monkeypatch, format
 def test_any_coordinates_come_back_exactly(format, shapes):
     with tempfile.TemporaryDirectory() as folder:
         back = again(Dataset(None, shapes), folder, format).shapes
-    assert_allclose(back, shapes, rtol=3e-16 * (format == "tps"))  # TPS moves (-1, -1) by one bit
+    # Counting from 1 in decimals of 28 digits loses the last of a coordinate under 1e-11.
+    assert_allclose(back, shapes, rtol=0, atol=1e-27 if format == "pts" else 0)
 
 
 @pytest.mark.parametrize("format", ["pts", "ljson", "tps", "csv", "deeplabcut"])
@@ -123,7 +124,7 @@ def test_inputs_and_other_images_are_never_overwritten(tmp_path, photo):
     data = again(example(), tmp_path, "pts")
     with pytest.raises(pdmcore.Error, match="is an input"):
         data.save(tmp_path / "out")
-    with pytest.raises(pdmcore.Error, match="is an input"):
+    with pytest.raises(pdmcore.Error, match="labels of these pictures"):
         Dataset(data.image_paths, SHAPES + 1).save(tmp_path / "out")
     photo("other/2.png", 99)
     with pytest.raises(pdmcore.Error, match=r"2\.png is another image"):
@@ -204,6 +205,7 @@ def test_dlib_reads_and_trains_on_what_is_written(tmp_path):
 
 @pytest.mark.parametrize("dims", [2, 3])
 def test_ktch_reads_what_is_written(tmp_path, dims):
+    pytest.importorskip("ktch", minversion="0.11")  # the lowest SciPy brings an older one
     ktch = pytest.importorskip("ktch.io")
     shapes = np.random.default_rng(0).normal(size=(2, 5, dims)) * [[[1e-7]], [[100]]]
     curves = [[shape[:3]] for shape in shapes]

@@ -8,10 +8,12 @@ import pytest
 
 import pdmcore
 from pdmcore.images import read_image
-from tests.programs import ROOT, build, run
+from support.programs import ROOT, build, run
 
 EXAMPLES = ROOT / "cpp" / "examples"
 MODEL, PICTURE = (ROOT / "tests" / "stored" / name for name in ("cascade.pdm", "hand.ppm"))
+
+pytestmark = pytest.mark.xdist_group("release")
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +37,14 @@ def test_the_cores_own_tests_pass(prefix):
     )
 
 
+@pytest.mark.parametrize(
+    ("processor", "tables"), [("core2duo", ["scalar"]), ("Nehalem", ["scalar", "portable"])]
+)
+def test_an_old_processor_gets_the_kernels_that_it_can_run(prefix, processor, tables):
+    program = prefix.parent / "release" / "cpp" / "tests" / "fitting_test"
+    assert f"{tables[-1]}: as expected" in run("qemu-x86_64", "-cpu", processor, program, *tables)
+
+
 def test_the_examples_get_the_same_points_as_python(prefix):
     programs = build("examples", f"CMAKE_PREFIX_PATH={prefix}", source=EXAMPLES)
     check_finder(programs / "find")
@@ -53,11 +63,8 @@ def test_the_examples_get_the_same_points_as_python(prefix):
 
 
 @pytest.mark.parametrize("linking", [[], ["--static"]], ids=["shared", "static"])
-def test_pkg_config_links_a_c_program(prefix, tmp_path, linking):
-    environment = os.environ | {
-        "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
-        "LD_LIBRARY_PATH": f"{prefix}/lib",
-    }
+def test_pkg_config_links_a_c_program_that_starts_from_a_private_prefix(prefix, tmp_path, linking):
+    environment = os.environ | {"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"}
     flags = run("pkg-config", *linking, "--cflags", "--libs", "pdmcore", env=environment).split()
     run(
         "cc",
@@ -71,11 +78,12 @@ def test_pkg_config_links_a_c_program(prefix, tmp_path, linking):
         "-o",
         tmp_path / "find",
     )
-    check_finder(tmp_path / "find", env=environment)
+    check_finder(tmp_path / "find", env={})
 
 
 def test_add_subdirectory_works_too():
-    check_finder(build("subdirectory", f"PDMCORE_SOURCE={ROOT}", source=EXAMPLES) / "find")
+    definitions = (f"PDMCORE_SOURCE={ROOT}", "CMAKE_BUILD_TYPE=Unoptimised")
+    check_finder(build("subdirectory", *definitions, source=EXAMPLES) / "find")
 
 
 def test_the_shared_library_is_small_and_exports_only_the_public_api(prefix):

@@ -3,10 +3,11 @@
 import json
 import os
 import sys
+import zipfile
 
 import pytest
 
-from tests.programs import ROOT, run
+from support.programs import ROOT, run
 
 # Nothing of the checkout's own environment may help.
 CLEAN = {
@@ -41,6 +42,23 @@ def test_a_wheel_built_from_the_sdist_runs_the_demo_and_writes_pages(tmp_path):
         env=CLEAN,
     )
     assert "<svg" in (tmp_path / "page.html").read_text()
+
+    run(
+        programs / "pdmcore",
+        "export",
+        "demo-output/hand.pdm",
+        "-o",
+        "site",
+        cwd=tmp_path,
+        env=CLEAN,
+    )
+    assert (tmp_path / "site/pdmcore/core.wasm").read_bytes().startswith(b"\0asm")
+
+    # Every page's files are in the wheel, not only those that the commands above have used.
+    tracked = run("git", "ls-files", "pdmcore", cwd=ROOT / "src").splitlines()
+    assert tracked
+    with zipfile.ZipFile(wheel) as archive:
+        assert set(tracked) - set(archive.namelist()) == set()
 
 
 @pytest.mark.skipif(

@@ -41,6 +41,17 @@ def test_the_evaluation_page_shows_the_worst_fits_of_grey_and_colour_images(tmp_
     assert_self_contained_and_escaped(page)
 
 
+def test_the_evaluation_page_leads_with_no_box_and_shows_what_was_missed(
+    cascade, unseen_hands, tmp_path
+):
+    images = [unseen_hands.image(0), np.zeros_like(unseen_hands.image(1))]
+    data = Dataset(images, unseen_hands.shapes[:2], names=["hand", "blank"])
+    pages.write_evaluation_page(tmp_path / "page.html", evaluate(cascade, data, starts=1), data)
+    page = (tmp_path / "page.html").read_text()
+    assert page.index("With no box: found 1 of 2") < page.index("From boxes")
+    assert "<b>blank</b>: not found" in page
+
+
 def test_plots_draw_their_figures_on_the_given_axes():
     shapes, _ = linear_shapes(30, noise=0.3)
     study, model = estimate_model_error(shapes, splits=2), ShapeModel.train(shapes)

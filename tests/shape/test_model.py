@@ -24,6 +24,7 @@ def test_five_modes_in_any_pose_are_recovered_exactly(dims, n):
 
 @pytest.mark.parametrize("dims", [2, 3])
 def test_mean_and_variances_agree_with_ktch(dims):
+    pytest.importorskip("ktch", minversion="0.11")  # the lowest SciPy brings an older one
     from ktch.landmark import GeneralizedProcrustesAnalysis
 
     shapes = posed(linear_shapes(40, dims=dims, noise=0.3)[0])

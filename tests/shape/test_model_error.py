@@ -7,8 +7,9 @@ from scipy import stats
 
 from pdmcore import Dataset, ShapeModel, estimate_model_error
 from pdmcore.errors import InputError
-from pdmcore.shape.splits import deal_folds, group_numbers, nested_splits, training_sizes
-from tests.reference.model_error import split_errors
+from pdmcore.shape.folds import group_numbers
+from pdmcore.shape.splits import nested_splits, training_sizes
+from support.reference.model_error import split_errors
 from tests.shape.shapes import linear_shapes, posed
 
 
@@ -51,10 +52,6 @@ def test_splits_have_the_exact_size_and_share_no_group():
         for size, (train, test) in zip(sizes, nested_splits(groups, sizes, 0, split), strict=True):
             assert (len(train), len(test) > 0) == (size, True)
             assert not set(groups[train]) & set(groups[test])
-    folds = deal_folds(groups, 3, 0)
-    assert sorted(np.concatenate(folds)) == list(range(25))
-    assert sum(len(set(groups[fold])) for fold in folds) == 9
-    assert np.ptp([len(fold) for fold in folds]) <= 1
 
 
 def test_intervals_are_students_and_narrow_on_request():

@@ -1,4 +1,4 @@
-"""A Motion JPEG camera on the loopback interface."""
+"""A Motion JPEG camera, and a recording, on the loopback interface."""
 
 import threading
 from contextlib import contextmanager, suppress
@@ -14,7 +14,7 @@ def camera(images, *, interval=0.02, then="close"):
     done = threading.Event()
     pictures = [encode_image(image, ".jpg") for image in images]
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(_Quiet):
         def do_GET(self):
             self.send_response(200)
             self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
@@ -27,11 +27,36 @@ def camera(images, *, interval=0.02, then="close"):
             if then == "stall":
                 done.wait(60)
 
-        def log_message(self, *_):
-            pass
+    with _serving(Handler) as url:
+        try:
+            yield url
+        finally:
+            done.set()
 
+
+def recording(contents):
+    """A context that yields the URL of a file."""
+
+    class Handler(_Quiet):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(contents)))
+            self.end_headers()
+            with suppress(ConnectionError):
+                self.wfile.write(contents)
+
+    return _serving(Handler)
+
+
+class _Quiet(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def _serving(handler):
     with (
-        HTTPServer(("127.0.0.1", 0), Handler) as server,
+        HTTPServer(("127.0.0.1", 0), handler) as server,
         mock.patch.dict("os.environ", no_proxy="127.0.0.1"),
     ):
         thread = threading.Thread(target=server.serve_forever, args=(0.02,))
@@ -39,6 +64,5 @@ def camera(images, *, interval=0.02, then="close"):
         try:
             yield f"http://127.0.0.1:{server.server_port}/video"
         finally:
-            done.set()
             server.shutdown()
             thread.join()

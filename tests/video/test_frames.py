@@ -2,16 +2,18 @@
 
 import threading
 import time
+from unittest import mock
 
 import numpy as np
 import pytest
 
 import pdmcore
+from pdmcore._base.opencv import cv2
 from pdmcore.images import write_image
 from pdmcore.video import VideoWriter, read_frames
 from pdmcore.video.reading import is_live, source_name
 from pdmcore.video.summary import Latencies
-from tests.video.stream import camera
+from tests.video.stream import camera, recording
 
 
 def greys(n):
@@ -92,6 +94,17 @@ def test_a_stream_that_stalls_is_an_error_and_a_stop_is_not():
         assert list(source) == []
 
 
+def test_a_camera_gives_frames_and_is_let_go(monkeypatch):
+    capture = mock.Mock(**{"get.return_value": 15.0, "read.return_value": (True, greys(2)[1])})
+    monkeypatch.setattr(cv2, "VideoCapture", {3: capture}.get)
+    with read_frames(3) as source:
+        assert (source.live, source.fps, next(source).image.mean()) == (True, 15, 5)
+    capture.release.assert_called()
+    capture.isOpened.return_value = False
+    with pytest.raises(OSError, match="cannot open camera 3"):
+        read_frames("3")
+
+
 def test_cameras_and_urls_are_live_and_a_password_is_never_shown():
     assert [is_live(source) for source in (0, "1", "rtsp://127.0.0.1/a", "a.mp4")] == [True] * 3 + [
         False
@@ -104,3 +117,11 @@ def test_latency_percentiles_are_those_of_the_durations():
     for milliseconds in range(1, 1001):
         latencies.add(milliseconds / 1000)
     assert [latencies.milliseconds(p) for p in (50, 99)] == pytest.approx([500, 990], rel=0.003)
+
+
+def test_a_recording_behind_a_url_gives_every_frame_or_says_that_it_is_cut_off(tmp_path):
+    whole = write(tmp_path / "a.mkv", greys(50)).read_bytes()
+    with recording(whole) as url:
+        assert [frame.index for frame in read_frames(url)] == list(range(50))
+    with recording(whole[: len(whole) // 2]) as url, pytest.raises(ValueError, match="cut off"):
+        list(read_frames(url))

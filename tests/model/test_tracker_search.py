@@ -1,0 +1,108 @@
+"""How the tracker looks for objects. Its deadlines are tested in C++, with a clock that counts."""
+
+import numpy as np
+import pytest
+
+import pdmcore
+from pdmcore import synthetic
+from support.scenes import mean_distance, noisy
+from tests.stored.record import STORED
+
+EMPTY = synthetic.background(2, size=(1280, 720))
+
+
+@pytest.fixture(scope="module")
+def small_hand():
+    """A hand too small for the first share of a pass, which begins with the largest sizes."""
+    return synthetic.hand(5, background=EMPTY, position=(1100, 600), scale=0.13)
+
+
+def frames_to_find(tracker, frame):
+    return next(count for count in range(1, 200) if tracker.update(frame))
+
+
+def test_the_first_frame_is_searched_whole(cascade, small_hand):
+    (track,) = pdmcore.Tracker(cascade).update(small_hand.image)
+    assert mean_distance(track.points, small_hand.points) < 2
+
+
+def test_later_searches_are_spread_and_say_that_they_are_under_way(cascade, small_hand):
+    tracker = pdmcore.Tracker(cascade)
+    assert tracker.searching
+    assert (tracker.update(EMPTY), tracker.searching) == ([], False)
+    waits = 0
+    while not tracker.update(small_hand.image):
+        assert tracker.searching
+        waits += 1
+    assert 0 < waits < 30
+    assert not tracker.searching
+
+
+@pytest.mark.parametrize("empty_frames", range(1, 16, 2))
+def test_a_large_object_does_not_wait_for_the_rest_of_a_pass(cascade, rendered_hand, empty_frames):
+    tracker, empty = pdmcore.Tracker(cascade), synthetic.background(1)
+    for _ in range(empty_frames):
+        tracker.update(empty)
+    assert frames_to_find(tracker, rendered_hand.image) <= 8
+
+
+def test_a_spread_search_takes_the_same_frames_every_time(cascade, small_hand):
+    counts = {
+        frames_to_find(pdmcore.Tracker(cascade, rotate=True), small_hand.image) for _ in range(3)
+    }
+    assert len(counts) == 1
+
+
+def test_a_whole_search_finds_the_object_in_each_of_some_stills(cascade):
+    tracker = pdmcore.Tracker(cascade)
+    for seed, x in enumerate((200, 1100, 600)):
+        still = synthetic.hand(seed, background=EMPTY, position=(x, 500), scale=0.15)
+        (track,) = tracker.update(still.image, whole_search=True)
+        assert mean_distance(track.points, still.points) < 2
+
+
+def test_a_doubtful_track_makes_way_for_a_better_find(cascade, small_hand):
+    tracker = pdmcore.Tracker(cascade, min_confidence=0)
+    (guess,) = tracker.update(EMPTY)
+    assert guess.confidence < 0.5
+    (track,) = [tracker.update(small_hand.image) for _ in range(60)][-1]
+    assert mean_distance(track.points, small_hand.points) < 2
+    assert track.id != guess.id
+
+
+def test_a_sure_track_does_not_make_way(cascade, small_hand):
+    tracker = pdmcore.Tracker(cascade)
+    tracker.update(small_hand.image)
+    both = synthetic.hand(6, background=small_hand.image, position=(400, 360)).image
+    assert {tracker.update(both, whole_search=True)[0].id for _ in range(20)} == {0}
+
+
+def test_min_confidence_sets_what_starts_a_track(cascade, rendered_hand):
+    assert pdmcore.Tracker(cascade, min_confidence=1).update(rendered_hand.image) == []
+    assert len(pdmcore.Tracker(cascade, min_confidence=0.8).update(rendered_hand.image)) == 1
+
+
+@pytest.fixture(scope="module")
+def sure_and_doubtful():
+    """A stored model, and a picture of a clear hand beside one too noisy to be sure of."""
+    model = pdmcore.load(STORED / "cascade.pdm")
+    clear = synthetic.hand(7, size=(144, 120)).image
+    for seed in range(300):
+        poor = noisy(clear, 25 + seed % 30, np.random.default_rng(seed))
+        picture = np.pad(np.hstack([clear, poor]), ((0, 0), (0, 160), (0, 0)), "edge")
+        tracker = pdmcore.Tracker(model, max_objects=2, min_confidence=0.7)
+        frames = [tracker.update(np.roll(picture, 8 * i, axis=1)) for i in range(14)]
+        if all(len(tracks) == 2 for tracks in frames) and all(
+            0.72 < min(track.confidence for track in tracks) < 0.87 for tracks in frames
+        ):
+            return model, picture
+    pytest.fail("no amount of noise left the model in doubt")
+
+
+@pytest.mark.parametrize(("speed", "held"), [(8, 1), (0, 2)])
+def test_a_track_that_is_never_sure_in_a_moving_scene_is_dropped(sure_and_doubtful, speed, held):
+    model, picture = sure_and_doubtful
+    tracker = pdmcore.Tracker(model, max_objects=2)
+    counts = [len(tracker.update(np.roll(picture, speed * i, axis=1))) for i in range(14)]
+    assert counts[:5] == [2] * 5
+    assert counts[-4:] == [held] * 4

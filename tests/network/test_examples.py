@@ -1,0 +1,146 @@
+"""What a network learns from, and through which window."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+import pdmcore
+from pdmcore._base.progress import Monitor
+from pdmcore.training.network import examples
+from pdmcore.training.network.cutouts import cut_out
+from pdmcore.training.network.sources import (
+    Source,
+    close_ups,
+    needs_whole_image,
+    rarities,
+    read_sources,
+)
+from pdmcore.training.network.splicing import splices
+from pdmcore.training.workers import ONE_THREAD
+
+CORNERS = np.array([(60, 40), (150, 50), (120, 130), (50, 100)], float)
+SIDE = 64
+
+
+def dots(points):
+    """A black picture with a white disc at the first of the points."""
+    image = np.zeros((180, 200, 3), np.uint8)
+    return cv2.circle(image, np.rint(points[0]).astype(int).tolist(), 7, (255,) * 3, -1)
+
+
+def dataset(shapes):
+    return pdmcore.Dataset([dots(points) for points in shapes], shapes)
+
+
+def maker_of(data, *, reflect=False):
+    shape = pdmcore.ShapeModel.train(data)
+    sources = read_sources(data, shape, side=SIDE, whole_image=False, monitor=Monitor({}))
+    return examples.ExampleMaker(
+        sources=sources,
+        backgrounds=[np.zeros((80, 80, 3), np.uint8)],
+        variety=replace(examples.ROUND_OBJECT, occluder_radii=(1e-3, 1e-3)),
+        mirror=None,
+        reflect=reflect,
+        side=SIDE,
+        planes=1,
+    )
+
+
+@pytest.fixture
+def shapes():
+    return np.rint(CORNERS + np.random.default_rng(0).normal(0, 3, (8, 4, 2)))
+
+
+@pytest.mark.parametrize("reflect", [False, True])
+def test_a_label_stays_on_its_object_through_every_warp(shapes, reflect):
+    maker = maker_of(dataset(shapes), reflect=reflect)
+    images, points, _ = maker.pictures(60, np.random.default_rng(1), side=SIDE)
+    gaps = []
+    for image, place in zip(images[..., 1], points[:, 0], strict=True):
+        if max(abs(place.real), abs(place.imag)) < 0.4:
+            y, x = np.nonzero(image > (int(image.max()) + np.median(image)) / 2)
+            gaps.append(
+                abs(complex(x.mean(), y.mean()) - (place * SIDE + (SIDE - 1) * (0.5 + 0.5j)))
+            )
+    assert len(gaps) > 20
+    assert np.median(gaps) < 0.3
+
+
+def test_a_window_of_the_wrong_handedness_is_the_one_that_a_fit_would_take(shapes):
+    data = dataset(shapes)
+    mean = pdmcore.ShapeModel.train(data).mean @ [1, 1j]
+    _, points, _ = maker_of(data, reflect=True).pictures(200, np.random.default_rng(2), side=SIDE)
+    # In every window the mean shape, as it is, fits the points best at about no rotation.
+    angles = np.degrees(abs(np.angle(points @ mean.conj())))
+    assert np.quantile(angles, 0.9) < 45
+
+
+def test_a_missing_point_is_masked_and_taught_as_out_of_view(shapes):
+    shapes[1:, 2] = np.nan
+    maker = maker_of(dataset(shapes))
+    batch = replace(maker, sources=maker.sources[1:]).batch(32, np.random.default_rng(0))
+    assert not batch.placed[:, 2].any()
+    assert not batch.visible[:, 2].any()
+    assert batch.placed[:, 0].mean() > 0.7
+    assert np.isfinite(batch.points).all()
+
+
+def brightness_at(source, point):
+    return source.image[round(point.imag), round(point.real), 0]
+
+
+def test_a_splice_is_a_new_pose_whose_labels_lie_on_its_parts():
+    body = np.array([(80, 120), (120, 120), (80, 150), (120, 150)])
+    up, down = np.array([(50, 50), (150, 50)]), np.array([(50, 100), (150, 100)])
+    shapes = np.array([np.vstack([arms, body]) for arms in [up, down] * 3], float)
+    images = np.zeros((len(shapes), 200, 200, 3), np.uint8)
+    for image, points in zip(images, shapes.astype(int).tolist(), strict=True):
+        for point in points:
+            cv2.circle(image, point, 5, (255,) * 3, -1)
+    data = pdmcore.Dataset(list(images), shapes)
+    shape = pdmcore.ShapeModel.train(data)
+    sources = read_sources(data, shape, side=SIDE, whole_image=False, monitor=Monitor({}))
+    made = splices(sources, shape, tries=40, rng=np.random.default_rng(0))
+    assert len(made) >= 5
+    for one in made:
+        assert sum(one.parents) % 2 == 1  # one with its arms up, and one with them down
+        left, right, *_ = one.source.points
+        assert abs((left - right).imag) > 0.15 * abs(one.source.linear)
+        assert min(brightness_at(one.source, point) for point in one.source.points) > 100
+
+
+def test_a_cutout_follows_the_outline_and_not_the_hull():
+    corner = np.array([(40, 40), (40, 90), (40, 140), (90, 140), (140, 140)])
+    image = np.random.default_rng(0).integers(0, 90, (180, 180, 3), np.uint8)
+    cv2.polylines(image, [corner], False, (90, 160, 230), 20)
+    source = Source(image=image, points=corner @ [1, 1j], visible=None, centre=90 + 90j, linear=140)
+    (cutout,) = cut_out([source], ONE_THREAD)
+    is_object = image[..., 2] == 230
+    assert np.mean((cutout.image[..., 3] > 127) == is_object) > 0.98
+
+
+def test_a_close_up_is_centred_on_its_point(shapes):
+    data = dataset(shapes)
+    shape = pdmcore.ShapeModel.train(data)
+    sources = read_sources(data, shape, side=SIDE, whole_image=True, monitor=Monitor({}))
+    first = close_ups(sources)[0].source
+    assert brightness_at(first, first.centre) == 255
+    assert abs(first.linear) < abs(sources[0].linear) / 2
+
+
+def test_a_rare_pose_is_shown_more_often_than_each_of_many_alike(shapes):
+    shapes[0, 0] += (40, 60)
+    shares = rarities(maker_of(dataset(shapes)).sources)
+    assert shares[0] > 1.5 * shares[1:].max()
+
+
+def test_only_parts_that_move_apart_need_the_whole_image(shapes):
+    rng = np.random.default_rng(0)
+    wandering = dataset(shapes + rng.uniform(-30, 30, (8, 1, 2)))
+    apart = shapes.copy()
+    apart[:, :2] = rng.uniform(10, 170, (8, 2, 2))
+    apart = dataset(apart)
+    assert not needs_whole_image(wandering, pdmcore.ShapeModel.train(wandering))
+    assert needs_whole_image(apart, pdmcore.ShapeModel.train(apart))

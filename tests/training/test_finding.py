@@ -1,0 +1,71 @@
+"""What a model learns about finding objects with no box."""
+
+import cv2
+import numpy as np
+import pytest
+
+import pdmcore
+from pdmcore import synthetic
+from pdmcore._base.progress import Monitor
+from pdmcore.training.folds import FINAL
+from pdmcore.training.options import CascadeOptions
+from pdmcore.training.parts.places import usual_places
+from pdmcore.training.recipes.assembly import PHASES
+from pdmcore.training.recipes.cascade import CascadeRecipe
+from support.scenes import mean_distance, moved
+
+
+def rod(seed, centre):
+    """A thin, slightly bent rod with eight marks on it, and the marks' places."""
+    rng = np.random.default_rng(seed)
+    image = synthetic.background(seed, size=(400, 240))
+    along = np.linspace(-0.5, 0.5, 8)
+    x = along * rng.uniform(190, 230)
+    y = along * rng.uniform(-10, 10) + along**2 * rng.uniform(-15, 15)
+    points = np.column_stack([x, y]) + centre + rng.uniform(-8, 8, 2)
+    sixteenths = np.rint(16 * points).astype(np.int32)
+    cv2.polylines(image, [sixteenths], False, (250, 250, 250), 5, cv2.LINE_AA, 4)
+    for mark in sixteenths.tolist():
+        cv2.circle(image, mark, 32, (0, 0, 0), cv2.FILLED, cv2.LINE_AA, 4)
+    return image, points
+
+
+def rods(centres):
+    return pdmcore.Dataset(*zip(*(rod(*each) for each in enumerate(centres)), strict=True))
+
+
+def test_a_thin_object_is_found_in_its_usual_place_and_elsewhere():
+    model = pdmcore.Cascade.train(rods([(130, 50)] * 20), quality="fast")
+    assert model.training["held_out_found"] >= 0.95
+    assert model.training["held_out_found_error"] < 2
+    for centre in ((130, 50), (260, 170)):
+        for seed in range(100, 105):
+            image, points = rod(seed, centre)
+            assert mean_distance(model.find(image)[0].points, points) < 2
+
+
+def places_of(data):
+    session = CascadeRecipe(CascadeOptions(quality="fast")).session(data, Monitor(PHASES))
+    return usual_places(session)[FINAL]
+
+
+def test_usual_places_are_learned_as_shares_of_the_picture():
+    places = places_of(rods([(130, 50)] * 8 + [(260, 170)] * 5))
+    np.testing.assert_allclose(places[:, 2:4] * (400, 240), [(130, 50), (260, 170)], atol=5)
+
+
+def test_objects_that_lie_all_over_have_no_usual_place():
+    assert places_of(rods([(x, y) for x in (130, 200, 270) for y in (40, 120, 200)])) is None
+
+
+def test_a_model_of_right_hands_finds_no_left_hands(cascade, unseen_hands):
+    images = [unseen_hands.image(index) for index in range(len(unseen_hands))]
+    assert [len(cascade.find(image)) for image in images] == [1] * len(images)
+    assert [len(cascade.find(image[:, ::-1])) for image in images] == [0] * len(images)
+
+
+@pytest.mark.parametrize("degrees", [-40, 40])
+def test_a_large_object_is_found_at_a_tilt_that_training_never_showed(cascade, degrees):
+    scene = synthetic.hand(2000, rotation=0)
+    image, points = moved(scene.image, scene.points, degrees=degrees)
+    assert mean_distance(cascade.find(image)[0].points, points) < 3
