@@ -2,51 +2,95 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+TOOLS := $(CURDIR)/build/tools
+COMMA := ,
 export PATH := $(BIN):$(PATH)
+# Ninja would try to share make's job slots, through pipes that Python has closed.
+unexport MAKEFLAGS
 
-NATIVE := $(shell find cpp python bench -name '*.cpp' -o -name '*.hpp' -o -name '*.[ch]')
-CORE := $(filter cpp/src/% cpp/include/% python/%,$(NATIVE)) CMakeLists.txt cpp/CMakeLists.txt python/CMakeLists.txt
+NATIVE := $(shell find cpp python bench web -name '*.cpp' -o -name '*.hpp' -o -name '*.[ch]')
+CORE := CMakeLists.txt cpp/CMakeLists.txt $(shell find cpp/cmake cpp/include cpp/src python web -type f)
 
-.PHONY: demo test lint format bench test-native test-package fuzz clean
+.PHONY: demo test lint lint-web format bench web dist fuzz clean \
+        test-native test-package test-lowest test-web
 
 demo: .venv/built
-	$(BIN)/pdmcore demo -o demo-output
+	$(BIN)/pdmcore demo --bending -o demo-output
 
 test: .venv/with-test
 	$(BIN)/pytest -n auto --dist worksteal
+
+TIDY_FLAGS := -std=c++20 -Wall -Wextra -Icpp/include -Icpp/src \
+  -DPDMCORE_X86 -DPDMCORE_TABLE=kAvx2Kernels -DPDMCORE_NAME='""' -DPDMCORE_STORED='""'
 
 lint: .venv/with-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/clang-format --dry-run --Werror $(NATIVE)
-	printf '%s\n' $(filter %.cpp,$(NATIVE)) | xargs -P 2 -I {} $(BIN)/clang-tidy --quiet {} -- \
-	  -std=c++20 -Wall -Wextra -mavx2 -mfma -Icpp/include -Icpp/src \
-	  -DPDMCORE_X86 -DPDMCORE_TABLE=kAvx2Kernels -DPDMCORE_NAME='""' -DPDMCORE_STORED='""' \
+	printf '%s\n' $(filter-out web/%,$(filter %.cpp,$(NATIVE))) | xargs -P 2 -I {} \
+	  $(BIN)/clang-tidy --quiet {} -- $(TIDY_FLAGS) -mavx2 -mfma \
 	  $$($(BIN)/python -m pybind11 --includes | sed 's/-I/-isystem /g')
+	$(BIN)/clang-tidy --quiet cpp/src/simd/vectorised.cpp -- $(TIDY_FLAGS) -msse4.1
 	$(BIN)/clang-tidy --quiet $(filter %.c,$(NATIVE)) -- -std=c99 -Wall -Wextra -Icpp/include
+
+# JavaScript and CSS, the module's type declarations, and the GitHub workflow.
+lint-web: build/tools/made
+	$(TOOLS)/bin/biome ci --error-on-warnings
+	$(TOOLS)/bin/node $(TOOLS)/lib/node_modules/typescript/bin/tsc \
+	  --noEmit --strict --target es2022 --module nodenext tests/web/usage.mts
+	$(TOOLS)/bin/actionlint .github/workflows/*.yml
 
 format: .venv/with-lint
 	$(BIN)/ruff format .
 	$(BIN)/clang-format -i $(NATIVE)
 
+# The trials from boxes, then the whole job: finding, the clips, and objects that bend.
 bench: .venv/with-bench
-	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m bench.compare
+	for part in compare finding clips network; do \
+	  env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m bench.$$part || exit; \
+	done
 
-# The installed C and C++ library, the sanitizers, other processors and a short run of the fuzzer.
-test-native: .venv/with-test
-	$(BIN)/pytest tests/native
+# The Emscripten on the PATH, or else conda-forge's, which needs a later Binaryen than its own.
+ifeq ($(shell command -v emcmake),)
+EMSCRIPTEN := build/emscripten/made build/tools/made
+WITH_EMSCRIPTEN := PATH="$$PATH:$(CURDIR)/build/emscripten/bin" EM_BINARYEN_ROOT="$(TOOLS)"
+endif
+
+# The browser module and its page.
+web: .venv/made $(EMSCRIPTEN)
+	$(WITH_EMSCRIPTEN) emcmake cmake -S . -B build/web -G Ninja -DPDMCORE_TESTS=ON
+	$(WITH_EMSCRIPTEN) cmake --build build/web --target site
+	@echo "The page is in src/pdmcore/site, and the module in src/pdmcore/site/pdmcore."
+
+# An sdist and a wheel that carry the browser module, in dist/.
+dist: web
+	$(PIP) build
+	$(BIN)/python -m build
+
+# The core under node, and the module and the pages in Chromium.
+test-web: web .venv/with-web
+	$(WITH_EMSCRIPTEN) $(BIN)/pytest tests/web $(wildcard tests/*/browser)
+
+# The installed C and C++ library, the sanitizers, other systems and a short run of the fuzzer.
+test-native: .venv/with-native
+	$(BIN)/pytest -n 2 --dist loadgroup tests/native
 
 # A wheel built from the sdist, and an install from git, each in a clean environment.
-test-package: .venv/with-test
+test-package: web .venv/with-test
 	$(BIN)/pytest tests/packaging
+
+# The Python tests again, on the lowest version that pyproject.toml allows of each dependency.
+test-lowest: .venv-lowest/made
+	.venv-lowest/bin/pytest -n auto --dist worksteal
 
 FUZZ_SECONDS ?= 1200
 fuzz: .venv/with-test
 	PDMCORE_FUZZ_SECONDS=$(FUZZ_SECONDS) $(BIN)/pytest tests/native -k fuzz -s
 
 clean:
-	rm -rf .venv build demo-output
+	rm -rf .venv .venv-lowest build dist demo-output src/pdmcore/site
 
 .venv/made:
 	$(PYTHON) -m venv .venv
@@ -65,3 +109,27 @@ endef
 
 .venv/with-%: .venv/made pyproject.toml $(CORE)
 	$(call install,.[$*])
+
+.venv/with-all: .venv/made pyproject.toml $(CORE)
+	$(call install,.[lint$(COMMA)native$(COMMA)web])
+	touch $(addprefix .venv/with-,lint native test web)
+
+.venv-lowest/made: pyproject.toml $(CORE)
+	$(PYTHON) -m venv --clear .venv-lowest
+	sed -n '/^dependencies/,/^]/s/^ *"\(.*\)>=\(.*\)",.*/\1==\2/p' pyproject.toml > .venv-lowest/lowest.txt
+	.venv-lowest/bin/pip install --quiet --disable-pip-version-check \
+	  --requirement .venv-lowest/lowest.txt --editable '.[test]'
+	touch $@
+
+define from-conda-forge
+	@command -v micromamba >/dev/null || { echo "micromamba is needed, to install $(1)." \
+	  "See docs/browser.md." >&2; exit 1; }
+	micromamba create --yes --quiet --prefix "$(CURDIR)/$(@D)" --override-channels --channel conda-forge $(1)
+	touch $@
+endef
+
+build/emscripten/made:
+	$(call from-conda-forge,emscripten=4.0.9)
+
+build/tools/made:
+	$(call from-conda-forge,binaryen=121 biome=2.4.10 typescript=5.9.3 actionlint)
