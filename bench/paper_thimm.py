@@ -1,6 +1,6 @@
 """Thimm and Luettin's experiments, repeated on lips, hands and skulls.
 
-`python -m bench.paper_thimm` prints the figures of docs/model-size-paper.md and redraws its charts.
+`python -m bench.paper_thimm` prints the figures of docs/papers.md and redraws its charts.
 """
 
 from pathlib import Path

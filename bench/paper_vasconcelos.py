@@ -1,7 +1,7 @@
 """Vasconcelos and Tavares's experiments, repeated with pdmcore's labels and fitters.
 
 `python -m bench.paper_vasconcelos [shape] [hands] [validation] [faces]` prints the tables of
-docs/automatic-labels.md. The paper's figures are the means of its Tables 2 to 5 over the fits
+docs/papers.md. The paper's figures are the means of its Tables 2 to 5 over the fits
 that succeeded, with the number that failed. To save time, the 127-point hands and the face AAMs
 are trained at one setting for each variance, unless `--full` is given.
 """
