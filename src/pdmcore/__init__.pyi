@@ -4,6 +4,7 @@ from . import errors as errors
 from . import evaluation as evaluation
 from . import images as images
 from . import label_checks as label_checks
+from . import ready as ready
 from . import reports as reports
 from . import shape as shape
 from . import synthetic as synthetic

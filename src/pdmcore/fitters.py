@@ -3,13 +3,14 @@
 import inspect
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property, update_wrapper
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from numpy.typing import ArrayLike
 
-from pdmcore import _core
+from pdmcore import _core, ready
 from pdmcore._base.arrays import Array, PathLike
 from pdmcore._base.checks import check_choice
 from pdmcore.errors import FileError, FormatError, InputTypeError, MissingFileError
@@ -167,12 +168,16 @@ class Network(Model):
 
         Args:
             quality: "fast", "balanced" or "accurate": the network's size, and how long it learns.
-            start: another Network of the same quality to begin from, whatever its points.
+                By default that of `start`, or else "balanced".
+            start: another Network to begin from, whatever its points: a model, its file, or a
+                ready model's name.
             whole_image: whether it looks at the whole picture, and not round the last shape. By
                 default it does if the points move apart before a fixed camera.
         """
         from pdmcore.training.recipes import network
 
+        if isinstance(options.start, str | os.PathLike):
+            options = replace(options, start=load(options.start))
         return cls(network.train(data, options))
 
 
@@ -193,7 +198,10 @@ def train(data: "Dataset", *, method: str | None = None, **options: Any) -> Mode
     Args:
         method: "cascade", "network", "asm" or "aam", to choose for yourself.
         options: those of that fitter's `train`; with no method, those of `Cascade.train`.
+            Only a Network has a `start`, so to give one chooses that fitter.
     """
+    if method is None and options.get("start") is not None:
+        method = "network"
     if method is not None:
         check_choice("method", method, FITTERS)
         return FITTERS[method].train(data, **options)
@@ -215,10 +223,10 @@ def _with_reason(model: Model, reason: str) -> Model:
 
 
 def load(source: PathLike | bytes) -> Model:
-    """Reads a model from its file, or from the file's contents."""
+    """Reads a model from its file or the file's contents, or a ready one such as "ready:face"."""
     if not isinstance(source, bytes | str | os.PathLike):
         raise InputTypeError(f"load() needs a path or bytes, not {type(source).__name__}")
-    file = source if isinstance(source, bytes) else _read(Path(source))
+    file = source if isinstance(source, bytes) else _read(ready.file_of(source))
     try:
         contents = Contents(file)
         return FITTERS[contents.kind](contents)

@@ -98,4 +98,4 @@ def test_only_a_network_of_the_same_size_can_be_a_start(network, cascade, hands)
     with pytest.raises(pdmcore.Error, match="start must be a Network"):
         pdmcore.Network.train(hands, start=cascade)
     with pytest.raises(pdmcore.Error, match="quality='fast'"):
-        pdmcore.Network.train(hands, start=network)
+        pdmcore.Network.train(hands, start=network, quality="balanced")

@@ -16,6 +16,7 @@ from pdmcore.annotate.project import Project
 from pdmcore.annotate.server import Server
 from pdmcore.cli.shared.console import write_out
 from pdmcore.cli.shared.label_options import add_loading, load_labels
+from pdmcore.cli.shared.options import add_model
 
 EXAMPLE = """pdmcore annotate photos/ clip.mp4 -o labels/
   pdmcore annotate photos/ earlier.tps -o labels/ --model start.pdm"""
@@ -35,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="for the labels and the model; give the same one again to go on",
     )
-    add("--model", type=Path, help="a model that proposes the first shapes")
+    add_model(parser, "--model", role=", which proposes the first shapes")
     add("--port", type=int, default=0, help="to listen on, at 127.0.0.1 (default: any free one)")
     add("--no-browser", action="store_true", help="only print the page's address")
     add_loading(parser)

@@ -13,7 +13,7 @@ import pdmcore
 from pdmcore import timing
 from pdmcore._base.arrays import Array
 from pdmcore._base.files import refuse_overwrite, write_file
-from pdmcore.cli.shared.options import add_force
+from pdmcore.cli.shared.options import add_force, add_model
 from pdmcore.data.dataset import Dataset
 from pdmcore.data.finding import label_files
 from pdmcore.data.ownership import labels_of
@@ -66,7 +66,7 @@ class _Figures:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's arguments."""
     add = parser.add_argument
-    add("model", type=Path, nargs="?", help="a model file (default: one trained on rendered hands)")
+    add_model(parser, nargs="?", role=" (default: one trained on rendered hands)")
     add("images", type=Path, nargs="?", help="labels, a folder of images or one image")
     add("--isa", choices=timing.instruction_sets(), help="the instruction set (default: the best)")
     add("-o", "--output", type=Path, help="also write the figures to this JSON file")

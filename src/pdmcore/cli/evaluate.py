@@ -12,7 +12,13 @@ from numpy.typing import ArrayLike
 import pdmcore
 from pdmcore._base.files import refuse_overwrite
 from pdmcore.cli.shared.label_options import add_loading, load_labels
-from pdmcore.cli.shared.options import add_force, add_jobs, add_training, training_options
+from pdmcore.cli.shared.options import (
+    add_force,
+    add_jobs,
+    add_model,
+    add_training,
+    training_options,
+)
 from pdmcore.data.dataset import Dataset
 from pdmcore.data.ownership import labels_of
 from pdmcore.errors import FormatError, InputError
@@ -26,9 +32,7 @@ FOLDS = 5
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's arguments."""
     add = parser.add_argument
-    add(
-        "model", type=Path, nargs="?", help="a model file; without one, a method is cross-validated"
-    )
+    add_model(parser, nargs="?", role="; without one, a method is cross-validated")
     add("labels", type=Path, help="a label file, or a folder of labelled images")
     add(
         "--boxes", type=Path, metavar="JSON", help='start boxes: {"name": [[l, t, r, b], ...], ...}'
@@ -51,7 +55,7 @@ def run(arguments: argparse.Namespace) -> int:
     method, training = training_options(arguments)
     if arguments.model and (arguments.method or training or arguments.folds is not None):
         raise InputError("a model is already trained: leave it out to cross-validate a method")
-    if arguments.labels.suffix == ".pdm":
+    if arguments.labels.suffix == ".pdm" or str(arguments.labels) in pdmcore.ready.names():
         raise InputError("give the model, then the labels: pdmcore evaluate MODEL LABELS")
     data = load_labels(arguments.labels, arguments)
     refuse_overwrite(

@@ -7,6 +7,7 @@ from pathlib import Path
 import pdmcore
 from pdmcore import _core
 from pdmcore._base.files import all_or_none, refuse_overwrite, write_file
+from pdmcore.cli.shared.options import add_model
 from pdmcore.errors import InputError, MissingFileError
 
 EXAMPLE = "pdmcore export hand.pdm -o site/"
@@ -20,7 +21,7 @@ _HOW_TO_BUILD = "in pdmcore's source folder, run `make web` and then `pip instal
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's arguments."""
     add = parser.add_argument
-    add("model", type=Path, help="a model file")
+    add_model(parser)
     add("-o", "--output", type=Path, required=True, metavar="FOLDER", help="where the page goes")
     add("--force", action="store_true", help="replace a page that is there, or one that was edited")
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pdmcore
 from pdmcore._base.files import refuse_overwrite
+from pdmcore.cli.shared.options import add_model
 from pdmcore.reports.model_facts import fact_lines, model_facts
 
 EXAMPLE = "pdmcore info hand.pdm -o hand.html"
@@ -13,7 +14,7 @@ EXAMPLE = "pdmcore info hand.pdm -o hand.html"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's arguments."""
-    parser.add_argument("model", type=Path, help="a model file")
+    add_model(parser)
     parser.add_argument(
         "-o", "--output", type=Path, metavar="HTML", help="write a page of its modes"
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 import pdmcore
 from pdmcore._base.files import all_or_none, refuse_overwrite
 from pdmcore.cli.shared.label_options import add_loading, load_labels
-from pdmcore.cli.shared.options import add_force
+from pdmcore.cli.shared.options import add_force, add_model
 from pdmcore.data.dataset import Dataset
 from pdmcore.data.ownership import labels_of
 from pdmcore.errors import InputError
@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--anchor", type=int, default=0, metavar="POINT", help="for the anchor alignment")
     add("--seed", type=int, default=0, help="for the splits")
     add("--unlabelled", type=Path, metavar="PATH", help="a folder or video to pick new labels from")
-    add("--model", type=Path, help="the model that finds the shapes in --unlabelled")
+    add_model(parser, "--model", role=", which finds the shapes in --unlabelled")
     add("--scores", type=Path, metavar="CSV", help="write sizes, scores and aligned coordinates")
     add("-o", "--output", type=Path, metavar="HTML", help="write a page of plots")
     add("--json", action="store_true", help="print the figures as JSON")

@@ -8,12 +8,11 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 
 from pdmcore._base.batch import run_batch
 from pdmcore._base.signals import on_interrupt
 from pdmcore.cli.shared.console import INTERRUPTED
-from pdmcore.cli.shared.options import add_force, add_jobs, whole_number
+from pdmcore.cli.shared.options import add_force, add_jobs, add_model, whole_number
 from pdmcore.cli.shared.search_options import add_search, box_of
 from pdmcore.cli.shared.track_job import track_source
 from pdmcore.cli.shared.track_plan import STANDARD_OUTPUT, plan
@@ -29,7 +28,7 @@ EXAMPLE = """pdmcore track hand.pdm clip.mp4 -o points.csv --overlay tracked.mp4
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's arguments."""
     add = parser.add_argument
-    add("model", type=Path, help="a model file")
+    add_model(parser)
     add(
         "sources",
         nargs="+",

@@ -6,6 +6,7 @@ import os
 import time
 from pathlib import Path
 
+from pdmcore import ready
 from pdmcore._base.files import is_stream, refuse_overwrite
 from pdmcore.cli.shared.label_options import add_loading, load_labels
 from pdmcore.cli.shared.options import add_force, add_training, training_options
@@ -71,6 +72,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _check_writable(output: str) -> None:
     """Raises now for an output that would fail after the training."""
+    ready.refuse_as_output(output)
     path = Path(output).absolute()
     if path.is_dir() or output.endswith(("/", os.sep)):
         raise InputError(f"{output} is a folder: name the model's file, such as model.pdm")

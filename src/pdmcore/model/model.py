@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pdmcore import _core
+from pdmcore import _core, ready
 from pdmcore._base.arrays import ImageLike, PathLike
 from pdmcore._base.batch import map_with
 from pdmcore._base.boxes import bounding_box
@@ -223,6 +223,7 @@ class Model:
 
     def save(self, path: PathLike) -> None:
         """Writes the model file, whole or not at all."""
+        ready.refuse_as_output(path)
         with whole_file(path) as draft:
             draft.write_bytes(self._file)
 

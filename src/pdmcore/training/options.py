@@ -3,12 +3,14 @@
 `Cascade.train`, `ASM.train` and `AAM.train` say what each means.
 """
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
 
 import numpy as np
 
+from pdmcore._base.arrays import PathLike
 from pdmcore._base.checks import as_number, check_choice, check_count
 from pdmcore._base.progress import CancelFlag, ProgressCallback
 from pdmcore.errors import InputError, InputTypeError
@@ -133,17 +135,42 @@ class NetworkOptions(Options):
     # The shape model already weighs each point by its doubt. Limits near 3 would bend new poses
     # away from points that the network is sure of.
     sigmas: float = 30.0
-    quality: str = "balanced"
-    start: Model | None = None
+    quality: str | None = None
+    start: Model | PathLike | None = None
     whole_image: bool | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_choice("quality", self.quality, QUALITIES)
-        if self.start is not None and getattr(self.start, "kind", None) != "network":
-            raise InputTypeError(f"start must be a Network, not {type(self.start).__name__}")
+        if self.quality is not None:
+            check_choice("quality", self.quality, QUALITIES)
+        if self.start is not None and not isinstance(self.start, str | os.PathLike):
+            _check_network(self.start)
         if self.whole_image is not None:
             _check_switch("whole_image", self.whole_image)
+
+    @property
+    def start_model(self) -> Model | None:
+        """`start`, which `Network.train` has loaded if it was given as a path."""
+        assert self.start is None or isinstance(self.start, Model)
+        return self.start
+
+    @property
+    def chosen_quality(self) -> str:
+        """`quality`, or else that of the start, or else "balanced"."""
+        start = self.start_model
+        inherited = None if start is None else start.training.get("quality")
+        return self.quality or (inherited if inherited in QUALITIES else "balanced")
+
+
+def _check_network(start: object) -> None:
+    kind = type(start).__name__
+    if not isinstance(start, Model):
+        raise InputTypeError(f"start must be a Network, its file or a ready name, not {kind}")
+    if getattr(start, "kind", None) != "network":
+        raise InputTypeError(
+            f"start must be a Network, whose layers are the first weights, and this {kind} has no "
+            "layers: train without a start, or let it propose labels with `annotate --model`"
+        )
 
 
 def _check_share(name: str, value: object) -> None:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from pdmcore import fitters
+from pdmcore import fitters, ready
 from pdmcore._base.batch import Outcome
 from pdmcore._base.checks import check_count
 from pdmcore.errors import InputError
@@ -31,10 +31,10 @@ _TRAINING: dict[str, dict[str, dict[str, Any]]] = {
         },
     },
     "cascade or network": {
-        "quality": {"choices": QUALITIES, "help": "speed against error (balanced)"}
+        "quality": {"choices": QUALITIES, "help": "speed against error (balanced, or --start's)"}
     },
     "network": {
-        "start": {"metavar": "MODEL", "help": "another network to begin from"},
+        "start": {"type": ready.file_of, "metavar": "MODEL", "help": "a network to begin from"},
         "whole_image": {"action": _SWITCH, "help": "look at the whole picture (by the labels)"},
     },
     "asm": {
@@ -66,7 +66,7 @@ def add_training(parser: argparse.ArgumentParser, *, default: str = "cascade") -
 
 def training_options(arguments: argparse.Namespace) -> tuple[Any, dict[str, Any]]:
     """The fitter's class, and the keyword arguments for its `train`."""
-    fitter = fitters.FITTERS[arguments.method or "cascade"]
+    fitter = fitters.FITTERS[arguments.method or ("network" if arguments.start else "cascade")]
     known = inspect.signature(fitter.train).parameters
     given = {}
     for method, options in _TRAINING.items():
@@ -78,6 +78,14 @@ def training_options(arguments: argparse.Namespace) -> tuple[Any, dict[str, Any]
     if "start" in given:
         given["start"] = fitters.load(given["start"])
     return fitter, given
+
+
+def add_model(
+    parser: argparse.ArgumentParser, name: str = "model", *, role: str = "", **settings: Any
+) -> None:
+    """Adds an argument that takes a model. Its value is a file, so overwrite guards can see it."""
+    choices = " or ".join(["a model file", *ready.names()])
+    parser.add_argument(name, type=ready.file_of, help=choices + role, **settings)
 
 
 def add_jobs(parser: argparse.ArgumentParser) -> None:

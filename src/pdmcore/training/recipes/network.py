@@ -101,8 +101,8 @@ def train(data: Dataset, options: NetworkOptions) -> bytes:
 class _Training:
     def __init__(self, data: Dataset, options: NetworkOptions, monitor: Monitor) -> None:
         self.options = options
-        self.budget = _BUDGETS[options.quality]
-        self.start = _layers_of(options.start, self.budget)
+        self.budget = _BUDGETS[options.chosen_quality]
+        self.start = _layers_of(options.start_model, self.budget)
         self.session = Session(data, options, monitor, n_examples=_SHAPE_EXAMPLES, colour=True)
         self.whole_image = bool(options.whole_image)
         if options.whole_image is None:
@@ -156,7 +156,7 @@ class _Training:
             "held_out_fold": self.fold,
             "tolerance": mean_limit,
             "point_tolerance": point_limit,
-            "quality": self.options.quality,
+            "quality": self.options.chosen_quality,
             "whole_image": self.whole_image,
         }
         final = replace(
@@ -229,6 +229,7 @@ def _layers_of(start: Model | None, budget: Budget) -> Sequence[Layer] | None:
     layers = [Layer.of(tensors.group(f"steps.0.network.layers.{i}")) for i in range(len(plans))]
     if [len(layer.scales) for layer in layers[:-1]] != [plan.channels for plan in plans[:-1]]:
         raise InputError(
-            f"start= is a Network of another size: pass quality={start.training['quality']!r}"
+            f"start= is a Network of another size, with quality={start.training.get('quality')!r}: "
+            "leave quality out"
         )
     return layers
