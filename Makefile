@@ -11,7 +11,7 @@ unexport MAKEFLAGS
 NATIVE := $(shell find cpp python bench web -name '*.cpp' -o -name '*.hpp' -o -name '*.[ch]')
 CORE := CMakeLists.txt cpp/CMakeLists.txt $(shell find cpp/cmake cpp/include cpp/src python web -type f)
 
-.PHONY: demo test lint lint-web format bench web dist fuzz clean \
+.PHONY: demo demo-web test lint lint-web format bench web dist fuzz clean \
         test-native test-package test-lowest test-web
 
 demo: .venv/built
@@ -62,7 +62,12 @@ endif
 web: .venv/made $(EMSCRIPTEN)
 	$(WITH_EMSCRIPTEN) emcmake cmake -S . -B build/web -G Ninja -DPDMCORE_TESTS=ON
 	$(WITH_EMSCRIPTEN) cmake --build build/web --target site
-	@echo "The page is in src/pdmcore/site, and the module in src/pdmcore/site/pdmcore."
+	@echo "The module is in src/pdmcore/site/pdmcore. To try its page, run make demo-web."
+
+# The page, with the ready models.
+demo-web: web .venv/built
+	$(BIN)/pdmcore export -o build/demo --force
+	$(BIN)/python -m http.server --bind 127.0.0.1 --directory build/demo
 
 # An sdist and a wheel that carry the browser module, in dist/.
 dist: web

@@ -52,6 +52,8 @@ if(EMSCRIPTEN)
   target_compile_options(pdmcore_scalar PRIVATE -Os)
 endif()
 add_core(pdmcore_static static STATIC pdmcore_objects)
+# For a parent project. `find_package` sets the same variable to the installed folder.
+set(pdmcore_MODELS_DIR ${PROJECT_SOURCE_DIR}/src/pdmcore/ready CACHE INTERNAL "The ready models")
 if(NOT PDMCORE_PYTHON AND NOT EMSCRIPTEN)  # those need the static library alone
   include(cmake/shared_library.cmake)
 endif()

@@ -21,14 +21,21 @@ endif()
 
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/pdmcore)
+set(models_folder ${CMAKE_INSTALL_DATADIR}/pdmcore)
 install(TARGETS pdmcore pdmcore_static EXPORT pdmcore)
 install(DIRECTORY include/ TYPE INCLUDE)
-install(EXPORT pdmcore NAMESPACE pdmcore:: FILE pdmcoreConfig.cmake DESTINATION ${package_folder})
+install(DIRECTORY ${pdmcore_MODELS_DIR}/ DESTINATION ${models_folder}
+        FILES_MATCHING PATTERN *.pdm PATTERN __pycache__ EXCLUDE)
+install(EXPORT pdmcore NAMESPACE pdmcore:: FILE pdmcoreTargets.cmake DESTINATION ${package_folder})
+configure_package_config_file(cmake/pdmcoreConfig.cmake.in pdmcoreConfig.cmake
+    INSTALL_DESTINATION ${package_folder} PATH_VARS models_folder)
 write_basic_package_version_file(pdmcoreConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pdmcoreConfigVersion.cmake DESTINATION ${package_folder})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pdmcoreConfig.cmake
+              ${CMAKE_CURRENT_BINARY_DIR}/pdmcoreConfigVersion.cmake DESTINATION ${package_folder})
 
 # Relative to the file itself, so that the installed tree can be moved.
 file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+file(RELATIVE_PATH to_models ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_DATADIR}/pdmcore)
 set(runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
 list(FILTER runtime INCLUDE REGEX "\\+\\+|^m$")
 list(TRANSFORM runtime PREPEND -l)

@@ -8,6 +8,10 @@ else()
   find_package(pdmcore REQUIRED)
 endif()
 
+# A program ships the models that it needs. These put the ready ones beside the examples.
+file(GLOB models ${pdmcore_MODELS_DIR}/*.pdm)
+file(COPY ${models} DESTINATION ${CMAKE_CURRENT_BINARY_DIR})
+
 add_executable(find find.c)
 target_link_libraries(find PRIVATE pdmcore::pdmcore)
 

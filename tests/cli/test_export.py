@@ -1,10 +1,11 @@
 """With a stand-in for the built site. tests/web exports the real one."""
 
+import json
 import shutil
 
 import pytest
 
-from pdmcore import _core
+from pdmcore import _core, ready
 from pdmcore.cli import export, main
 from support.programs import ROOT
 
@@ -40,11 +41,25 @@ def test_export_writes_the_page_and_takes_a_new_model_later(site, capsys):
     page = {"index.html": b"the page", "pdmcore/core.wasm": b"the core"}
     for model in (CASCADE, ASM):
         assert exported(model, site)
-        assert files_in(site) == page | {"model.pdm": model.read_bytes()}
+        files = files_in(site)
+        assert json.loads(files.pop("models.json")) == [{"name": "model.pdm", "file": "model.pdm"}]
+        assert files == page | {"model.pdm": model.read_bytes()}
     assert f"--directory '{site}'" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("name", ["index.html", "model.pdm"])
+def test_with_no_model_the_page_offers_the_ready_ones(site, monkeypatch):
+    monkeypatch.setattr(ready, "FOLDER", CASCADE.parent)
+    assert main(["export", "-o", str(site)]) == 0
+    choices = json.loads((site / "models.json").read_text())
+    assert [choice["name"] for choice in choices] == ready.names()
+    for choice in choices:
+        assert (site / choice["file"]).read_bytes() == ready.file_of(choice["name"]).read_bytes()
+    assert exported("ready:asm", site)
+    (choice,) = json.loads((site / "models.json").read_text())
+    assert (site / choice["file"]).read_bytes() == ASM.read_bytes()
+
+
+@pytest.mark.parametrize("name", ["index.html", "model.pdm", "models.json"])
 def test_a_file_of_the_users_is_replaced_only_by_force(site, name, capsys):
     site.mkdir()
     (site / name).write_text("mine")
@@ -57,9 +72,10 @@ def test_a_file_of_the_users_is_replaced_only_by_force(site, name, capsys):
     assert files_in(site)["notes.txt"] == b"notes"
 
 
-def test_a_page_that_was_edited_is_kept(site):
+@pytest.mark.parametrize("name", ["index.html", "models.json"])
+def test_a_page_that_was_edited_is_kept(site, name):
     assert exported(CASCADE, site)
-    (site / "index.html").write_text("edited")
+    (site / name).write_text("edited")
     before = files_in(site)
     assert not exported(ASM, site)
     assert files_in(site) == before

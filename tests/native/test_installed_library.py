@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -29,6 +30,13 @@ def check_finder(program, **options):
     confidence, *points = map(float, run(program, MODEL, PICTURE, **options).split())
     assert confidence == pytest.approx(fit.confidence, abs=1e-3)
     np.testing.assert_allclose(points, fit.points.ravel(), atol=1e-3)
+
+
+def check_ready_models(folder):
+    copies = {file.name: file.read_bytes() for file in folder.glob("*.pdm")}
+    files = map(pdmcore.ready.file_of, pdmcore.ready.names())
+    assert "face.pdm" in copies
+    assert copies == {file.name: file.read_bytes() for file in files}
 
 
 def test_the_cores_own_tests_pass(prefix):
@@ -81,9 +89,24 @@ def test_pkg_config_links_a_c_program_that_starts_from_a_private_prefix(prefix, 
     check_finder(tmp_path / "find", env={})
 
 
+def test_cmake_and_pkg_config_give_the_folder_of_the_ready_models(prefix):
+    environment = os.environ | {"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"}
+    folder = Path(run("pkg-config", "--variable=modelsdir", "pdmcore", env=environment).strip())
+    assert folder.samefile(prefix / "share" / "pdmcore")
+    assert {file.suffix for file in folder.iterdir()} == {".pdm"}
+    check_ready_models(folder)
+    programs = build("examples", f"CMAKE_PREFIX_PATH={prefix}", source=EXAMPLES)
+    check_ready_models(programs)
+    for model in folder.iterdir():
+        found = run(programs / "find", model, PICTURE).splitlines()
+        assert len(found) == len(pdmcore.load(model).find(PICTURE))
+
+
 def test_add_subdirectory_works_too():
     definitions = (f"PDMCORE_SOURCE={ROOT}", "CMAKE_BUILD_TYPE=Unoptimised")
-    check_finder(build("subdirectory", *definitions, source=EXAMPLES) / "find")
+    programs = build("subdirectory", *definitions, source=EXAMPLES)
+    check_finder(programs / "find")
+    check_ready_models(programs)
 
 
 def test_the_shared_library_is_small_and_exports_only_the_public_api(prefix):

@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 
+from pdmcore import ready
 from support.programs import ROOT, run
 
 # Nothing of the checkout's own environment may help.
@@ -27,11 +28,19 @@ def check_demo(programs, folder):
     assert figures["error_pixels"] < 1
 
 
+def check_ready_models(programs, folder):
+    assert "ready:face" in ready.names()
+    for name in ready.names():
+        facts = json.loads(run(programs / "pdmcore", "info", name, "--json", cwd=folder, env=CLEAN))
+        assert facts["file_bytes"] == ready.file_of(name).stat().st_size
+
+
 def test_a_wheel_built_from_the_sdist_runs_the_demo_and_writes_pages(tmp_path):
     run(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT, env=CLEAN)
     (wheel,) = tmp_path.glob("*.whl")
     programs = install(tmp_path, wheel)
     check_demo(programs, tmp_path)
+    check_ready_models(programs, tmp_path)
     run(
         programs / "pdmcore",
         "info",
@@ -65,4 +74,6 @@ def test_a_wheel_built_from_the_sdist_runs_the_demo_and_writes_pages(tmp_path):
     not os.environ.get("PDMCORE_TEST_GIT"), reason="set PDMCORE_TEST_GIT to install from git too"
 )
 def test_an_install_from_git_runs_the_demo(tmp_path):
-    check_demo(install(tmp_path, f"git+{ROOT.as_uri()}"), tmp_path)
+    programs = install(tmp_path, f"git+{ROOT.as_uri()}")
+    check_demo(programs, tmp_path)
+    check_ready_models(programs, tmp_path)

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+import pdmcore
+from pdmcore.cli import main
 from support.browser import launch
 from support.scenes import mean_distance, moved
 
@@ -83,7 +85,34 @@ def test_a_dropped_model_takes_over_and_a_bad_file_does_not(demo):
     assert np.shape(rows) == (3, 26)
 
 
+def test_the_page_begins_with_the_ready_face_and_offers_each_ready_model(demo, site):
+    assert main(["export", "-o", str(site / "demo")]) == 0
+    demo.goto("/demo/")
+    expect(demo.locator("#model-name")).to_have_text("ready:face")
+    expect(demo.locator("#model-facts")).to_contain_text("68 points")
+    expect(demo.locator("#choices button")).to_have_text(pdmcore.ready.names())
+    expect(demo.locator("#tracking-time")).not_to_have_text("–")
+
+
+def test_a_button_changes_the_model(demo):
+    listing = [
+        {"name": "stiff", "file": "cascade_2.pdm"},
+        {"name": "supple", "file": "network_2.pdm"},
+    ]
+    demo.route("**/models.json", lambda route: route.fulfill(json=listing))
+    demo.goto("/")
+    pressed = demo.locator('#choices button[aria-pressed="true"]')
+    expect(pressed).to_have_text("stiff")
+    demo.get_by_role("button", name="supple").click()
+    expect(demo.locator("#model-facts")).to_have_text("Network, 13 points")
+    expect(pressed).to_have_text("supple")
+    demo.evaluate(DROP, ["asm.pdm", "mine.pdm"])
+    expect(demo.locator("#model-name")).to_have_text("mine.pdm")
+    expect(pressed).to_have_count(0)
+
+
 def test_with_no_model_the_page_asks_for_one_and_takes_one_that_cannot_search(demo, site):
+    demo.route("**/models.json", lambda route: route.fulfill(status=404))
     demo.route("**/model.pdm", lambda route: route.fulfill(status=404))
     demo.goto("/")
     expect(demo.locator("#message")).to_contain_text("Drop a model file")

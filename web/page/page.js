@@ -1,6 +1,7 @@
-// The demo page: tracks from the camera with model.pdm, or with a model that is dropped on it.
+// The demo page: tracks from the camera with one of its models, or with one that is dropped on it.
 
 import { closeCamera, nextFrame, openCamera } from "./camera.js";
+import { markChoice, readChoices, showChoices } from "./choices.js";
 import { View } from "./drawing.js";
 import { Model, Picture, Tracker } from "./pdmcore/pdmcore.js";
 
@@ -15,6 +16,7 @@ const settings = element("settings").elements;
 const view = new View(element("view"));
 
 let model = null;
+let wantedSource = null;
 let tracker = null;
 let isCameraWanted = true;
 let timings = [];
@@ -32,7 +34,13 @@ function showCameraTrouble(message) {
 
 /** If the file is no model, the model before it stays in use. */
 async function useModel(source, name) {
+  wantedSource = source;
   const loaded = await Model.load(source);
+  // Another may have been chosen while this one was downloaded.
+  if (source !== wantedSource) {
+    loaded.free();
+    return;
+  }
   model?.free();
   model = loaded;
   restartTracker();
@@ -41,6 +49,7 @@ async function useModel(source, name) {
   element("model-name").textContent = name;
   element("model-facts").textContent = facts + advice;
   element("model-error").hidden = true;
+  markChoice(element("choices"), source);
   if (isCameraWanted) runCamera();
 }
 
@@ -51,6 +60,10 @@ function showModelError(error) {
 
 function useFile(file) {
   if (file) useModel(file, file.name).catch(showModelError);
+}
+
+function useChoice({ file, name }) {
+  useModel(file, name).catch(showModelError);
 }
 
 function restartTracker() {
@@ -137,7 +150,9 @@ addEventListener("drop", (event) => {
 });
 
 showNotice("Loading the model.");
-useModel("model.pdm", "model.pdm").catch((error) => {
+const choices = await readChoices();
+showChoices(element("choices"), choices, useChoice);
+useModel(choices[0].file, choices[0].name).catch((error) => {
   if (error.code !== "file") showModelError(error);
   if (model === null) showNotice("Drop a model file here to begin.");
 });

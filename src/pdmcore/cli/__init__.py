@@ -28,7 +28,7 @@ COMMANDS = {
     "evaluate": "measure the error of a model, or cross-validate a method",
     "modes": "choose a shape model's size from its cross-validated error",
     "convert": "write labels in another format",
-    "export": "write a web page that tracks from the camera with a model",
+    "export": "write a web page that tracks from the camera",
     "info": "describe a model file",
     "bench": "time a model on this machine",
 }

@@ -1,49 +1,84 @@
-"""`pdmcore export`: write a web page that tracks from the camera with a model."""
+"""`pdmcore export`: write a web page that tracks from the camera, with a model or the ready ones."""
 
 import argparse
+import json
 import shlex
 from pathlib import Path
 
 import pdmcore
-from pdmcore import _core
+from pdmcore import _core, ready
 from pdmcore._base.files import all_or_none, refuse_overwrite, write_file
 from pdmcore.cli.shared.options import add_model
 from pdmcore.errors import InputError, MissingFileError
 
-EXAMPLE = "pdmcore export hand.pdm -o site/"
+EXAMPLE = """pdmcore export hand.pdm -o site/
+  pdmcore export -o demo/"""
 
 # `make web` builds the page and the browser module into this folder, and a wheel carries it.
 SITE = Path(pdmcore.__file__).with_name("site")
 _DIGEST_NAME = "sources.sha256"
+_MODEL_NAME = "model.pdm"
+_LISTING_NAME = "models.json"  # the page's choices, of which it begins with the first
 _HOW_TO_BUILD = "in pdmcore's source folder, run `make web` and then `pip install .`"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's arguments."""
     add = parser.add_argument
-    add_model(parser)
+    add_model(parser, nargs="?", role=" (default: a choice of all the ready models)")
     add("-o", "--output", type=Path, required=True, metavar="FOLDER", help="where the page goes")
     add("--force", action="store_true", help="replace a page that is there, or one that was edited")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    """Writes the page, the module and the model: all of them, or none."""
+    """Writes the page, the module and the models: all of them, or none."""
     folder = arguments.output
-    model = pdmcore.load(arguments.model)
+    models = _model_files(arguments.model)
     page = {folder / name: contents for name, contents in _site_files().items()}
-    files = page | {folder / "model.pdm": model.to_bytes()}
+    files = page | {folder / name: contents for name, contents in models.items()}
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, and the page needs a folder")
     refuse_overwrite(files, [arguments.model])
     if not arguments.force:
-        # A new model may take the place of the last export's, but of no other.
-        _refuse_changes(page if all(path.exists() for path in page) else files)
+        replaceable = _last_choices(folder) if all(path.exists() for path in page) else []
+        _refuse_changes({path: files[path] for path in files if path not in replaceable})
     with all_or_none():
         for path, contents in files.items():
             write_file(path, contents)
     print(f"Wrote {folder}. To try it, run this and open http://localhost:8000:")
     print(f"  python -m http.server --bind 127.0.0.1 --directory {shlex.quote(str(folder))}")
     return 0
+
+
+def _model_files(model: Path | None) -> dict[str, bytes]:
+    """The given model or else the ready ones, and their listing, by their relative paths."""
+    if model is not None:
+        return {_MODEL_NAME: pdmcore.load(model).to_bytes(), _LISTING_NAME: _own_listing()}
+    if not ready.names():
+        raise InputError("this install has no ready models: give a model file")
+    files = {path: pdmcore.load(name).to_bytes() for name, path in _ready_paths().items()}
+    return files | {_LISTING_NAME: _listing(_ready_paths())}
+
+
+def _ready_paths() -> dict[str, str]:
+    return {name: f"ready/{ready.file_of(name).name}" for name in ready.names()}
+
+
+def _own_listing() -> bytes:
+    return _listing({_MODEL_NAME: _MODEL_NAME})
+
+
+def _listing(paths: dict[str, str]) -> bytes:
+    choices = [{"name": name, "file": path} for name, path in paths.items()]
+    return f"{json.dumps(choices, indent=2)}\n".encode()
+
+
+def _last_choices(folder: Path) -> list[Path]:
+    """What a new export may replace of an earlier one: its model, and its listing if unedited."""
+    listing = folder / _LISTING_NAME
+    if listing.is_file() and listing.read_bytes() in (_own_listing(), _listing(_ready_paths())):
+        return [folder / _MODEL_NAME, listing]
+    return [folder / _MODEL_NAME]
 
 
 def _site_files() -> dict[Path, bytes]:
