@@ -1,0 +1,1 @@
+"""What makes `ready:face`. See docs/ready-face.md."""

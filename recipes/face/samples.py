@@ -1,0 +1,148 @@
+"""The pictures that the model learns from: many of each photograph, and no two alike.
+
+The shares only aim at variety; none is finely tuned.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from pdmcore._base.arrays import Array
+from pdmcore.training.augment.crops import GREY_WEIGHTS
+from recipes.backgrounds import random_view
+from recipes.face import props, retouching
+from recipes.face.exposure import exposed
+from recipes.face.ict import Head
+from recipes.face.landmarks import eye_aspect_ratio
+from recipes.face.painting import paint, tone_at
+from recipes.face.photos import Photo, framing, moved
+from recipes.face.redrawing import Redrawer
+from recipes.face.template import Placement, Template
+
+SIDE = 256
+"""Of a sample, in pixels."""
+
+_ZOOM_RANGE = (0.85, 1.0)  # from the photographs' standard frame
+_ROLL_DEGREES = (8, 20)  # a deviation, and the most
+_VIEWS = 150  # of the panoramas, in each batch
+_MOST_YAW = 58  # degrees; the teacher is unreliable beyond
+_MOST_REDRAWN_YAW = 22  # a photograph that is turned further shows too little of one side
+_STUDIO_WEIGHT = 0.7  # the other photographs are more varied, and are used more often
+_SHUT_WEIGHT = 2  # so are the few with shut eyes
+_SHUT_BELOW = 0.13  # an eye aspect ratio
+_OPEN_FROM = 0.2
+_SHARES = {
+    "redrawn": 0.72,
+    "dark skin": 0.2,
+    "made up": 0.25,
+    "bearded": 0.1,
+    "shut eyes": 0.13,
+    "lowered lids": 0.07,
+    "winking": 0.08,
+    "glasses": 0.12,
+    "hair": 0.14,
+    "hat": 0.05,
+    "hand": 0.06,
+    "thing": 0.08,
+}
+# Many photographs are dim, and a sample is dimmed again later. So their faces are raised to this.
+_LEAST_TONE_RANGE = (50, 130)  # grey levels
+_MOST_GAIN = 3
+_DARKENED_FROM = 120  # grey levels; skin that is darker already is left so
+_HIDDEN_FROM = 0.6  # of a point's pixel
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sample:
+    """A grey picture of one face."""
+
+    image: Array
+    points: Array  # (68, 2)
+    visible: Array  # (68,)
+    person: int  # the index of its photograph
+
+
+def grey_views(panoramas: list[Array], count: int, side: int, rng: np.random.Generator) -> Array:
+    """Square pictures with no face in them."""
+    views = (random_view(panoramas, (side, side), rng) for _ in range(count))
+    return np.array([cv2.transform(view, GREY_WEIGHTS) for view in views])
+
+
+class SampleMaker:
+    """Makes samples from labelled photographs."""
+
+    def __init__(self, photos: list[Photo], template: Template, head: Head, panoramas: list[Array]):
+        self._photos = photos
+        self._template = template
+        self._panoramas = panoramas
+        self._redrawer = Redrawer(template, head, SIDE)
+        turns = [template.place(photo).turn for photo in photos]
+        self._yaws = np.array([abs(turn.as_euler("YXZ", degrees=True)[0]) for turn in turns])
+        self._openness = np.array([eye_aspect_ratio(template.label(p.mesh)) for p in photos])
+        weights = np.where([photo.is_studio for photo in photos], _STUDIO_WEIGHT, 1)
+        weights *= np.where(self._openness < _SHUT_BELOW, _SHUT_WEIGHT, 1)
+        weights *= self._yaws < _MOST_YAW
+        self._chances = weights / weights.sum()
+
+    def batch(self, count: int, rng: np.random.Generator) -> list[Sample]:
+        """Samples of people who are chosen at random."""
+        views = grey_views(self._panoramas, _VIEWS, SIDE, rng)
+        people = rng.choice(len(self._photos), count, p=self._chances)
+        return [self._sample(int(person), views, rng) for person in people]
+
+    def _sample(self, person: int, views: Array, rng: np.random.Generator) -> Sample:
+        has = {name for name, share in _SHARES.items() if rng.random() < share}
+        if self._openness[person] < _OPEN_FROM:
+            has -= {"shut eyes", "lowered lids"}
+        photo = self._photos[person]
+        grey, mesh = _retouched(photo, has, rng)
+        texture = np.dstack([grey.clip(0, 255).astype(np.uint8), photo.inside])
+        scene, clutter = views[rng.integers(len(views), size=2)].astype(np.float32)
+        zoom = rng.uniform(*_ZOOM_RANGE)
+        deviation, most = _ROLL_DEGREES
+        roll = float(np.clip(rng.normal(0, deviation), -most, most))
+        if "redrawn" in has and self._yaws[person] < _MOST_REDRAWN_YAW:
+            turn = Rotation.from_euler("z", roll, degrees=True) * self._redrawer.random_turn(rng)
+            scale = zoom * self._template.place(photo).scale
+            shift = (SIDE / 2, SIDE / 2, 0) - scale * turn.apply(self._template.mean.mean(axis=0))
+            placement = Placement(scale=scale, turn=turn, shift=shift)
+            mesh = self._redrawer.draw(scene, texture, mesh, placement, rng)
+        else:
+            matrix = framing(mesh.mean(axis=0), zoom, roll, SIDE)
+            framed = cv2.warpAffine(texture, matrix, (SIDE, SIDE), flags=cv2.INTER_CUBIC)
+            paint(scene, framed[..., 1] / np.float32(255), framed[..., 0])
+            mesh = moved(mesh, matrix)
+        points = self._template.label(mesh)
+
+        covers = [np.zeros_like(scene)]
+        if "glasses" in has:
+            placement = Placement.between(self._template.mean, mesh)
+            covers.append(props.glasses(scene, mesh, placement, rng))
+        if "hair" in has:
+            covers.append(props.hair(scene, mesh, rng))
+        if "hat" in has:
+            covers.append(props.hat(scene, mesh, clutter, rng))
+        if "hand" in has:
+            covers.append(props.hand(scene, points, rng))
+        if "thing" in has:
+            covers.append(props.thing(scene, points, clutter, rng))
+        x, y = np.rint(points).astype(int).clip(0, SIDE - 1).T
+        visible = np.max([cover[y, x] for cover in covers], axis=0) < _HIDDEN_FROM
+        return Sample(image=exposed(scene, rng), points=points, visible=visible, person=person)
+
+
+def _retouched(photo: Photo, has: set[str], rng: np.random.Generator) -> tuple[Array, Array]:
+    grey, mesh = photo.grey.astype(np.float32), photo.mesh.copy()
+    grey *= np.clip(rng.uniform(*_LEAST_TONE_RANGE) / (tone_at(grey, mesh) + 1), 1, _MOST_GAIN)
+    if "made up" in has:
+        retouching.make_up(grey, mesh, rng)
+    elif "bearded" in has:
+        retouching.grow_beard(grey, mesh, rng)
+    if "dark skin" in has and tone_at(grey, mesh) > _DARKENED_FROM:
+        retouching.darken_skin(grey, mesh, rng)
+    if has & {"shut eyes", "lowered lids"}:
+        amount = 1 if "shut eyes" in has else rng.uniform(0.3, 0.85)
+        retouching.lower_lids(grey, mesh, (amount, 0 if "winking" in has else amount), rng)
+    return grey, mesh
