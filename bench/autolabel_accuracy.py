@@ -1,27 +1,32 @@
 """How close the automatic labels come to people's, and how often a photo is refused.
 
-`python -m bench.autolabel_accuracy [skin] [hands] [tones] [faces] [video]` prints the tables of
-docs/automatic-labels.md.
+`python -m bench.autolabel_accuracy [skin] [hands] [palms] [clips] [tones] [faces] [video]` prints
+the tables of docs/automatic-labels.md.
 """
 
 import sys
+import time
 from itertools import islice
 
 import numpy as np
 
 import pdmcore
 from pdmcore import autolabel, synthetic
+from pdmcore._base.opencv import cv2
 from pdmcore.images import list_images
 from pdmcore.video import read_frames
 from support.autolabel_errors import (
     IBUG_EYES,
     IMM_EYES,
+    WRONG_TIP,
     attempt,
     eye_errors,
     hand_errors,
     imm_faces,
+    load_palms,
     real_hand_errors,
     skin_overlaps,
+    tip_error,
 )
 from support.trials import DATA
 
@@ -62,6 +67,63 @@ def hands():
     table(["40 photos", *HAND_HEADER], rows)
 
 
+def tip_counts(errors):
+    return [len(errors), np.sum(~np.isnan(errors)), np.sum(errors > WRONG_TIP)]
+
+
+def lightness(image, joints):
+    """CIE L*, from 0 to 100, of the skin between the knuckles and the thumb's root."""
+    inside = np.zeros(image.shape[:2], np.uint8)
+    corners = joints[[0, 1, 2, 5, 9, 13, 17]]
+    corners = np.rint(corners[np.isfinite(corners[:, 0])]).astype(np.int32)
+    cv2.fillConvexPoly(inside, cv2.convexHull(corners), 1)
+    return np.median(cv2.cvtColor(image, cv2.COLOR_BGR2Lab)[inside > 0, 0]) / 2.55
+
+
+def palms():
+    data, in_view = load_palms()
+    photos = [(data.image(index), joints) for index, joints in enumerate(data.shapes)]
+    errors = np.array([tip_error(*photo) for photo in photos])
+    light = np.array([lightness(*photo) for photo in photos])
+    odd = np.arange(len(data)) % 2 == 1
+    groups = {
+        "five tips in view": in_view,
+        "even numbers, on which the rules were set": in_view & ~odd,
+        "odd numbers": in_view & odd,
+    }
+    tones = {
+        "under 55": light < 55,
+        "55 to 70": (light >= 55) & (light < 70),
+        "over 70": light >= 70,
+    }
+    groups |= {f"odd, lightness {name}": in_view & odd & tone for name, tone in tones.items()}
+    groups |= {f"all, lightness {name}": in_view & tone for name, tone in tones.items()}
+    groups["a tip at the frame or beyond"] = ~in_view
+    rows = [[name, *tip_counts(errors[group])] for name, group in groups.items()]
+    table(["palms", "photos", "labelled", "wrong"], rows)
+
+
+def clips():
+    rows = []
+    for name in ("hand_back", "hand_palm"):
+        video = DATA / "clips" / f"{name}.mp4"
+        joints = np.load(video.with_suffix(".npz"))["points"][:, 0, :, :2]
+        errors, times = [], []
+        with read_frames(video) as source:
+            for frame in source:
+                if frame.index * 180 % len(joints) < 180:
+                    start = time.perf_counter()
+                    errors.append(tip_error(frame.image, joints[frame.index]))
+                    times.append(time.perf_counter() - start)
+        refusals = 1000 * np.array(times)[np.isnan(errors)]
+        start = time.perf_counter()
+        autolabel.label_set(video)
+        speeds = [*np.percentile(refusals, [50, 95]), time.perf_counter() - start]
+        rows.append([name, *tip_counts(np.array(errors)), *(f"{one:.1f}" for one in speeds)])
+    timed = ["a refusal, median ms", "95th percentile", "label_set, s"]
+    table(["clip", "frames tried", "labelled", "wrong", *timed], rows)
+
+
 def tones():
     rows = []
     for tone in (0, 0.25, 0.5, 0.75, 1):
@@ -96,6 +158,6 @@ def video():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (skin, hands, tones, faces, video)}
+    parts = {part.__name__: part for part in (skin, hands, palms, clips, tones, faces, video)}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -21,6 +21,7 @@ ARGUMENTS = {
         np.linalg.inv(SKIN.covariance),
     ),
     "k_curvature": (resample(SCENE.points, 1500), 31),
+    "line_scores": reference.furrowed_scene(),
 }
 
 

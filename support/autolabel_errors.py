@@ -11,6 +11,8 @@ from pdmcore.images import list_images
 from support.trials import DATA
 
 TIPS = [6, 17, 27, 37, 47]  # in the people's labels of the hands
+JOINT_TIPS = [4, 8, 12, 16, 20]
+WRONG_TIP = 0.1  # of the hand
 IMM_EYES, IBUG_EYES = (slice(21, 29), slice(13, 21)), (slice(36, 42), slice(42, 48))
 
 
@@ -71,6 +73,25 @@ def real_hand_errors(degrees=0, mirrored=False, scale=1.0):
         for at, truth in enumerate(data.shapes)
     ]
     return np.array([one for one in errors if one is not None]) / scale
+
+
+def load_palms():
+    """The `palms`, and which (n,) have all five tips five pixels or more from the frame."""
+    data = pdmcore.Dataset.load(DATA / "palms")
+    tips = data.shapes[:, JOINT_TIPS]
+    return data, ((tips >= 5) & (tips <= 218)).all(axis=(1, 2))
+
+
+def tip_error(image, joints):
+    """The worst tip's distance from the 21 `joints`' own, over their longer side. It is NaN if the
+    hand is refused, and infinite if it is labelled although a tip is out of the picture."""
+    labels = attempt(autolabel.hand, image)
+    if labels is None:
+        return np.nan
+    tips = np.array([place for name, place in labels.keypoints.items() if name.endswith("tip")])
+    size = (np.nanmax(joints, axis=0) - np.nanmin(joints, axis=0)).max()
+    worst = np.linalg.norm(tips - joints[JOINT_TIPS], axis=1).max()
+    return np.inf if np.isnan(worst) else worst / size
 
 
 def eye_errors(data, eyes):

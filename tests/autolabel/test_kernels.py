@@ -32,6 +32,12 @@ def test_k_curvature_matches_its_twin():
     assert expected.min() < -0.9 < 0.9 < expected.max()
 
 
+def test_line_scores_match_their_twin_and_favour_the_furrow():
+    scores = kernels.line_scores(*reference.furrowed_scene())
+    assert np.allclose(scores, reference.line_scores(*reference.furrowed_scene()), atol=1e-3)
+    assert scores.argmax() == 0
+
+
 @pytest.mark.parametrize("user_cache", [True, False])
 def test_kernels_run_from_an_install_that_cannot_be_written_to(tmp_path, user_cache):
     # A file in a folder's place stops every user, root included, from writing there.

@@ -13,6 +13,13 @@ DARK_LUMA = 30.0
 FULL_LUMA = 140.0
 _BLOCK = 2048  # pixels handled at a time, so that they stay in the processor's cache
 
+# Of `line_scores`, for steps of two samples and fingers about 25 samples wide.
+BANK_STEPS = 3.0  # from a furrow to each of its banks
+STEP_COST = 0.35  # the depth that the grain of skin reaches
+LEAST_ROOM = 10.0  # samples: a line nearer to the edge would cut off less than a finger
+ROOM_A_STEP = 0.6  # how fast the room must grow, as a line leaves the edge
+GIVE_UP = 6.0  # below its best, a line is not followed further
+
 
 @compiled
 def chrominance(pixels: Array, ratios: bool) -> Array:
@@ -87,3 +94,38 @@ def k_curvature(outline: Array, k: int) -> Array:
         cosine = (ax * bx + ay * by) / np.sqrt((ax * ax + ay * ay) * (bx * bx + by * by) + tiny)
         result[i] = math.copysign(np.sqrt(abs(half - half * cosine)), ax * by - ay * bx)
     return result
+
+
+@compiled
+def line_scores(
+    floor: Array, banks: Array, room: Array, starts: Array, steps: Array, count: int
+) -> Array:
+    """How well each of n straight lines follows a dark furrow: its best running sum (n,) float32.
+
+    A line leaves its point of `starts` (n, 2) by up to `count` of its `steps` (n, 2). Each step
+    gains by how far `floor` there lies below `banks` on both sides, up to 1, less `STEP_COST`. It
+    loses 1 where the line has too little `room`, which is the distance to the region's edge. The
+    three maps are (height, width) float32.
+    """
+    height, width = floor.shape
+    scores = np.zeros(len(starts), np.float32)
+    for line in range(len(starts)):
+        dx, dy = steps[line, 0], steps[line, 1]
+        total = 0.0
+        for step in range(1, count + 1):
+            x, y = starts[line, 0] + step * dx + 0.5, starts[line, 1] + step * dy + 0.5
+            across_x, across_y = -BANK_STEPS * dy, BANK_STEPS * dx
+            if not abs(across_x) <= x < width - abs(across_x):
+                break
+            if not abs(across_y) <= y < height - abs(across_y):
+                break
+            if room[int(y), int(x)] < min(LEAST_ROOM, ROOM_A_STEP * (step - 3)):
+                total -= 1
+            else:
+                left = banks[int(y + across_y), int(x + across_x)]
+                right = banks[int(y - across_y), int(x - across_x)]
+                total += min(max(min(left, right) - floor[int(y), int(x)], 0), 1) - STEP_COST
+            scores[line] = max(scores[line], total)
+            if total < scores[line] - GIVE_UP:
+                break
+    return scores

@@ -12,6 +12,7 @@ from pdmcore.images import as_pixels
 
 Channels = Literal["bgr", "rgb"]
 _GREY_SPREAD = 3  # levels between a pixel's channels that compression leaves in a grey photo
+_LONGEST_STEP = 1.5  # pixels between samples; a longer one would alias
 
 
 def colour_photo(image: ImageLike, channels: Channels = "bgr") -> Array:
@@ -41,9 +42,8 @@ class View:
     def of(cls, photo: Array, matrix: Array, size: tuple[int, int]) -> "View":
         """Resamples `photo` to `size` (width, height) without aliasing; its edge is repeated."""
         source, local = photo, matrix
-        while np.linalg.norm(local[:, 0]) > 1.5 and min(source.shape[:2]) >= 4:
-            even = source[: source.shape[0] // 2 * 2, : source.shape[1] // 2 * 2]
-            source = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        while np.linalg.norm(local[:, 0]) > _LONGEST_STEP and min(source.shape[:2]) >= 4:
+            source = _halved(source)
             local = (local - [[0, 0, 0.5], [0, 0, 0.5]]) / 2
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         pixels = cv2.warpAffine(source, local, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
@@ -75,6 +75,36 @@ class View:
     def from_photo(self, points: Array) -> Array:
         """Points (..., 2) of the photo, in this view."""
         return np.asarray((points - self.matrix[:, 2]) @ np.linalg.inv(self.matrix[:, :2]).T)
+
+
+class Pyramid:
+    """A photo of which several reduced views are wanted. It is halved only once for them all."""
+
+    def __init__(self, photo: Array) -> None:
+        self._levels = [photo]
+
+    def window(self, low: Array, high: Array, step: float) -> View:
+        """As `View.window`."""
+        level = 0
+        while step / 2**level > _LONGEST_STEP and min(self._levels[level].shape[:2]) >= 4:
+            level += 1
+            if level == len(self._levels):
+                self._levels.append(_halved(self._levels[-1]))
+        size = 2**level
+        first = (size - 1) / 2  # where the level's first pixel lies in the photo
+        low, high = (low - first) / size, (high - first) / size
+        view = View.window(self._levels[level], low, high, step / size)
+        return View(view.pixels, size * view.matrix + (0, 0, first))
+
+    def thumbnail(self, side: int) -> View:
+        """The whole photo, reduced if its longer side is above `side` pixels."""
+        step = max(1.0, max(self._levels[0].shape[:2]) / side)
+        return self.window(np.zeros(2), np.full(2, np.inf), step)
+
+
+def _halved(image: Array) -> Array:
+    even = image[: image.shape[0] // 2 * 2, : image.shape[1] // 2 * 2]
+    return cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
 def sample(image: Array, points: Array) -> Array:

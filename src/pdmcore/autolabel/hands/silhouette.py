@@ -1,6 +1,5 @@
 """From skin colour to the outer boundary of a hand, at a standard size."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,105 +8,64 @@ from scipy.ndimage import gaussian_filter1d
 from pdmcore._base.arrays import Array
 from pdmcore._base.opencv import cv2
 from pdmcore.autolabel.curves import arc_lengths, resample
-from pdmcore.autolabel.photo import View, sample
+from pdmcore.autolabel.kernels import DARK_LUMA
+from pdmcore.autolabel.photo import sample
 from pdmcore.autolabel.skin import SkinRule
 
 RADIUS = 56  # samples in the radius of a region's largest inscribed circle, at the standard size
-_LEAST_RADIUS = 10  # pixels; in a smaller palm a finger is under four pixels wide
-_REACH = 6.0  # radii from the palm's centre; finger tips are within about 3.5
-_REGIONS = 3  # two hands and a face
 _RING = 0.5  # radii: the longest break in a finger that is bridged
 _LEAST_PIECE = 0.06  # square radii: the area of a finger's last joint
 _FINGER_WIDTH = (0.2, 0.7)  # radii
-_NAIL = 21  # samples: the length of a nail
-_RARE = 1  # of every fourth sample of the background, how many may share a nail's colour
+_GAP = 35  # samples: the widest gap between fingers that their shadow fills
+_DULL = 0.62  # of the vividness on both sides
+_LUMA = (0.114, 0.587, 0.299)  # the shares of blue, green and red
+_USUAL_VIVIDNESS = 100  # levels given to the skin's mean colour
+_MOST_VIVIDNESS = 115  # so that skin between two red patches is not taken for dull
 _SNAP = 3.0  # samples to each side of the colour boundary in which the true edge is sought
 
 
-@dataclass(frozen=True, kw_only=True)
-class Parting:
-    """A way to part fingers: a strip of skin colour is cut out if it is narrow and dark."""
-
-    width: int
-    """The strip is narrower than this many samples."""
-    darkness: float
-    """It is darker than this share of what lies on both sides of it."""
-
-
-PARTINGS = (
-    Parting(width=7, darkness=0.62),  # the line where fingers meet
-    Parting(width=35, darkness=0.75),  # a whole gap filled with shadow
-    Parting(width=1, darkness=0.0),  # nothing
-)
-"""In the order tried."""
-
-
 @dataclass(frozen=True)
-class Region:
-    """A patch of skin: a `view` round it at the standard size, and a `seed` (x, y) deep inside."""
+class Silhouette:
+    """BGR `pixels` at the standard size, with two uint8 masks: all their `skin`, and the one region
+    that may be the hand, made `solid`."""
 
-    view: View
-    seed: Array
-
-
-def regions(photo: Array, thumbnail: View, rule: SkinRule) -> Iterator[Region]:
-    """Yields the largest patches of skin, largest first."""
-    found, _ = cv2.findContours(
-        rule.mask(thumbnail.pixels), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
-    )
-    for boundary in sorted(found, key=cv2.contourArea, reverse=True)[:_REGIONS]:
-        left, top, width, height = cv2.boundingRect(boundary)
-        solid = np.zeros((height + 2, width + 2), np.uint8)
-        cv2.drawContours(solid, [boundary], 0, (1,), -1, offset=(1 - left, 1 - top))
-        _, depth, _, (x, y) = cv2.minMaxLoc(cv2.distanceTransform(solid, cv2.DIST_L2, 5))
-        radius = depth * thumbnail.step
-        if radius < _LEAST_RADIUS or depth < 3:
-            continue
-        centre = thumbnail.to_photo(np.array([x + left - 1, y + top - 1]))
-        low, high = thumbnail.to_photo(np.array([[left, top], [left + width, top + height]]))
-        # A ring or a small thumbnail may have cut fingers off the patch.
-        low = np.maximum(
-            np.minimum(low - radius / 2, centre - 4 * radius), centre - _REACH * radius
-        )
-        high = np.minimum(
-            np.maximum(high + radius / 2, centre + 4 * radius), centre + _REACH * radius
-        )
-        view = View.window(photo, low, high, radius / RADIUS)
-        yield Region(view, view.from_photo(centre))
+    pixels: Array
+    skin: Array
+    solid: Array
 
 
-def silhouette(region: Region, rule: SkinRule, parting: Parting) -> Array:
-    """The region as a solid mask, uint8."""
-    mask = rule.mask(region.view.pixels)
-    mask |= _nails(region.view.pixels, mask)
-    red = cv2.extractChannel(region.view.pixels, 2)
-    beside = cv2.morphologyEx(red, cv2.MORPH_CLOSE, np.ones((parting.width,) * 2, np.uint8))
-    mask &= cv2.compare(red, cv2.convertScaleAbs(beside, alpha=parting.darkness), cv2.CMP_GE)
+def silhouette(pixels: Array, rule: SkinRule, seed: Array) -> Silhouette:
+    """The region of skin round the point `seed`, with any fingers that rings have cut off it."""
+    mask = rule.mask(pixels)
+    mask = cv2.subtract(mask, _shadows(pixels, mask))
     mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
     found, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     solid = np.zeros_like(mask)
     pieces = [piece for piece in found if cv2.contourArea(piece) > _LEAST_PIECE * RADIUS**2]
-    pieces.sort(key=lambda piece: -cv2.pointPolygonTest(piece, region.seed.tolist(), True))
+    pieces.sort(key=lambda piece: -cv2.pointPolygonTest(piece, seed.tolist(), True))
     if pieces:
         cv2.drawContours(solid, pieces, 0, (255,), -1)
     for piece in pieces[1:]:
-        _rejoin(solid, piece[:, 0], region.seed)
-    return solid
+        _rejoin(solid, piece[:, 0], seed)
+    return Silhouette(pixels, mask, solid)
 
 
-def _nails(pixels: Array, mask: Array) -> Array:
-    """Patches beside the skin that are bright, not cold in colour, and unlike the background."""
-    near = cv2.dilate(mask, np.ones((_NAIL, _NAIL), np.uint8)) > 0
-    colours = cv2.cvtColor(pixels, cv2.COLOR_BGR2YCrCb)
-    luma, red, blue = (np.asarray(plane, np.uint16) for plane in cv2.split(colours))
-    bins = (luma // 32 * 64 + red // 4) * 64 + blue // 4
-    in_background = np.bincount(bins[::2, ::2][~near[::2, ::2]], minlength=8 * 64 * 64)
-    bright = luma > 0.8 * cv2.mean(colours, mask)[0]
-    warm = (red > 130) & (blue < 132)
-    nails = near & (mask == 0) & bright & warm
-    nails[nails] = in_background[bins[nails]] <= _RARE
-    marked = np.where(nails, np.uint8(255), np.uint8(0))
-    return cv2.morphologyEx(marked, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+def _shadows(pixels: Array, mask: Array) -> Array:
+    """255 on strips that are much duller than the skin on both sides of them.
+
+    Light that has bounced off the fingers gives the gaps between them skin's hue, but less of it.
+    """
+    colour = np.array(cv2.mean(pixels, mask)[:3])
+    hue = colour - colour.mean()
+    vividness = cv2.transform(pixels, _USUAL_VIVIDNESS * hue[None] / (hue @ hue + 1))
+    # As for skin's colour itself, half of the loss that shade causes is made up.
+    lumas = np.maximum(np.arange(256), DARK_LUMA)
+    gains = np.sqrt(colour @ _LUMA / lumas).astype(np.float32)
+    gain = cv2.LUT(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), np.maximum(gains, 1))
+    vividness = cv2.multiply(vividness, gain, dtype=cv2.CV_8U)
+    skin = cv2.copyTo(np.minimum(vividness, _MOST_VIVIDNESS), mask)
+    beside = cv2.morphologyEx(skin, cv2.MORPH_CLOSE, np.ones((_GAP, _GAP), np.uint8))
+    return cv2.compare(vividness, cv2.convertScaleAbs(beside, alpha=_DULL), cv2.CMP_LT)
 
 
 def _rejoin(solid: Array, piece: Array, palm: Array) -> None:

@@ -16,12 +16,13 @@ _PALM_RADII = 2.38
 _PALM_FINGERS = 1.35
 _PLAY = 0.08  # palm lengths: how far the bend of the wrist is expected from there
 _NEAREST = 0.01  # palm lengths: points within this of the nearest share in the choice
-_LEAST_SHOWN = 0.75  # of the palm's length, when a sleeve or the frame cuts it
+_LEAST_SHOWN = 0.58  # of the palm's length, when a sleeve or the frame cuts it
 _RISE = 0.05  # palm lengths: once this far past its nearest, the outline is leaving the fingers
-_NEAREST_CUFF = 0.7  # palm lengths: a corner nearer to the fingers belongs to the hand itself
+_NEAREST_CUFF = 0.6  # palm lengths: a corner nearer to the fingers belongs to the hand itself
 _FARTHEST_WRIST = 1.3  # palm lengths: beyond this it is all forearm
 _CORNER = 0.55  # the k-curvature where the outline turns along a cuff or the frame: 67°
-_WIDTH = (0.35, 0.95)  # of the wrist, in palm lengths
+_NARROWEST = 0.95  # radii: less than any wrist's width
+_WIDTH = (0.35, 1.1)  # in palm lengths, from a slim wrist to a palm that the frame cuts
 
 
 def find_wrist(digits: Digits, solid: Array) -> tuple[float, float]:
@@ -29,7 +30,8 @@ def find_wrist(digits: Digits, solid: Array) -> tuple[float, float]:
     valleys = digits.valleys
     root = valleys[1:3].mean(axis=0)
     finger = float(np.linalg.norm(digits.tips[2] - root))
-    palm = (_PALM_RADII * _palm_radius(digits, solid) + _PALM_FINGERS * finger) / 2
+    radius = _palm_radius(digits, solid)
+    palm = (_PALM_RADII * radius + _PALM_FINGERS * finger) / 2
     reach = distances(digits.outline, root) / palm
     outward = np.sign(cv2.contourArea(digits.outline.astype(np.float32), oriented=True))
     corners = outward * k_curvature(digits.outline, max(2, round(0.13 * palm)))
@@ -40,10 +42,14 @@ def find_wrist(digits: Digits, solid: Array) -> tuple[float, float]:
     level = float(reach[thumb_side] @ weights / weights.sum())
     # The less arm shows, the less its bend can be judged.
     level = 1 + (level - 1) * float(np.clip((reach[thumb_side].max() - 1) / (3 * _PLAY), 0, 1))
-    first, last = (
-        float(np.interp(level, np.maximum.accumulate(reach[run]), run))
-        for run in (thumb_side, far_side)
+    # Where a cuff has rounded corners, the two sides would meet along it: the wrist is before that.
+    levels = np.linspace(level, _NEAREST_CUFF, 30)
+    firsts, lasts = (
+        np.interp(levels, np.maximum.accumulate(reach[run]), run) for run in (thumb_side, far_side)
     )
+    widths = distances(at(digits.outline, firsts), at(digits.outline, lasts))
+    wide = int((widths > _NARROWEST * radius).argmax())
+    first, last = float(firsts[wide]), float(lasts[wide])
     # The opposite point is halfway between the one as far from the fingers and the nearest one.
     across = distances(digits.outline[far_side], at(digits.outline, np.array([first]))[0]) / palm
     weights = np.exp((across.min() - across) / _NEAREST)
@@ -60,7 +66,7 @@ def _down_the_arm(tip: float, valley: float, reach: Array, corners: Array, palm:
     `reach` is each point's distance from the fingers' root, in lengths of the `palm`.
     """
     step = 1 if tip > valley else -1
-    first = int(tip + step * abs(valley - tip) / 2)
+    first = int(np.clip(tip + step * abs(valley - tip) / 2, 0, len(reach) - 1))
     run = np.arange(first, len(reach) if step > 0 else -1, step)
     risen = reach[run] > np.minimum.accumulate(reach[run]) + _RISE
     turning_back = risen & (gaussian_filter1d(reach[run], 0.04 * palm, order=1) < 0)
@@ -70,7 +76,7 @@ def _down_the_arm(tip: float, valley: float, reach: Array, corners: Array, palm:
         run = run[: ended.argmax() + 1]
     run = run[reach[run].argmin() :]
     if reach[run].max() < _LEAST_SHOWN:
-        raise LabelError("the wrist is hidden or out of the photo")
+        raise LabelError("the wrist and much of the palm are hidden or out of the photo")
     return run
 
 
