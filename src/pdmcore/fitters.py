@@ -145,7 +145,7 @@ class AAM(Model):
     @cached_property
     def appearance(self) -> Appearance:
         """The texture model and the combined appearance model."""
-        return Appearance(self.shape_model, **self._contents.group("appearance"))
+        return Appearance.from_tensors(self.shape_model, self._contents.group("appearance"))
 
     def render(self, parameters: ArrayLike = ()) -> Array:
         """The object for appearance parameters (k,), over black: BGR, uint8, (H, W, 3)."""

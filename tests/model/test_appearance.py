@@ -3,6 +3,7 @@ import pytest
 
 import pdmcore
 from pdmcore import synthetic
+from pdmcore.model.packed_modes import pack_modes, unpack_modes
 from pdmcore.shape import mesh
 
 
@@ -47,3 +48,16 @@ def test_a_render_is_a_hand_that_changes_with_the_parameters(aam):
     assert abs(textured.astype(int) - mean).max() > 10
     with pytest.raises(pdmcore.Error, match="modes"):
         aam.render(np.zeros(999))
+
+
+def test_packed_modes_are_small_and_draw_nearly_the_same_textures():
+    rng = np.random.default_rng(0)
+    modes = np.linalg.qr(rng.normal(size=(3000, 40)))[0].T
+    variances = 300 / np.arange(1, 41) ** 1.5
+    packed = pack_modes(modes, variances)
+    assert packed.nbytes < modes.astype(np.float32).nbytes / 4
+    parameters = rng.normal(size=40) * np.sqrt(variances)
+    errors = parameters @ (unpack_modes(packed, *modes.shape) - modes)
+    assert errors.std() < 0.1 * (parameters @ modes).std()
+    with pytest.raises(pdmcore.Error, match="damaged"):
+        unpack_modes(packed[:-100], *modes.shape)

@@ -13,7 +13,7 @@ from pdmcore.training.regress.compression import FeatureCompression
 from pdmcore.training.regress.local import DESCRIPTOR_MEAN, LocalRegression, OffsetRegressors
 from pdmcore.training.regress.quantising import quantise
 from pdmcore.training.regress.ridge import FoldedRidge
-from pdmcore.training.regress.stage import Stage
+from pdmcore.training.regress.stage import Patches, Stage
 from pdmcore.training.states import POSE_TERMS, ShapeBasis, as_complex, as_pairs
 
 
@@ -121,7 +121,7 @@ def test_a_stage_learns_to_undo_offsets_that_its_features_show(rng, regression):
 
     stage = Stage(basis, descriptors, values=values, states=states, folds=np.arange(1200) % FOLDS)
     if regression == "local":
-        stage.add_local(descriptors, labels, np.ones(1200, bool))
+        stage.add_local(Patches.of(descriptors), labels, np.ones(1200, bool))
     else:
         stage.add_global(changes, row_weights, most_inputs=60, first_penalty=0.1)
     held_out, steps = stage.finish(row_weights, most_rank=basis.n_terms)

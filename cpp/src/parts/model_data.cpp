@@ -43,9 +43,11 @@ ModelData::ModelData(std::string_view model_kind, const Tensors& tensors)
   if (tensors.has("detector")) detector = read_detector(tensors.group("detector"), space, plan);
   if (tensors.has("places")) places = UsualPlaces(tensors);
   if (kind == "aam" && tensors.has("appearance")) {
-    tensors.group("appearance")
-        .leave_for_python({"texture_mean", "texture_modes", "texture_variances", "shape_weights",
-                           "modes", "variances", "triangles", "pixels", "spacing", "tint"});
+    const Tensors appearance = tensors.group("appearance");
+    appearance.leave_for_python({"texture_mean", "texture_variances", "shape_weights", "modes",
+                                 "variances", "triangles", "pixels", "spacing", "tint"});
+    const bool is_version_1 = appearance.has("texture_modes");
+    appearance.leave_for_python({is_version_1 ? "texture_modes" : "packed_texture_modes"});
   }
   tensors.refuse_unread();
 }

@@ -1,6 +1,8 @@
 // The memory and the settings of the fit in progress.
 #pragma once
 
+#include <optional>
+
 #include "base/deadline.hpp"
 #include "image/orientation_grid.hpp"
 #include "image/pyramid.hpp"
@@ -43,6 +45,8 @@ struct Scratch {
   std::span<const Pin> pins;
   std::span<Point> history;         ///< the part not yet written
   std::uint64_t search_number = 0;  ///< counts the calls of `begin_search`
+  /// The angle at which the search began, unless it skips the coarse steps as a tracker's does.
+  std::optional<float> start_angle;
   std::vector<std::any> workspaces;
 
  private:

@@ -83,6 +83,7 @@ void Search::lap(std::size_t step) {
 
 void Search::run(Shape& shape, int first_step) {
   scratch_.begin_search();
+  scratch_.start_angle = first_step == 0 ? std::optional(shape.pose.angle()) : std::nullopt;
   scratch_.obey_pins(shape, kStartSlack);
   scratch_.record(shape);
   unfinished_step_ = first_step;

@@ -1,6 +1,7 @@
 """An AAM's texture model and combined appearance model, and the pictures that they make."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike
 from pdmcore._base.arrays import Array
 from pdmcore._base.boxes import bounding_box
 from pdmcore.errors import InputError
+from pdmcore.model.packed_modes import unpack_modes
 from pdmcore.shape.mesh import locate
 from pdmcore.shape.model import ShapeModel
 
@@ -48,6 +50,16 @@ class Appearance:
     pixels: Array
     spacing: Array
     tint: Array
+
+    @classmethod
+    def from_tensors(cls, shape_model: ShapeModel, tensors: dict[str, Array]) -> Self:
+        """The models that a file's `appearance` tensors hold."""
+        fields = dict(tensors)
+        if (packed := fields.pop("packed_texture_modes", None)) is not None:
+            mean, count = fields["texture_mean"], len(fields["texture_variances"])
+            modes = unpack_modes(packed, count, mean.size)
+            fields["texture_modes"] = modes.reshape(count, *mean.shape)
+        return cls(shape_model, **fields)
 
     def split(self, parameters: ArrayLike = ()) -> tuple[Array, Array]:
         """The shape parameters and the texture parameters for appearance parameters."""

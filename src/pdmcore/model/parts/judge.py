@@ -11,6 +11,7 @@ from pdmcore.model.parts.base import Judge
 from pdmcore.model.parts.features import Experts
 
 _CERTAIN_LOG_ODDS = 30
+_EXPERT_OUTPUTS = 4  # `Experts` lists them
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -60,3 +61,13 @@ class PointwiseJudge(Judge):
             hidden_error=0.0,
             blind_error=0.0,
         )
+
+    @classmethod
+    def blind(cls, n_points: int, scale: float) -> Self:
+        """The same without trained experts, for fits of which only the points are wanted."""
+        weights = np.zeros((n_points, _EXPERT_OUTPUTS, _core.DESCRIPTOR_SIZE), np.int8)
+        zeros = np.zeros(weights.shape[:2])
+        experts = Experts(
+            scale=scale, points=np.arange(n_points), weights=weights, gains=zeros, biases=zeros
+        )
+        return cls.always_sure(experts, np.zeros((n_points, 2, _core.JUDGE_NEIGHBOURS), int))

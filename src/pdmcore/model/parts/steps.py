@@ -80,3 +80,15 @@ class GaussNewtonStep(Step):
     mean: Array  # (texture values,)
     modes: Array  # (texture modes, texture values)
     precision: float  # of one residual
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class PriorStep(Step):
+    """Pulls the fit towards the start's angle, the usual angles and the mean shape."""
+
+    kind = "prior"
+
+    usual_angles: Array  # (angles, 2) in radians, and whether the pose is mirrored
+    turn_deviation: float  # of a fit's angle, for an object that lies as expected; in radians
+    turn_pull: float  # the share of such a turn that is taken back
+    shape_pull: Array  # (modes, modes) from the parameters to what is taken off them

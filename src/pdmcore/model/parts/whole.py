@@ -13,7 +13,8 @@ class AppearancePart(Part):
     """An AAM's models of texture and appearance. `Appearance` says what each field is."""
 
     texture_mean: Array
-    texture_modes: Array
+    texture_modes: Array | None = None  # only in format version 1
+    packed_texture_modes: Array | None = None  # the same, from `pack_modes`
     texture_variances: Array
     shape_weights: Array
     modes: Array

@@ -10,7 +10,7 @@ import numpy as np
 from pdmcore._base.arrays import Array
 from pdmcore._base.opencv import cv2
 from pdmcore.training.augment.backgrounds import random_background
-from pdmcore.training.augment.crops import Thumbnail
+from pdmcore.training.augment.crops import GREY_WEIGHTS, Thumbnail
 from pdmcore.training.states import as_pairs, longer_side
 
 _BACKDROPS = 40
@@ -26,7 +26,10 @@ class Disguise:
         self, thumbnails: list[Thumbnail], strength: float, rng: np.random.Generator
     ) -> None:
         self._strength = strength
-        self._backdrops = [random_background(thumbnails, rng) for _ in range(_BACKDROPS)]
+        backdrops = [random_background(thumbnails, rng) for _ in range(_BACKDROPS)]
+        self._backdrops = [
+            each if each.ndim == 2 else cv2.transform(each, GREY_WEIGHTS) for each in backdrops
+        ]
 
     def __call__(self, image: Array, points: Array, rng: np.random.Generator) -> Array:
         """The image, in which the object is at `points`, perhaps changed."""

@@ -32,14 +32,16 @@ def box_starts(
     rng: np.random.Generator,
     *,
     wide_share: float = WIDE_SHARE,
+    turned: bool = True,
 ) -> Array:
     """A start state for each shape (n, points), from a careless box round it.
 
-    `rotations` are the objects' own in their photos, in radians. The boxes are upright there.
+    `rotations` are the objects' own in their photos, in radians. The boxes are upright there, but
+    for the wide ones if those are `turned`.
     """
     count = len(points)
     wide = rng.random(count) < wide_share
-    further = np.where(wide, rng.uniform(-_WIDE_ROTATION, _WIDE_ROTATION, count), 0)
+    further = np.where(wide & turned, rng.uniform(-_WIDE_ROTATION, _WIDE_ROTATION, count), 0)
     to_photo = np.exp(1j * (rotations + further))
     low, high = corners(points * to_photo[:, None])
     size = high - low

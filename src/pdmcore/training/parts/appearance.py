@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from pdmcore._base.arrays import Array
+from pdmcore.model.packed_modes import pack_modes
 from pdmcore.model.parts.features import Texture
 from pdmcore.model.parts.whole import AppearancePart
 from pdmcore.shape.pca import principal_components
@@ -134,7 +135,7 @@ class AppearanceData:
         by_channel = (self.layout.texture.channels, len(self.layout.pixels))
         return AppearancePart(
             texture_mean=models.texture.mean.reshape(by_channel),
-            texture_modes=models.texture.modes.reshape(-1, *by_channel),
+            packed_texture_modes=pack_modes(models.texture.modes, models.texture.variances),
             texture_variances=models.texture.variances,
             shape_weights=models.shape_weights,
             modes=models.combined.modes,

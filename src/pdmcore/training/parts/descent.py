@@ -17,9 +17,15 @@ from pdmcore.training.augment.disguises import Disguise
 from pdmcore.training.augment.starts import WIDE_SHARE, box_starts, jittered
 from pdmcore.training.folds import MODELS
 from pdmcore.training.parts.session import Session
-from pdmcore.training.regress.stage import Stage
+from pdmcore.training.regress.stage import Patches, Stage
 from pdmcore.training.states import POSE_TERMS
 
+LEAST_GROWTH = 1.65
+"""Each stage should be this many times as fine as the last, on average. Fold models of a few photos
+can be so poor that their error never calls for the detail that would mend it."""
+
+# Scarce photos get fewer wide starts, as what little they teach should serve the usual ones.
+_SCARCE_WIDE_SHARE = 0.2
 _MOST_ENLARGEMENT = 1.25  # sampling this much finer than the photos still helps a little
 _LEAST_FINEST_WIDTH = 64  # samples across the object, which even tiny objects gain from
 _TRUE_SHAPE_SHARE = 0.1  # of the starts, which have the true shape and not the mean
@@ -40,28 +46,17 @@ _REPEAT_BELOW = (150, 60, 20, 12)  # photos; below each count, the last stage ru
 
 
 class Descent:
-    """The training starts, and each model's steps so far.
+    """The training starts, and each model's steps so far."""
 
-    Args:
-        wide_share: of the starts, which are far out. The rest are like those of `evaluate`.
-        disguise: for the examples, which must then be grey.
-    """
-
-    def __init__(
-        self,
-        session: Session,
-        *,
-        n_starts: int,
-        rng: np.random.Generator,
-        wide_share: float = WIDE_SHARE,
-        disguise: Disguise | None = None,
-    ) -> None:
-        self._disguise = disguise
+    def __init__(self, session: Session, *, n_starts: int, rng: np.random.Generator) -> None:
         self._session = session
         self._rng = rng
         self._steps: list[list[RegressionStep]] = [[] for _ in range(MODELS)]
         self._penalty = _FIRST_PENALTY
-        examples, basis = session.examples, session.basis
+        examples, basis, scarcity = session.examples, session.basis, session.scarcity
+        thumbnails = examples.photos.thumbnails
+        self._disguise = Disguise(thumbnails, scarcity, rng) if scarcity > 0 else None
+        wide_share = WIDE_SHARE + scarcity * (_SCARCE_WIDE_SHARE - WIDE_SHARE)
 
         # Each example has some starts that go through the whole chain, then some that restart.
         each = max(2, round(n_starts / len(examples)))
@@ -90,9 +85,19 @@ class Descent:
         return min(max(width, coarsest), finest, useful_width) / extent
 
     def add_stage(
-        self, features: Descriptors | Texture, *, most_rank: int, most_inputs: int | None = None
+        self,
+        features: Descriptors | Texture,
+        *,
+        patches: Patches | None,
+        most_rank: int,
+        most_inputs: int | None = None,
     ) -> None:
-        """Learns one more update. Descriptors are compressed to `most_inputs` values for it."""
+        """Learns one more update.
+
+        Args:
+            patches: the features from which each landmark also learns by itself.
+            most_inputs: descriptors are compressed to this many values.
+        """
         basis = self._session.basis
         number = len(self._steps[0])
         states = self._states if number == 0 else self._restarted()
@@ -102,8 +107,8 @@ class Descent:
             basis, features, values=values, states=states, folds=self._folds, workers=workers
         )
         has_local = False
-        if isinstance(features, Descriptors) and number >= _FIRST_LOCAL_STAGE:
-            stage.add_local(features, self._labels, self._restarts)
+        if patches is not None and number >= _FIRST_LOCAL_STAGE:
+            stage.add_local(patches, self._labels, self._restarts)
             has_local = True
 
         changes = basis.changes(states, self._targets)
@@ -133,14 +138,15 @@ class Descent:
 
     def _measure(self, features: Descriptors | Texture, states: Array) -> Array:
         examples, basis = self._session.examples, self._session.basis
+        colour = isinstance(features, Texture) and features.reads_colour
         values = examples.measure(
             basis.sampler(features=features).features,
             states.reshape(len(examples), -1, basis.n_terms),
             scale=features.scale,
             reach=_FEATURE_REACH / features.scale + _ERROR_REACH * self.median_error(),
             rng=self._rng,
-            colour=isinstance(features, Texture) and features.reads_colour,
-            disguise=self._disguise,
+            colour=colour,
+            disguise=None if colour else self._disguise,
         )
         return values.reshape(len(states), -1)
 

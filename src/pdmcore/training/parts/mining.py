@@ -92,12 +92,13 @@ def mine_fits(
     n_photos = len(session.data)
     counts[Scene.SEARCHED] = int(np.clip(_SEARCHED_PER_PHOTO * n_photos, *_SEARCHED_RANGE))
     counts[Scene.EMPTY] = int(np.clip(_EMPTY_PER_PHOTO * n_photos, *_EMPTY_RANGE))
-    if session.data.mirror is None and not session.basis.model.reflect:
+    # An object that is too round for turned starts is too like its mirror image to refuse that.
+    if session.data.mirror is None and not session.basis.model.reflect and search.turned_starts:
         counts[Scene.MIRRORED] = session.pared(_MIRRORED)
     scenes = [scene for scene, count in counts.items() for _ in range(count)]
     chosen = session.examples.pick(len(scenes), rng)
     points, rotations = session.examples.points[chosen], session.rotations[chosen]
-    starts = box_starts(session.basis, points, rotations, rng)
+    starts = box_starts(session.basis, points, rotations, rng, turned=search.turned_starts)
     miners = [_core.Miner(model) for model in models]
     folds = session.folds[chosen]
 

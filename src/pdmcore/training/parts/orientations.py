@@ -9,15 +9,15 @@ _COMPASS_STEP = 5  # degrees between the orientations that are considered
 _RARE_SHARE = 0.02  # orientations are added until no more of the objects are out of reach
 
 # Retries go a little beyond the careless boxes that the steps are trained on.
-_RETRY_ROTATION = 0.35  # radians
+RETRY_ROTATION = 0.35  # radians
 _RETRY_SHIFT = 0.13  # as a share of the object's size
 _RETRY_SCALES = (0.82, 1.2)
 
 
-def retries(extent: float) -> Array:
-    """Other starts for a doubtful fit, relative to the first."""
+def retries(extent: float, *, turned: bool = True) -> Array:
+    """Other starts for a doubtful fit, relative to the first. Some may be `turned`."""
     step = _RETRY_SHIFT * extent
-    rotated = [_pose(angle=angle) for angle in (_RETRY_ROTATION, -_RETRY_ROTATION)]
+    rotated = [_pose(angle=angle) for angle in (RETRY_ROTATION, -RETRY_ROTATION) if turned]
     shifted = [_pose(x=x, y=y) for x in (step, -step) for y in (step, -step)]
     scaled = [_pose(scale=scale) for scale in _RETRY_SCALES]
     return np.array([*rotated, *shifted, *scaled])

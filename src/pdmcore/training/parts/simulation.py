@@ -74,7 +74,7 @@ def simulate_fits(
     samplers = [basis.sampler(judge=judges[fold]) for fold in range(FOLDS)]
     kinds = np.repeat(list(_SCENES), [session.pared(count) for count in _SCENES.values()])
     chosen = session.examples.pick(len(kinds), rng)
-    starts = _starts(session, chosen, kinds, rng)
+    starts = _starts(session, chosen, kinds, rng, turned=search.turned_starts)
     # This is filled in place, as it runs to hundreds of megabytes for the largest shapes.
     cues = np.empty((*starts.shape[:2], len(_core.POINT_CUES), basis.n_points), np.float32)
 
@@ -147,13 +147,16 @@ def _mobile_point(basis: ShapeBasis, rng: np.random.Generator) -> int:
     return int(rng.choice(basis.n_points, p=variances / variances.sum()))
 
 
-def _starts(session: Session, chosen: Array, kinds: Array, rng: np.random.Generator) -> Array:
+def _starts(
+    session: Session, chosen: Array, kinds: Array, rng: np.random.Generator, *, turned: bool
+) -> Array:
     """(scenes, fits, terms) in the model's frame."""
     basis, each = session.basis, np.repeat(chosen, _FITS_PER_SCENE)
-    starts = box_starts(basis, session.examples.points[each], session.rotations[each], rng)
+    points, rotations = session.examples.points[each], session.rotations[each]
+    starts = box_starts(basis, points, rotations, rng, turned=turned)
     astray = np.flatnonzero(np.repeat(kinds == SceneKind.ASTRAY, _FITS_PER_SCENE))
     log_scale = rng.normal(0, _ASTRAY_LOG_SCALE, len(astray))
-    rotation = rng.normal(0, _ASTRAY_ROTATION, len(astray))
+    rotation = rng.normal(0, _ASTRAY_ROTATION if turned else 0, len(astray))
     shift = as_complex(rng.normal(0, _ASTRAY_SHIFT * basis.extent, (len(astray), 2)))
     starts[astray] = transformed(starts[astray], np.exp(log_scale + 1j * rotation), shift)
     return starts.reshape(len(chosen), _FITS_PER_SCENE, -1)

@@ -10,13 +10,16 @@ from pdmcore.errors import InputError
 from pdmcore.model.parts.features import Texture
 from pdmcore.shape import mesh
 from pdmcore.training.parts.session import Session
-from pdmcore.training.states import corners, transformed
+from pdmcore.training.regress.stage import Patches
+from pdmcore.training.states import ShapeBasis, corners, transformed
 
 CHANNELS = {"grey": 1, "colour": 3, "gradient": _core.CELL_CHANNELS}
 
 _SAMPLES_PER_GRADIENT_PIXEL = 2.0  # a gradient pixel is a blurred cell, which pools several
 _LEAST_AREA = 0.002  # of the triangles, as a share of a square on the object's longer side
 _LEAST_THICKNESS = 0.002  # of the mean shape, whose size is 1, for it to be triangulated
+_PATCH_GAP = 1.5  # texture pixels between patches, which so overlap as descriptors do
+_MOST_PATCHES = 80
 _SLIP_EXAMPLES = 100  # enough for a steady mean texture
 _SLIP_REACH = 3  # bands, to which those examples are drawn
 
@@ -37,6 +40,16 @@ class TextureLayout:
             ends=np.searchsorted(kept, self.texture.ends),
         )
         return TextureLayout(texture=texture, pixels=self.pixels[kept], spacing=self.spacing)
+
+    def patches(self, basis: ShapeBasis) -> Patches | None:
+        """The gradient pixels nearest to each of some landmarks, if the texture has such pixels."""
+        count = _core.DESCRIPTOR_SIZE // _core.CELL_CHANNELS
+        if self.texture.channels != _core.CELL_CHANNELS or len(self.pixels) < count:
+            return None
+        points = basis.spread_points(_PATCH_GAP * self.spacing, _MOST_PATCHES)
+        nearest = np.argsort(abs(basis.mean[points, None] - self.pixels), axis=1)[:, :count, None]
+        columns = nearest * _core.CELL_CHANNELS + np.arange(_core.CELL_CHANNELS)
+        return Patches(points=points, columns=columns.ravel(), scale=self.texture.scale)
 
 
 class Mesh:

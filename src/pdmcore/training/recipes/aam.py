@@ -13,7 +13,7 @@ from pdmcore.data.dataset import Dataset
 from pdmcore.training.options import AamOptions
 from pdmcore.training.parts.appearance import AppearanceData
 from pdmcore.training.parts.appearance_steps import refining_steps, search_steps
-from pdmcore.training.parts.descent import Descent
+from pdmcore.training.parts.descent import LEAST_GROWTH, Descent
 from pdmcore.training.parts.search import TrainedSearch
 from pdmcore.training.parts.session import Session
 from pdmcore.training.parts.textures import CHANNELS, Mesh, steady_edges
@@ -89,14 +89,18 @@ def _learned_search(session: Session, mesh: Mesh, kind: str) -> TrainedSearch:
     rng = session.generator("steps")
     n_starts = max(_LEAST_STARTS, _LEAST_STARTS_PER_EXAMPLE * len(session.examples))
     descent = Descent(session, n_starts=n_starts, rng=rng)
+    coarsest, finest = _WIDTH_RANGE
+    growth = LEAST_GROWTH**session.scarcity
     for stage in session.monitor.each("training", range(_STAGES + _REPEATS)):
         if stage < _STAGES:
-            scale = descent.next_scale(_SAMPLES_PER_ERROR, _WIDTH_RANGE)
+            scale = descent.next_scale(_SAMPLES_PER_ERROR, (coarsest * growth**stage, finest))
             dense = mesh.lay_out(
                 kind, spacing=_SPACING[kind] / scale, band=_BAND / scale, scale=scale
             )
             layout = steady_edges(session, dense, _MOST_FEATURES // CHANNELS[kind], rng)
-        descent.add_stage(layout.texture, most_rank=_MOST_RANK)
+            # Scarce photos cannot teach a regression on the whole texture by themselves.
+            patches = layout.patches(session.basis) if session.scarcity > 0 else None
+        descent.add_stage(layout.texture, patches=patches, most_rank=_MOST_RANK)
     return TrainedSearch(
         kind="aam",
         steps=descent.finish(),

@@ -11,6 +11,7 @@ from pdmcore.model.parts.whole import ModelParts
 from pdmcore.training.blas import one_blas_thread
 from pdmcore.training.folds import FINAL, FOLDS, MODELS
 from pdmcore.training.parts.places import usual_places
+from pdmcore.training.parts.prior import with_prior
 from pdmcore.training.parts.search import TrainedSearch
 from pdmcore.training.parts.session import Session
 from pdmcore.training.recipes.held_out import Facts, measure_from_boxes, measure_with_no_box
@@ -87,7 +88,7 @@ def packed(session: Session, parts: ModelParts, kind: str, facts: Mapping[str, o
 
 
 def _train_models(recipe: Recipe, session: Session) -> _Trained:
-    search = recipe.search(session)
+    search = with_prior(session, recipe.search(session))
     judges = recipe.judges(session, search)
     # Presence learns from the detector's mistakes, so there is a detector even if none is kept.
     detectors = recipe.detectors(session)

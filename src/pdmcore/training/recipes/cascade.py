@@ -10,14 +10,13 @@ import numpy as np
 from pdmcore._base.progress import Monitor
 from pdmcore.data.dataset import Dataset
 from pdmcore.model.parts.features import Descriptors
-from pdmcore.training.augment.disguises import Disguise
-from pdmcore.training.augment.starts import WIDE_SHARE
 from pdmcore.training.options import CascadeOptions
-from pdmcore.training.parts.descent import Descent
+from pdmcore.training.parts.descent import LEAST_GROWTH, Descent
 from pdmcore.training.parts.search import TrainedSearch
 from pdmcore.training.parts.session import Session
 from pdmcore.training.parts.shape_models import MOST_MODES
 from pdmcore.training.recipes.recipe import Recipe
+from pdmcore.training.regress.stage import Patches
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,12 +89,6 @@ _FIRST_SAMPLES_PER_ERROR = 2.0
 # A repeat stage keeps the previous resolution, unless the error calls for this many times more.
 # The last stage always keeps it.
 _LEAST_REFINEMENT = 1.6
-# Each stage is at least this many times as fine as the last, on average. Fold models of a few
-# photos can be so poor that their error never calls for the detail that would mend it.
-_LEAST_GROWTH = 1.65
-# Scarce photos get fewer wide starts, so that a fit keeps what its start says about a pose that the
-# image barely shows, such as the angle of a round object.
-_SCARCE_WIDE_SHARE = 0.2
 _TRACKING_STAGES = 2  # the last ones, which suffice while an object moves as foreseen
 
 
@@ -125,15 +118,17 @@ class CascadeRecipe(Recipe):
         scale = 0.0
         for stage in session.monitor.each("training", range(n_stages)):
             coarsest, finest = budget.width_range
-            widths = (coarsest * _LEAST_GROWTH**stage, finest)
+            widths = (coarsest * LEAST_GROWTH**stage, finest)
             wanted = descent.next_scale(self._samples_per_error(stage), widths)
             is_repeat = stage >= budget.stages
             is_last = stage == n_stages - 1
             if not is_repeat or (not is_last and wanted > _LEAST_REFINEMENT * scale):
                 scale = wanted
             points = session.basis.spread_points(budget.least_gap / scale, budget.most_descriptors)
+            descriptors = Descriptors(scale=scale, points=points)
             descent.add_stage(
-                Descriptors(scale=scale, points=points),
+                descriptors,
+                patches=Patches.of(descriptors),
                 most_rank=min(budget.most_rank, _FIRST_RANK * 2**stage),
                 most_inputs=session.scaled(budget.most_inputs),
             )
@@ -148,15 +143,7 @@ class CascadeRecipe(Recipe):
     def _descent(self, session: Session) -> Descent:
         budget, rng = self.budget, session.generator("steps")
         n_starts = budget.least_starts_per_example * len(session.examples)
-        scarcity = session.scarcity
-        thumbnails = session.examples.photos.thumbnails
-        return Descent(
-            session,
-            n_starts=session.pared(max(n_starts, budget.least_starts)),
-            rng=rng,
-            wide_share=WIDE_SHARE + scarcity * (_SCARCE_WIDE_SHARE - WIDE_SHARE),
-            disguise=Disguise(thumbnails, scarcity, rng) if scarcity > 0 else None,
-        )
+        return Descent(session, n_starts=session.pared(max(n_starts, budget.least_starts)), rng=rng)
 
     def _samples_per_error(self, stage: int) -> float:
         stages = (0, self.budget.stages - 1)

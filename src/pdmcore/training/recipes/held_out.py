@@ -10,9 +10,8 @@ from pdmcore._base.arrays import Array
 from pdmcore.model.fit import Fit
 from pdmcore.shape.matching import match_finds, physical_scale
 from pdmcore.training.augment.crops import samples_by_photo
-from pdmcore.training.augment.starts import box_starts
 from pdmcore.training.folds import FOLDS
-from pdmcore.training.parts.search import TrainedSearch, fit_from
+from pdmcore.training.parts.search import TrainedSearch, fit_from_boxes
 from pdmcore.training.parts.session import Session
 from pdmcore.training.states import longer_side
 
@@ -20,7 +19,6 @@ Facts: TypeAlias = dict[str, float | str | list[float | None] | None]
 
 _FITS = 400  # in all; the mean error is then known to a few percent
 _MOST_FITS_PER_PHOTO = 5
-_PIXELS_PER_SAMPLE = 2  # at the finest step
 _SEARCHED_PHOTOS = 120  # each is decoded again; the share found is then known to 3% or so
 _MOST_FINDS = 16  # the default of `find`
 
@@ -35,7 +33,11 @@ def measure_from_boxes(
 
     def errors_of(number: int, rng: np.random.Generator) -> Array:
         sample = int(samples[number])
-        return _errors(session, search, models[session.sample_folds[sample]], sample, each, rng)
+        model = models[session.sample_folds[sample]]
+        fitted = fit_from_boxes(session, search, model, sample, each, rng)
+        distances = abs(fitted - session.examples.points[sample])
+        is_labelled = ~np.isnan(session.data.shapes[sample, :, 0])
+        return np.asarray(distances[:, is_labelled].mean(axis=1))
 
     errors = np.array(session.workers.map_random(errors_of, len(samples), rng, "measuring"))
     pixels_per_unit = np.asarray(session.examples.poses.scale)[samples]
@@ -108,27 +110,3 @@ def _find_errors(session: Session, model: _core.Model, samples: list[int]) -> Ar
 
 def _mean_or_none(values: Array) -> float | None:
     return float(values.mean()) if values.size > 0 else None
-
-
-def _errors(
-    session: Session,
-    search: TrainedSearch,
-    model: _core.Model,
-    sample: int,
-    count: int,
-    rng: np.random.Generator,
-) -> Array:
-    """The mean error of each of `count` fits to one photo, in model units."""
-    examples, basis = session.examples, session.basis
-    rendering = examples.draw(
-        sample, scale=_PIXELS_PER_SAMPLE * search.finest_scale, colour=search.reads_colour
-    )
-    truth = examples.points[sample]
-    rotations = np.full(count, session.rotations[sample])
-    starts = box_starts(basis, np.tile(truth, (count, 1)), rotations, rng, wide_share=0)
-    fitted = [
-        fit_from(model, rendering.image, start) for start in basis.points(rendering.place(starts))
-    ]
-    distances = abs(rendering.to_model(np.array(fitted)) - truth)
-    is_labelled = ~np.isnan(session.data.shapes[sample, :, 0])
-    return np.asarray(distances[:, is_labelled].mean(axis=1))

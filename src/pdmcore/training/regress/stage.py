@@ -1,13 +1,17 @@
 """One learned update: a matrix from [features, parameters, 1] to a change of pose and shape.
 
-With descriptors it begins as the update that an ASM would make, landmark by landmark, which a few
+With patches it begins as the update that an ASM would make, landmark by landmark, which a few
 photos suffice for. A ridge regression on all the features at once then corrects that as far as the
 data allows. The two add up to one matrix, so a fit pays for only one.
 """
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 
 from pdmcore._base.arrays import Array
+from pdmcore._core import DESCRIPTOR_SIZE
 from pdmcore.model.parts.features import Descriptors, Features, Texture
 from pdmcore.model.parts.steps import RegressionStep
 from pdmcore.training.folds import FOLDS, MODELS, rows_by_fold
@@ -26,6 +30,21 @@ from pdmcore.training.workers import ONE_THREAD, Workers, blocks_of
 # spread, so that its penalty barely shrinks them.
 _PARAMETER_GAIN = 3
 _CONSTANT_GAIN = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Patches:
+    """The features that lie round each of some landmarks, as many as a descriptor has."""
+
+    points: Array  # (patches,) landmark indices
+    columns: Array  # (patches × DESCRIPTOR_SIZE,) feature indices, patch after patch
+    scale: float
+
+    @classmethod
+    def of(cls, descriptors: Descriptors) -> Self:
+        """Each descriptor is its landmark's patch."""
+        columns = np.arange(len(descriptors.points) * DESCRIPTOR_SIZE)
+        return cls(points=descriptors.points, columns=columns, scale=descriptors.scale)
 
 
 class Stage:
@@ -62,20 +81,21 @@ class Stage:
         # Each state's change, by the model that has not seen its fold.
         self._held_out = np.zeros_like(states)
 
-    def add_local(self, descriptors: Descriptors, labels: Array, rows: Array) -> None:
+    def add_local(self, patches: Patches, labels: Array, rows: Array) -> None:
         """Each landmark learns its offset from these rows, and the shape model arbitrates.
 
         The arbitration is the core's weighted solve under the prior, written out as a matrix.
         """
         basis = self._basis
-        offsets = basis.offsets(self._states[rows], labels[rows]).T[descriptors.points]
+        offsets = basis.offsets(self._states[rows], labels[rows]).T[patches.points]
+        values = self._values[rows].take(patches.columns, axis=1)
         regressors = OffsetRegressors.train(
-            LocalRegression(self._values[rows], self._folds[rows], self._workers),
+            LocalRegression(values, self._folds[rows], self._workers),
             offsets,
             usable=np.ones(offsets.shape, bool),
-            scale=descriptors.scale,
+            scale=patches.scale,
         )
-        jacobian = _jacobian(basis, descriptors.points)
+        jacobian = _jacobian(basis, patches.points)
         weighted = regressors.precisions @ jacobian
         prior = np.append(np.ones(POSE_TERMS), basis.deviations**-2)
         hessian = np.tensordot(jacobian, weighted, axes=((0, 1), (0, 1))) + np.diag(prior)
@@ -83,7 +103,10 @@ class Stage:
         offsets_to_change = regressors.unbias.transpose(0, 2, 1) @ weighted @ covariance
 
         solved = regressors.weights @ offsets_to_change.astype(np.float32)
-        slopes = solved[:, :, :-1].reshape(self._feature_weights.shape)
+        slopes = np.zeros_like(self._feature_weights)
+        # Patches may share features, whose slopes then add up.
+        for patch, columns in enumerate(patches.columns.reshape(-1, DESCRIPTOR_SIZE)):
+            slopes[:, columns] += solved[:, patch, :-1]
         intercepts = solved[:, :, -1].sum(axis=1)
         pull_to_mean_shape = (prior[:, None] * covariance)[POSE_TERMS:]
         self._feature_weights += slopes
