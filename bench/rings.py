@@ -1,7 +1,7 @@
 """Few pictures of a round object: each fitter and dlib, trained on nine rendered scans.
 
 `python -m bench.rings [--draws N]` prints the table of docs/fitters.md. Each draw is another nine
-scans to train on. All are tested on the same 40 others, and errors are mean point distances in pixels.
+scans to train on. All are tested on the same 40 others, and errors are in pixels.
 """
 
 import argparse

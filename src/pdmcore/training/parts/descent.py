@@ -46,9 +46,20 @@ _REPEAT_BELOW = (150, 60, 20, 12)  # photos; below each count, the last stage ru
 
 
 class Descent:
-    """The training starts, and each model's steps so far."""
+    """The training starts, and each model's steps so far.
 
-    def __init__(self, session: Session, *, n_starts: int, rng: np.random.Generator) -> None:
+    Args:
+        wide_share: of the starts, which are far out. The rest are like those of `evaluate`.
+    """
+
+    def __init__(
+        self,
+        session: Session,
+        *,
+        n_starts: int,
+        rng: np.random.Generator,
+        wide_share: float = WIDE_SHARE,
+    ) -> None:
         self._session = session
         self._rng = rng
         self._steps: list[list[RegressionStep]] = [[] for _ in range(MODELS)]
@@ -56,7 +67,7 @@ class Descent:
         examples, basis, scarcity = session.examples, session.basis, session.scarcity
         thumbnails = examples.photos.thumbnails
         self._disguise = Disguise(thumbnails, scarcity, rng) if scarcity > 0 else None
-        wide_share = WIDE_SHARE + scarcity * (_SCARCE_WIDE_SHARE - WIDE_SHARE)
+        wide_share += scarcity * (_SCARCE_WIDE_SHARE - wide_share)
 
         # Each example has some starts that go through the whole chain, then some that restart.
         each = max(2, round(n_starts / len(examples)))
@@ -88,16 +99,19 @@ class Descent:
         self,
         features: Descriptors | Texture,
         *,
-        patches: Patches | None,
         most_rank: int,
         most_inputs: int | None = None,
+        patches: Patches | None = None,
     ) -> None:
         """Learns one more update.
 
         Args:
-            patches: the features from which each landmark also learns by itself.
             most_inputs: descriptors are compressed to this many values.
+            patches: of a texture, from which each landmark also learns by itself, as it always
+                does from its descriptor.
         """
+        if isinstance(features, Descriptors):
+            patches = Patches.of(features)
         basis = self._session.basis
         number = len(self._steps[0])
         states = self._states if number == 0 else self._restarted()

@@ -70,7 +70,7 @@ def with_prior(session: Session, search: TrainedSearch) -> TrainedSearch:
             (*steps, step if model == FINAL else of_folds)
             for model, steps in enumerate(search.steps)
         ],
-        turned_starts=RETRY_ROTATION > _PLAIN_TURN * step.turn_deviation,
+        turned_starts=_PLAIN_TURN * step.turn_deviation < RETRY_ROTATION,
         facts={**search.facts, "turn_pull": step.turn_pull},
     )
 

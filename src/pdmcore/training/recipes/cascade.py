@@ -16,7 +16,6 @@ from pdmcore.training.parts.search import TrainedSearch
 from pdmcore.training.parts.session import Session
 from pdmcore.training.parts.shape_models import MOST_MODES
 from pdmcore.training.recipes.recipe import Recipe
-from pdmcore.training.regress.stage import Patches
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,10 +124,8 @@ class CascadeRecipe(Recipe):
             if not is_repeat or (not is_last and wanted > _LEAST_REFINEMENT * scale):
                 scale = wanted
             points = session.basis.spread_points(budget.least_gap / scale, budget.most_descriptors)
-            descriptors = Descriptors(scale=scale, points=points)
             descent.add_stage(
-                descriptors,
-                patches=Patches.of(descriptors),
+                Descriptors(scale=scale, points=points),
                 most_rank=min(budget.most_rank, _FIRST_RANK * 2**stage),
                 most_inputs=session.scaled(budget.most_inputs),
             )
