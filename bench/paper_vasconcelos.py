@@ -1,32 +1,40 @@
-"""Vasconcelos and Tavares's experiments, repeated with pdmcore's labels and fitters.
+"""Vasconcelos and Tavares's experiments, repeated with pdmcore's labels and searches.
 
-`python -m bench.paper_vasconcelos [shape] [hands] [validation] [faces]` prints the tables of
-docs/papers.md. The paper's figures are the means of its Tables 2 to 5 over the fits
-that succeeded, with the number that failed. To save time, the 127-point hands and the face AAMs
-are trained at one setting for each variance, unless `--full` is given.
+`python -m bench.paper_vasconcelos [shape] [hands] [hand_causes] [faces] [face_causes]` prints the
+tables of docs/papers.md. The paper's figures are the means of its Tables 2 to 5 over the fits that
+succeeded, with the number that failed.
 """
 
-import json
 import sys
+from contextlib import suppress
 from functools import cache, partial
 from itertools import product
+from unittest.mock import patch
 
 import numpy as np
 
 import pdmcore
+from bench.paper_searches import Search, draws
+from bench.systems import print_table
 from pdmcore import autolabel
 from pdmcore.images import list_images
-from support.autolabel_errors import table
+from pdmcore.training.parts import appearance_steps
+from pdmcore.video import read_frames
+from support.scenes import mean_distance
 from support.trials import DATA
 
 VARIANCES = (0.95, 0.99)
 PROFILES = (3, 7, 16)
 TEXTURES = (5000, 10000, 50000)
-FULL = "--full" in sys.argv
-SOME_PROFILES, SOME_TEXTURES = (PROFILES, TEXTURES) if FULL else ((3,), (10000,))
 FAILS_ABOVE = 15  # pixels, at the paper's image sizes
+HAND_SPLIT = (25, 5)  # images to train on, and to test
+FACE_SPLIT = (22, 4)
+FACE_SCALE = 2  # the paper's frames are this many times as large as ours
+VIDEO_FRAMES = 4800
+SPARE_FRAMES = 6  # in place of those that a labeller refuses
 
-PAPER_MODES = (70.73, 78.95, 86.50, 90.50, 93.99)
+PAPER_MODES = {0.95: 6, 0.99: 11}  # of the hand's shape
+PAPER_SHARES = (70.73, 78.95, 86.50, 90.50, 93.99)
 # In the order of product(VARIANCES, PROFILES or TEXTURES).
 PAPER_HAND_ASM = ((6.45, 1), (5.21, 1), (7.55, 3), (6.74, 1), (7.56, 3), (None, 5))
 PAPER_HAND_AAM = ((4.54, 1), (4.47, 0), (4.01, 0), (3.22, 0), (2.95, 0), (2.80, 0))
@@ -47,122 +55,155 @@ FACE_LABELLERS = {
 
 @cache
 def labelled_hands(**counts):
-    """The hands that can be labelled automatically."""
-    return autolabel.label_set(list_images(DATA / "hands"), **counts).data
+    """The draws of the hands that can be labelled automatically."""
+    return draws(autolabel.label_set(list_images(DATA / "hands"), **counts).data, *HAND_SPLIT)
 
 
-def split(data, train, test):
-    """A seeded random choice of training and test samples."""
-    order = np.random.default_rng(0).permutation(len(data))
-    return data.subset(order[:train]), data.subset(order[train : train + test])
-
-
+@cache
 def labelled_faces():
-    """The same 26 frames of the talking face, labelled in each of the four ways."""
-    video = DATA / "talking_face" / "franck.mp4"
-    frames = autolabel.label_set(video, autolabel.face_contour, frames=26).data
-    images = [frames.image(index) for index in range(len(frames))]
-    others = {n: labeller for n, labeller in FACE_LABELLERS.items() if n != 44}
-    return {44: frames} | {n: autolabel.label_set(images, one).data for n, one in others.items()}
+    """The same random frames of the talking face, labelled in each of the four ways."""
+    count = sum(FACE_SPLIT)
+    chosen = np.random.default_rng(0).permutation(VIDEO_FRAMES)[: count + SPARE_FRAMES].tolist()
+    with read_frames(DATA / "talking_face" / "franck.mp4") as frames:
+        images = {frame.index: frame.image for frame in frames if frame.index in chosen}
+    labelled = []
+    for image in map(images.get, chosen):
+        with suppress(pdmcore.LabelError):
+            labelled.append((image, {n: label(image) for n, label in FACE_LABELLERS.items()}))
+    kept, labels = zip(*labelled[:count], strict=True)
+    return {
+        n: pdmcore.Dataset(kept, [one[n].points for one in labels], contours=labels[0][n].contours)
+        for n in FACE_LABELLERS
+    }
 
 
 def cell(error, failed, fits):
     """A mean error, and how many fits failed if any did."""
-    return ("none" if error is None else f"{error:.2f}") + (
-        f" ({failed} of {fits} failed)" * (failed > 0)
+    mean = "none" if error is None else f"{error:.2f}"
+    return f"{mean} ({failed}/{fits})" if failed else mean
+
+
+def summary(errors):
+    good = errors[errors <= FAILS_ABOVE]
+    return cell(good.mean() if len(good) else None, errors.size - len(good), errors.size)
+
+
+def paper_asm(sets, variance, length):
+    return Search("asm", sets, descriptor="profile", variance=variance, profile_length=length)
+
+
+def paper_aam(sets, variance, pixels, *, n_modes=None, **options):
+    """`variance` is that of the texture and the appearance, and of the shape if no count is."""
+    return Search(
+        "aam",
+        sets,
+        search="appearance",
+        texture_variance=variance,
+        appearance_variance=variance,
+        texture_pixels=pixels,
+        **({"n_modes": n_modes} if n_modes else {"variance": variance}),
+        **options,
     )
 
 
-def trial(method, sets, scale=1, **options):
-    """Trains, and fits each test image from three starts. `scale` multiplies the errors."""
-    model = method.train(sets[0], detector=False, **options)
-    errors = scale * pdmcore.evaluate(model, sets[1]).errors
-    good = errors[errors <= FAILS_ABOVE]
-    return cell(good.mean() if len(good) else None, len(errors) - len(good), len(errors))
-
-
-def asm_trials(sets, scale=1, lengths=PROFILES):
-    """The paper's six ASMs, on profiles as its are. Those not among `lengths` are left blank."""
-    run = partial(trial, pdmcore.ASM, sets, scale, descriptor="profile")
-    return [
-        run(variance=v, profile_length=length) if length in lengths else ""
-        for v, length in product(VARIANCES, PROFILES)
-    ]
-
-
-def aam_trials(sets, scale=1, sizes=TEXTURES):
-    """The paper's six AAMs, searching over the combined parameters as its do."""
-    run = partial(trial, pdmcore.AAM, sets, scale, search="appearance")
-    return [
-        run(variance=v, texture_variance=v, appearance_variance=v, texture_pixels=pixels)
-        if pixels in sizes
-        else ""
-        for v, pixels in product(VARIANCES, TEXTURES)
-    ]
+def column(search, sets, values, scale=1):
+    """The cells of `search(sets, variance, value)`."""
+    settings = product(VARIANCES, values)
+    return [summary(scale * search(sets, *setting).from_boxes()) for setting in settings]
 
 
 def comparison(setting, values, columns):
     """Prints one row for each variance and value."""
     rows = zip(product(VARIANCES, values), *columns.values(), strict=True)
-    table(
+    print_table(
         ["variance", setting, *columns], [[f"{v:.0%}", f"{x:,}", *rest] for (v, x), *rest in rows]
     )
 
 
 def shape():
-    variances = pdmcore.ShapeModel.train(split(labelled_hands(), 25, 5)[0], variance=1).variances
+    variances = pdmcore.ShapeModel.train(labelled_hands()[0][0], variance=1).variances
     shares = 100 * np.cumsum(variances) / variances.sum()
     needed = [int(np.searchsorted(shares, share)) + 1 for share in (95, 99)]
-    rows = [["paper", *(f"{x:.1f}%" for x in PAPER_MODES), 6, 11]]
+    rows = [["paper", *(f"{x:.1f}%" for x in PAPER_SHARES), *PAPER_MODES.values()]]
     rows.append(["pdmcore", *(f"{x:.1f}%" for x in shares[:5]), *needed])
-    table(["modes", 1, 2, 3, 4, 5, "for 95%", "for 99%"], rows)
+    print_table(["modes", 1, 2, 3, 4, 5, "for 95%", "for 99%"], rows)
 
 
 def hands():
-    few, many = split(labelled_hands(), 25, 5), split(labelled_hands(on_curve=5, between=8), 25, 5)
-    paper = [cell(*one, 5) for one in PAPER_HAND_ASM]
-    columns = {
-        "paper": paper,
-        "79 points": asm_trials(few),
-        "127 points": asm_trials(many, 1, SOME_PROFILES),
-    }
+    sets = {"79 points": labelled_hands(), "127 points": labelled_hands(on_curve=5, between=8)}
+    columns = {"paper": [cell(*one, HAND_SPLIT[1]) for one in PAPER_HAND_ASM]}
+    columns |= {name: column(paper_asm, own, PROFILES) for name, own in sets.items()}
     comparison("ASM, samples a side", PROFILES, columns)
-    paper = [cell(*one, 5) for one in PAPER_HAND_AAM]
-    columns = {
-        "paper": paper,
-        "79 points": aam_trials(few),
-        "127 points": aam_trials(many, 1, SOME_TEXTURES),
-    }
+
+    def with_the_papers_modes(sets, variance, pixels):
+        return paper_aam(sets, variance, pixels, n_modes=PAPER_MODES[variance])
+
+    columns = {"paper": [cell(*one, HAND_SPLIT[1]) for one in PAPER_HAND_AAM]}
+    columns |= {name: column(paper_aam, own, TEXTURES) for name, own in sets.items()}
+    columns["79, the paper's modes"] = column(with_the_papers_modes, labelled_hands(), TEXTURES)
     comparison("AAM, texture pixels", TEXTURES, columns)
 
 
-def validation():
-    data = labelled_hands()
-    folds = json.loads((DATA / "hands" / "trials.json").read_text())["folds"]
-    given = {name: boxes for fold in folds for name, boxes in fold["test"].items()}
-    boxes = [given[name] for name in data.image_names]
-    rows = []
-    for method in (pdmcore.ASM, pdmcore.AAM, pdmcore.Cascade):
-        errors = pdmcore.cross_validate(method, data, folds=6, boxes=boxes, detector=False).errors
-        figures = (f"{x:.2f}" for x in (errors.mean(), np.median(errors), errors.max()))
-        rows.append([method.__name__, len(errors), *figures])
-    table(["fitter", "fits", "mean", "median", "worst"], rows)
+def hand_causes():
+    sets = labelled_hands()
+    aam = partial(paper_aam, sets, 0.99, 10000)
+    with patch.object(appearance_steps, "_FREE_SHAPE", 0):
+        searches = {"as printed": aam(), "with 11 modes": aam(n_modes=11)}
+    searches |= {
+        "and shape freed from texture": aam(n_modes=11),
+        "and `refine=3`": aam(n_modes=11, refine=3),
+        "default modes, `refine=3`": Search("aam", sets, search="appearance", refine=3),
+        **{f"default {kind}": Search(kind, sets) for kind in ("aam", "asm", "cascade")},
+    }
+    rows = [
+        [name, f"{one.floor():.2f}", summary(one.from_labels()), summary(one.from_boxes())]
+        for name, one in searches.items()
+    ]
+    print_table(["hands", "floor", "from the labels", "from boxes"], rows)
 
 
 def faces():
-    sets = {count: split(data, 22, 4) for count, data in labelled_faces().items()}
-    paper = [cell(*one, 4) for one in PAPER_FACE_ASM]
-    comparison(
-        "ASM, samples a side", PROFILES, {"paper": paper, "44 points": asm_trials(sets[44], 2)}
-    )
+    sets = {count: draws(data, *FACE_SPLIT) for count, data in labelled_faces().items()}
+    columns = {"paper": [cell(*one, FACE_SPLIT[1]) for one in PAPER_FACE_ASM]}
+    columns["44 points"] = column(paper_asm, sets[44], PROFILES, FACE_SCALE)
+    comparison("ASM, samples a side", PROFILES, columns)
     columns = {}
-    for count, pair in sets.items():
-        columns[f"paper, {count}"] = [cell(*one, 4) for one in PAPER_FACE_AAM[count]]
-        columns[f"{count} points"] = aam_trials(pair, 2, SOME_TEXTURES)
+    for count, own in sets.items():
+        columns[f"paper, {count}"] = [cell(*one, FACE_SPLIT[1]) for one in PAPER_FACE_AAM[count]]
+        columns[f"{count} points"] = column(paper_aam, own, TEXTURES, FACE_SCALE)
     comparison("AAM, texture pixels", TEXTURES, columns)
 
 
+def label_noise(data, labeller):
+    """How far labels are from the mean of their kind, by labelling each mirror image too."""
+    distances = []
+    for index, points in enumerate(data.shapes):
+        image = data.image(index)
+        with suppress(pdmcore.LabelError):
+            labels = labeller(image[:, ::-1].copy())
+            again = labels.points[list(labels.mirror)] * (-1, 1) + (image.shape[1] - 1, 0)
+            distances.append(mean_distance(points, again))
+    return np.mean(distances) / np.sqrt(2)
+
+
+def face_causes():
+    rows = []
+    for count, data in labelled_faces().items():
+        sets = draws(data, *FACE_SPLIT)
+        aam, cascade = paper_aam(sets, 0.99, 10000), Search("cascade", sets)
+        figures = [label_noise(data, FACE_LABELLERS[count]), aam.floor()]
+        errors = [aam.from_labels(), aam.from_boxes(), cascade.from_boxes()]
+        rows.append(
+            [
+                count,
+                *(f"{FACE_SCALE * figure:.2f}" for figure in figures),
+                *(summary(FACE_SCALE * each) for each in errors),
+            ]
+        )
+    print_table(["points", "label noise", "floor", "from the labels", "from boxes", "Cascade"], rows)
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (shape, hands, validation, faces)}
-    for name in [word for word in sys.argv[1:] if word != "--full"] or parts:
+    parts = {part.__name__: part for part in (shape, hands, hand_causes, faces, face_causes)}
+    for name in sys.argv[1:] or parts:
         parts[name]()

@@ -1,6 +1,6 @@
 """The texture model and the combined appearance model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -115,18 +115,31 @@ class AppearanceData:
         self.session.monitor.check()
         return LinearModel.of(self.textures[self.seen_by(model)], self._texture_variance)
 
-    def combined_model(self, model: int) -> CombinedModel:
-        """Shape and texture get equal total variance, as Cootes and Taylor suggest."""
+    def combined_model(self, model: int, *, free_shape: float = 0) -> CombinedModel:
+        """Shape and texture get equal total variance, as Cootes and Taylor suggest.
+
+        Args:
+            free_shape: each shape mode gets this share of its variance again, with no tie to the
+                texture. That comes as made-up rows of the mean texture, after those of the photos.
+        """
         texture = self.texture_model(model)
         shapes = self.states[self.seen_by(model), POSE_TERMS:]
         texture_total = texture.variances.sum() + _LEAST_VARIANCE
         shape_total = shapes.var(axis=0).sum() * len(shapes) / max(len(shapes) - 1, 1)
         weight = np.sqrt(texture_total / (shape_total + _LEAST_VARIANCE))
         both = np.hstack([weight * shapes, texture.scores], dtype=float)
+        degrees_of_freedom = max(len(shapes) - 1, 1)
+        if free_shape > 0:
+            sizes = weight * self.session.basis.deviations
+            sizes *= np.sqrt(free_shape * degrees_of_freedom / 2)
+            moves = sizes[:, None] * np.eye(len(sizes), both.shape[1])
+            both = np.vstack([both, both.mean(axis=0) + moves, both.mean(axis=0) - moves])
+        combined = LinearModel.of(both, self._appearance_variance)
+        variances = np.square(combined.scores).sum(axis=0) / degrees_of_freedom
         return CombinedModel(
             texture=texture,
             shape_weights=np.full(shapes.shape[1], weight),
-            combined=LinearModel.of(both, self._appearance_variance),
+            combined=replace(combined, variances=variances),
         )
 
     def part(self) -> AppearancePart:

@@ -13,6 +13,9 @@ from pdmcore.training.parts.textures import TextureLayout
 from pdmcore.training.states import POSE_TERMS, as_pairs, corners
 
 _LIMIT = 3  # deviations, within which the appearance parameters are held
+# A few dozen photos tie each pose to the texture of whoever showed it. So the search's model has this
+# share of the shapes' variance again, free of any texture.
+_FREE_SHAPE = 0.4
 _DISPLACEMENT = 1.2  # texture pixels, by which the update matrix's examples are out of place
 _PARAMETER_DISPLACEMENT = 0.5  # the share of that, or of its deviation, that one parameter takes
 _LEAST_DISPLACED_PHOTOS = 48
@@ -36,7 +39,7 @@ def search_steps(
     steps = []
     for model in data.session.monitor.each("training", range(MODELS)):
         seen = data.seen_by(model)
-        search = _Search(data, seen, data.combined_model(model))
+        search = _Search(data, seen, data.combined_model(model, free_shape=_FREE_SHAPE))
         own = [
             search.step(level, rows[seen], iterations, rng)
             for level, rows in zip(levels, textures, strict=True)
@@ -61,7 +64,7 @@ class _Search:
     ) -> AppearanceStep:
         """The model's texture at one resolution, and the update matrix for its residuals."""
         mean = textures.mean(axis=0)
-        to_texture = np.linalg.pinv(self._scores) @ (textures - mean)
+        to_texture = np.linalg.pinv(self._scores)[:, : len(textures)] @ (textures - mean)
         deviations = self._displacements(level)
         jacobian, energy = self._jacobian(level, mean, to_texture, deviations, rng)
         # Pixels whose residuals vary a lot count for less.

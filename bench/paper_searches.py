@@ -1,0 +1,84 @@
+"""A fitter's search by itself, as the paper has it: one start, and no judge to ask for another."""
+
+from unittest.mock import patch
+
+import numpy as np
+
+from pdmcore._base.progress import Monitor
+from pdmcore.evaluation import start_boxes
+from pdmcore.model.fit import Fit
+from pdmcore.model.parts.judge import PointwiseJudge
+from pdmcore.training.blas import one_blas_thread
+from pdmcore.training.folds import FINAL
+from pdmcore.training.options import AamOptions, AsmOptions, CascadeOptions
+from pdmcore.training.parts import appearance_steps
+from pdmcore.training.recipes import aam, asm, assembly, cascade
+from pdmcore.training.states import as_complex
+from support.scenes import mean_distance
+
+DRAWS = 3
+STARTS = 3
+RECIPES = {
+    "aam": (aam.AamRecipe, AamOptions),
+    "asm": (asm.AsmRecipe, AsmOptions),
+    "cascade": (cascade.CascadeRecipe, CascadeOptions),
+}
+
+
+def draws(data, n_train, n_test):
+    """Seeded pairs of training and test sets. No sample is tested twice."""
+    order = np.random.default_rng(0).permutation(len(data))
+    rolled = (np.roll(order, -draw * n_test) for draw in range(DRAWS))
+    return [(data.subset(each[-n_train:]), data.subset(each[:n_test])) for each in rolled]
+
+
+def trained(kind, data, options):
+    """The shape basis and the core's model."""
+    recipe_type, options_type = RECIPES[kind]
+    recipe = recipe_type(options_type(threads=1, **options))
+    session = recipe.session(data, Monitor(assembly.PHASES, False, None))
+    model = FINAL
+    if options.get("search") == "appearance":
+        # This search needs no fold models. Only the first is made, and its fold is left empty.
+        session.sample_folds[:], model = 1, 0
+    with one_blas_thread, patch.multiple(appearance_steps, MODELS=1):
+        search = recipe.search(session)
+    judge = PointwiseJudge.blind(session.basis.n_points, search.finest_scale)
+    return session.basis, search.build(session, model, judge)
+
+
+class Search:
+    """One setting, trained on each draw. Its errors are mean point distances in pixels."""
+
+    def __init__(self, kind, sets, **options):
+        self._cases = []
+        for train, test in sets:
+            basis, model = trained(kind, train, options)
+            self._cases += [(basis, model, test.image(i), x) for i, x in enumerate(test.shapes)]
+
+    def floor(self):
+        """The error of the shape model's nearest instances, which no search can better."""
+        errors = []
+        for basis, _, _, labels in self._cases:
+            points = as_complex(labels[None])
+            errors.append(abs(basis.points(basis.states(points)) - points).mean())
+        return np.mean(errors)
+
+    def from_labels(self):
+        return self._errors(lambda labels, _: [{"start": labels}])
+
+    def from_boxes(self):
+        return self._errors(
+            lambda labels, seed: [
+                {"box": tuple(box)} for box in start_boxes(labels, starts=STARTS, seed=seed)
+            ]
+        )
+
+    def _errors(self, starts):
+        return np.array(
+            [
+                mean_distance(Fit(model.fit(image, **start), len(labels), 0).points, labels)
+                for number, (_, model, image, labels) in enumerate(self._cases)
+                for start in starts(labels, number)
+            ]
+        )
