@@ -30,7 +30,9 @@ FAILS_ABOVE = 15  # pixels, at the paper's image sizes
 HAND_SPLIT = (25, 5)  # images to train on, and to test
 FACE_SPLIT = (22, 4)
 FACE_SCALE = 2  # the paper's frames are this many times as large as ours
+VIDEO = DATA / "talking_face" / "franck.mp4"
 VIDEO_FRAMES = 4800
+NOISE_TRIPLES = 12
 SPARE_FRAMES = 6  # in place of those that a labeller refuses
 
 PAPER_MODES = {0.95: 6, 0.99: 11}  # of the hand's shape
@@ -59,22 +61,32 @@ def labelled_hands(**counts):
     return draws(autolabel.label_set(list_images(DATA / "hands"), **counts).data, *HAND_SPLIT)
 
 
+def frames_at(indices):
+    with read_frames(VIDEO) as frames:
+        images = {frame.index: frame.image for frame in frames if frame.index in indices}
+    return [images[index] for index in indices]
+
+
 @cache
-def labelled_faces():
-    """The same random frames of the talking face, labelled in each of the four ways."""
+def labelled_faces(varied=False):
+    """Draws of the same frames in each of the four labellings: random ones, or the most varied."""
     count = sum(FACE_SPLIT)
-    chosen = np.random.default_rng(0).permutation(VIDEO_FRAMES)[: count + SPARE_FRAMES].tolist()
-    with read_frames(DATA / "talking_face" / "franck.mp4") as frames:
-        images = {frame.index: frame.image for frame in frames if frame.index in chosen}
+    if varied:
+        data = autolabel.label_set(VIDEO, autolabel.face_contour, frames=count).data
+        images = [data.image(index) for index in range(len(data))]
+    else:
+        order = np.random.default_rng(0).permutation(VIDEO_FRAMES)
+        images = frames_at(order[: count + SPARE_FRAMES].tolist())
     labelled = []
-    for image in map(images.get, chosen):
+    for image in images:
         with suppress(pdmcore.LabelError):
             labelled.append((image, {n: label(image) for n, label in FACE_LABELLERS.items()}))
     kept, labels = zip(*labelled[:count], strict=True)
-    return {
+    sets = {
         n: pdmcore.Dataset(kept, [one[n].points for one in labels], contours=labels[0][n].contours)
         for n in FACE_LABELLERS
     }
+    return {n: draws(data, *FACE_SPLIT) for n, data in sets.items()}
 
 
 def cell(error, failed, fits):
@@ -163,7 +175,7 @@ def hand_causes():
 
 
 def faces():
-    sets = {count: draws(data, *FACE_SPLIT) for count, data in labelled_faces().items()}
+    sets = labelled_faces()
     columns = {"paper": [cell(*one, FACE_SPLIT[1]) for one in PAPER_FACE_ASM]}
     columns["44 points"] = column(paper_asm, sets[44], PROFILES, FACE_SCALE)
     comparison("ASM, samples a side", PROFILES, columns)
@@ -174,33 +186,30 @@ def faces():
     comparison("AAM, texture pixels", TEXTURES, columns)
 
 
-def label_noise(data, labeller):
-    """How far labels are from the mean of their kind, by labelling each mirror image too."""
+def label_noise(triples, labeller):
+    """A label's own error, from the second differences of three frames in a row."""
     distances = []
-    for index, points in enumerate(data.shapes):
-        image = data.image(index)
+    for triple in triples:
         with suppress(pdmcore.LabelError):
-            labels = labeller(image[:, ::-1].copy())
-            again = labels.points[list(labels.mirror)] * (-1, 1) + (image.shape[1] - 1, 0)
-            distances.append(mean_distance(points, again))
-    return np.mean(distances) / np.sqrt(2)
+            before, own, after = (labeller(image).points for image in triple)
+            distances.append(mean_distance(before + after, 2 * own))
+    return np.mean(distances) / np.sqrt(6)  # 1² + 2² + 1² times the variance of one
 
 
 def face_causes():
+    firsts = range(0, VIDEO_FRAMES, VIDEO_FRAMES // NOISE_TRIPLES)
+    images = frames_at([first + step for first in firsts for step in range(3)])
+    triples = [images[at : at + 3] for at in range(0, len(images), 3)]
     rows = []
-    for count, data in labelled_faces().items():
-        sets = draws(data, *FACE_SPLIT)
-        aam, cascade = paper_aam(sets, 0.99, 10000), Search("cascade", sets)
-        figures = [label_noise(data, FACE_LABELLERS[count]), aam.floor()]
-        errors = [aam.from_labels(), aam.from_boxes(), cascade.from_boxes()]
-        rows.append(
-            [
-                count,
-                *(f"{FACE_SCALE * figure:.2f}" for figure in figures),
-                *(summary(FACE_SCALE * each) for each in errors),
-            ]
-        )
-    print_table(["points", "label noise", "floor", "from the labels", "from boxes", "Cascade"], rows)
+    for count, sets in labelled_faces().items():
+        aam = paper_aam(sets, 0.99, 10000)
+        figures = [label_noise(triples, FACE_LABELLERS[count]), aam.floor()]
+        varied = paper_aam(labelled_faces(varied=True)[count], 0.99, 10000)
+        errors = [aam.from_labels(), aam.from_boxes(), varied.from_boxes()]
+        cells = [f"{FACE_SCALE * figure:.2f}" for figure in figures]
+        rows.append([count, *cells, *(summary(FACE_SCALE * each) for each in errors)])
+    header = ["points", "label noise", "floor", "from the labels", "from boxes", "varied frames"]
+    print_table(header, rows)
 
 
 if __name__ == "__main__":
