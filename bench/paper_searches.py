@@ -29,7 +29,7 @@ def draws(data, n_train, n_test):
     """Seeded pairs of training and test sets. No sample is tested twice."""
     order = np.random.default_rng(0).permutation(len(data))
     rolled = (np.roll(order, -draw * n_test) for draw in range(DRAWS))
-    return [(data.subset(each[-n_train:]), data.subset(each[:n_test])) for each in rolled]
+    return [(data.subset(each[n_test:][:n_train]), data.subset(each[:n_test])) for each in rolled]
 
 
 def trained(kind, data, options):

@@ -28,6 +28,7 @@ PROFILES = (3, 7, 16)
 TEXTURES = (5000, 10000, 50000)
 FAILS_ABOVE = 15  # pixels, at the paper's image sizes
 HAND_SPLIT = (25, 5)  # images to train on, and to test
+TOUCHING_FINGERS = {5, 24, 25, 44, 45, 64, 65, 66, 67, 69}  # file numbers; the paper has none such
 FACE_SPLIT = (22, 4)
 FACE_SCALE = 2  # the paper's frames are this many times as large as ours
 VIDEO = DATA / "talking_face" / "franck.mp4"
@@ -57,8 +58,9 @@ FACE_LABELLERS = {
 
 @cache
 def labelled_hands(**counts):
-    """The draws of the hands that can be labelled automatically."""
-    return draws(autolabel.label_set(list_images(DATA / "hands"), **counts).data, *HAND_SPLIT)
+    """Draws of the 30 hands whose fingers are apart, labelled automatically."""
+    apart = [path for path in list_images(DATA / "hands") if int(path.stem) not in TOUCHING_FINGERS]
+    return draws(autolabel.label_set(apart, **counts).data, *HAND_SPLIT)
 
 
 def frames_at(indices):

@@ -13,8 +13,8 @@ from pdmcore.training.parts.textures import TextureLayout
 from pdmcore.training.states import POSE_TERMS, as_pairs, corners
 
 _LIMIT = 3  # deviations, within which the appearance parameters are held
-# A few dozen photos tie each pose to the texture of whoever showed it. So the search's model has this
-# share of the shapes' variance again, free of any texture.
+# A few dozen photos tie each pose to the texture of whoever showed it. So the search's model has
+# this share of the shapes' variance again, free of any texture.
 _FREE_SHAPE = 0.4
 _DISPLACEMENT = 1.2  # texture pixels, by which the update matrix's examples are out of place
 _PARAMETER_DISPLACEMENT = 0.5  # the share of that, or of its deviation, that one parameter takes
