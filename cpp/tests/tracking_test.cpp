@@ -2,6 +2,7 @@
 // every few microseconds of work, so these tests give the same result on any machine.
 #include "base/deadline.hpp"
 #include "canvas.hpp"
+#include "track/other_starts.hpp"
 
 using namespace pdmcore;
 using namespace pdmcore::test;
@@ -145,6 +146,30 @@ void a_search_with_no_deadline_is_spread_evenly(const Model& model, const Scene&
   CHECK(longest < total / 25);
 }
 
+// The fine steps may lower the confidence again after each gain, and must not keep a round going.
+void a_round_of_other_starts_tries_each_and_ends(const Model& model) {
+  const ModelData& data = ModelData::of(model);
+  Shape shape = data.space.make_shape();
+  data.space.reset(shape, Pose{100, 0, {200, 200}});
+  OtherStarts starts(data);
+  CHECK(!starts.next(shape, 0.3F));
+  starts.begin_round();
+  int tried = 0;
+  int kept = 0;
+  while (tried < kNever && starts.next(shape, 0.3F)) {
+    ++tried;
+    if (starts.improves_on(0.3F, 0.5F)) ++kept;
+  }
+  CHECK(kept == 1);
+  CHECK(tried > std::ssize(data.retries) && tried < kNever);
+
+  starts.begin_round();
+  starts.note_agreement();
+  CHECK(starts.next(shape, 0.8F).has_value());
+  starts.note_agreement();
+  CHECK(!starts.next(shape, 0.8F));
+}
+
 }  // namespace
 
 int main() {
@@ -159,5 +184,6 @@ int main() {
   const Model model = stored_model("cascade");
   a_track_that_is_never_judged_is_kept_for_a_while_only(model, scene);
   a_false_box_does_not_block_the_next(model, scene);
+  a_round_of_other_starts_tries_each_and_ends(model);
   a_search_with_no_deadline_is_spread_evenly(model, scene);
 }

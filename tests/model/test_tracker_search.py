@@ -106,3 +106,27 @@ def test_a_track_that_is_never_sure_in_a_moving_scene_is_dropped(sure_and_doubtf
     counts = [len(tracker.update(np.roll(picture, speed * i, axis=1))) for i in range(14)]
     assert counts[:5] == [2] * 5
     assert counts[-4:] == [held] * 4
+
+
+def test_a_face_that_a_spread_search_finds_is_fitted_as_well_as_by_find(real_data):
+    """The sweep begins with large sizes, so about a third of these first fits are too large."""
+    model, faces = pdmcore.load("ready:face"), pdmcore.Dataset.load(real_data / "lfpw" / "test")
+    is_right = []
+    for index in range(0, len(faces), 4):
+        photo, frame = np.atleast_3d(faces.image(index)), EMPTY.copy()
+        frame[200 : 200 + photo.shape[0], 700 : 700 + photo.shape[1]] = photo
+        labels = np.add(faces.shapes[index], (700, 200))
+        tracker = pdmcore.Tracker(model)
+        tracker.update(EMPTY[:64, :64])  # The first frame is searched at once.
+        tracks = [tracker.update(frame) for _ in range(40)][-1]
+        finds = model.find(frame, max_objects=1)
+        limit = 0.06 * np.ptp(labels, axis=0).max()
+        is_right.append(
+            [
+                any(mean_distance(one.points, labels) < limit for one in results)
+                for results in (tracks, finds)
+            ]
+        )
+    by_tracker, by_find = np.transpose(is_right)
+    assert by_find.mean() > 0.6
+    assert (by_find & ~by_tracker).sum() <= 4

@@ -16,6 +16,11 @@ inline constexpr float kSureFrom = 0.9F;
 /// The full circle is covered by this many starts.
 inline constexpr int kRotations = 12;
 
+/// Whether the odds of a chance are more than `factor` times those of another.
+inline bool beats_odds(float chance, float other, float factor) {
+  return chance * (1 - other) > factor * other * (1 - chance);
+}
+
 inline Pose rotation(float angle, bool mirrored = false) {
   return {std::cos(angle), std::sin(angle), {}, mirrored};
 }

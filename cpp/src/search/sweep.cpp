@@ -12,6 +12,10 @@ constexpr float kEdgeShare = 0.25F;
 // Tilted objects are looked for from this many times the least size. A layer's cost falls with the
 // square of its size, so the two tilts add about a quarter to a pass.
 constexpr float kTiltedFrom = 2.8F;
+// A fit that is too large is so by up to about 1.6 times, which is this many sizes,
+constexpr int kSizesWithin = 2;
+// and the object's centre lies within this share of its size from the fit's.
+constexpr float kReachWithin = 0.35F;
 
 float shorter_side(const Box& box) { return std::min(box.size().x, box.size().y); }
 
@@ -80,6 +84,25 @@ bool Sweep::scan_next(Scratch& scratch, Shortlist& shortlist) {
   next_block();
   settle();
   return true;
+}
+
+Work Sweep::scan_within(const Pose& pose, Scratch& scratch, Shortlist& shortlist) const {
+  const float spacing = detector_->spacing();
+  const auto most = static_cast<float>(detector_->max_block_side());
+  const float places = bounded(1 + 2 * kReachWithin * space_->extent() / spacing, 1, most);
+  const auto side = static_cast<int>(places);
+  const float to_corner = -spacing * static_cast<float>(side - 1) / 2;
+  Pose smaller = pose;
+  Work work = 0;
+  for (int i = 0; i < kSizesWithin; ++i) {
+    smaller = smaller * Pose{1 / kSizeStep, 0, {}};
+    if (smaller.scale() * space_->extent() < detector_->min_visible_size()) break;
+    const Block block{
+        .first = smaller * Pose{1, 0, {to_corner, to_corner}}, .columns = side, .rows = side};
+    detector_->scan(scratch, block, shortlist);
+    work += detector_->cost(block);
+  }
+  return work;
 }
 
 void Sweep::limit_block_side(int side) {

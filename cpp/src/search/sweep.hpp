@@ -32,6 +32,10 @@ class Sweep {
   [[nodiscard]] Work next_cost() const { return detector_->cost(block_); }
   bool scan_next(Scratch& scratch, Shortlist& shortlist);
 
+  /// Scores the places within an object in this pose at the next smaller sizes, whatever the pass
+  /// has come to. Returns the work that this took.
+  Work scan_within(const Pose& pose, Scratch& scratch, Shortlist& shortlist) const;
+
   /// Smaller blocks cost more in all, but fit into less time. Lowering the limit begins the present
   /// size and orientation again, and raising it takes effect from the next.
   void limit_block_side(int side);

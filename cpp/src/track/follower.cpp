@@ -20,9 +20,14 @@ constexpr float kNoRefitFrom = 0.95F;
 constexpr float kRefitCorrection = 0.045F;
 // and this many more frames get one. These settings were chosen on clips of hands.
 constexpr int kRefitsAfterCorrection = 30;
-// A poor whole fit tries further starts, unless the frame has already taken this much
-// work.
-constexpr Work kRetryWork = 300;
+// A doubtful fit tries one other start, and more until the frame has taken this much work.
+constexpr Work kOtherStartsWork = 450;
+// A start that ends this near to the fit has only repeated it.
+constexpr float kRepeatsWithin = 0.025F;
+// A fit is more likely wrong than right below this confidence.
+constexpr float kPoorBelow = 0.5F;
+// One that stays so gets a new round of starts after this many frames, as a cover may have gone.
+constexpr int kPoorFramesPerRound = 60;
 // Each frame has this weight in the running mean of the confidence.
 constexpr float kConfidenceRate = 0.25F;
 // An object is still while it keeps this near to its anchor,
@@ -61,7 +66,8 @@ Follower::Follower(Search& search)
       shape_(estimate_.shape),
       anchor_(estimate_.shape),
       rest_(estimate_.shape),
-      refitted_(estimate_.shape) {}
+      refitted_(estimate_.shape),
+      other_starts_(search.model()) {}
 
 void Follower::start() {
   take_result();
@@ -79,6 +85,9 @@ void Follower::start() {
   need_ = Need::kNothing;
   refitted_ = estimate_.shape;
   refits_owed_ = 0;
+  poor_frames_ = 0;
+  other_starts_ = OtherStarts(search_->model());
+  other_starts_.begin_round();
 }
 
 void Follower::step(float seconds) {
@@ -126,6 +135,7 @@ void Follower::refit() {
     // Where the fine steps are failing, they would undo what the whole fit has mended.
     if (refits_owed_ == 0) finish_as_usual();
     refitted_ = estimate_.shape;
+    if (refits_owed_ > 0 || estimate_.fit.confidence < kPoorBelow) other_starts_.begin_round();
   } else if (need_ == Need::kFreshStart) {
     start_afresh();
   } else {
@@ -133,6 +143,43 @@ void Follower::refit() {
   }
   if (search_->scratch().deadline.missed()) estimate_.fit.status = Status::kDeadline;
 }
+
+// A model of one step has its fresh starts instead.
+void Follower::try_other_starts() {
+  if (has_one_step(search_->model()) || !estimate_.judged) return;
+  if (estimate_.presence < kLostBelow) return;
+  poor_frames_ = poorly_fitted() ? poor_frames_ + 1 : 0;
+  if (poor_frames_ == kPoorFramesPerRound) {
+    poor_frames_ = 0;
+    other_starts_.begin_round();
+  }
+  while (estimate_.fit.confidence < kSureFrom) {
+    if (search_->scratch().deadline.missed()) return;
+    const std::optional<Pose> start = other_starts_.next(estimate_.shape, estimate_.fit.confidence);
+    if (!start) return;
+    try_start(*start);
+    if (search_->work_done() > kOtherStartsWork) return;
+  }
+  other_starts_.end_round();
+}
+
+void Follower::try_start(const Pose& start) {
+  search_->forget();
+  search_->attempt(start);
+  if (!search_->judged()) return;
+  // Where the fine steps are failing, two fits may differ in no more than one finger.
+  const bool may_be_done = refits_owed_ == 0 && estimate_.fit.confidence >= kFoundFrom;
+  if (may_be_done && distance_from(search_->shape()) < kRepeatsWithin) {
+    other_starts_.note_agreement();
+  } else if (other_starts_.improves_on(estimate_.fit.confidence, search_->confidence())) {
+    take_result();
+    refitted_ = estimate_.shape;
+  }
+}
+
+float Follower::confidence() const { return std::max(usual_confidence_, estimate_.fit.confidence); }
+
+bool Follower::poorly_fitted() const { return confidence() < kPoorBelow; }
 
 // Ends as an ordinary frame would have, had the move been foreseen. If the object has not deformed,
 // its old shape goes with it, so that the points move together.
@@ -181,10 +228,8 @@ void Follower::run_fine_steps() {
 void Follower::run_whole_fit() {
   search_->forget();
   search_->attempt(guess_);
-  const float best = std::max(search_->confidence(), estimate_.fit.confidence);
   const bool lost = std::max(search_->presence(), estimate_.presence) < kLostBelow;
-  if (lost || (best < kFoundFrom && search_->work_done() < kRetryWork))
-    search_->retry(kCandidateRetries);
+  if (lost) search_->retry(kCandidateRetries);
   if (refits_owed_ > 0) {
     offer_result();
   } else if (search_->confidence() > estimate_.fit.confidence) {

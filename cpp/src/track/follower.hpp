@@ -1,11 +1,12 @@
 // Follows one object's shape from frame to frame, with as little of a whole fit as each needs.
 //
-// A frame is `step`, then `refit` if that is called for, then `accept` if the object is still
-// there.
+// A frame is `step`, then `refit` if that is called for, then `try_other_starts`, then `accept` if
+// the object is still there.
 #pragma once
 
 #include "search/search.hpp"
 #include "track/motion.hpp"
+#include "track/other_starts.hpp"
 
 namespace pdmcore {
 
@@ -35,10 +36,16 @@ class Follower {
   /// Whether the fine steps alone are not to be trusted in this frame.
   [[nodiscard]] bool needs_refit() const { return need_ != Need::kNothing; }
   void refit();
+  /// While the fit is in doubt, goes on with a round of other starts, and keeps a better result.
+  void try_other_starts();
   /// Makes the estimate the start for later frames. Returns whether the object has moved.
   bool accept(float seconds);
 
   [[nodiscard]] const Estimate& estimate() const { return estimate_; }
+  /// This frame's confidence or the usual one, whichever is higher.
+  [[nodiscard]] float confidence() const;
+  /// Whether the points are probably wrong, in this frame and of late.
+  [[nodiscard]] bool poorly_fitted() const;
   /// The last accepted shape.
   [[nodiscard]] const Shape& shape() const { return shape_; }
 
@@ -48,6 +55,7 @@ class Follower {
   void run_fine_steps();
   void run_whole_fit();
   void start_afresh();
+  void try_start(const Pose& start);
   void finish_as_usual();
   void take_result();
   /// Takes the search's result unless it is clearly worse than the estimate.
@@ -77,6 +85,8 @@ class Follower {
   Shape refitted_;
   /// How many more frames get a whole fit, because a recent one corrected the fine steps.
   int refits_owed_ = 0;
+  OtherStarts other_starts_;
+  int poor_frames_ = 0;
   /// Whether the last fresh start was the mirror image.
   bool turns_over_ = false;
 };

@@ -47,6 +47,13 @@ bool Lookout::wants_objects() const {
   return roster_->has_room() || (rest_frames_left_ == 0 && roster_->most_doubtful() != nullptr);
 }
 
+// A poor fit does not end the pass that found it, as the object's best candidate may be yet to
+// come.
+bool Lookout::has_work() const {
+  if (wants_objects() || spread_.is_looking_closer()) return true;
+  return spread_.under_way() && std::ranges::any_of(roster_->held(), &TrackedObject::poorly_fitted);
+}
+
 bool Lookout::under_way() const {
   return options_.search && wants_objects() && (is_first_frame_ || spread_.under_way());
 }
@@ -66,13 +73,13 @@ void Lookout::note_loss() {
 
 void Lookout::take_turn(const FrameOptions& frame) {
   dismiss_false_tracks();
-  if (wants_objects()) {
+  if (has_work()) {
     try_boxes(frame.candidates);
     search_frame(frame);
   } else if (rest_frames_left_ > 0) {
     --rest_frames_left_;
   }
-  if (!wants_objects()) spread_.reset();
+  if (!has_work()) spread_.reset();
   if (roster_->most_doubtful() == nullptr) {
     rest_frames_ = kShortestRest;
     rest_frames_left_ = 0;
@@ -118,7 +125,7 @@ void Lookout::try_boxes(std::span<const Box> boxes) {
 }
 
 void Lookout::search_frame(const FrameOptions& frame) {
-  if (!wants_objects()) return;
+  if (!has_work()) return;
   // A pass that began in an earlier frame would leave part of this one out.
   if (frame.whole_search && !frame.deadline) spread_.reset();
   if (!spread_.under_way()) {
@@ -132,7 +139,10 @@ void Lookout::search_frame(const FrameOptions& frame) {
                   .extra_orientation = unusual_orientation()};
   }
   spread_.begin_turn(turn);
-  while (wants_objects() && spread_.find_next(settled_poses())) roster_->offer_find();
+  while (has_work() && spread_.find_next(settled_poses())) {
+    // A find knows nothing of the pins on a held object.
+    if (!frame.pinned.empty() || !roster_->offer_better_fit()) roster_->offer_find();
+  }
   if (!spread_.under_way()) end_pass();
 }
 
@@ -169,11 +179,11 @@ void Lookout::list_hints() {
   }
 }
 
-// A doubtful track is left out, since it may be a poor fit of an object that deserves a better one.
+// A doubtful or poorly fitted track is left out, since its object may deserve a better fit.
 std::span<const Pose> Lookout::settled_poses() {
   settled_.clear();
   for (const TrackedObject* object : roster_->held()) {
-    if (!object->doubtful()) settled_.push_back(object->shape().pose);
+    if (!object->doubtful() && !object->poorly_fitted()) settled_.push_back(object->shape().pose);
   }
   return settled_;
 }

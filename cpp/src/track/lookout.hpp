@@ -26,6 +26,7 @@ class Lookout {
   void take_turn(const FrameOptions& frame);
 
  private:
+  [[nodiscard]] bool has_work() const;
   void dismiss_false_tracks();
   void try_boxes(std::span<const Box> boxes);
   void search_frame(const FrameOptions& frame);

@@ -30,6 +30,7 @@ class TrackedObject {
   void wait(Seconds elapsed);
   void step(bool goes_first);
   void refit();
+  void try_other_starts() { follower_.try_other_starts(); }
   /// Whether the estimate is of another object than the last frame's, as after a cut.
   bool looks_replaced(const AppearanceSampler& sampler);
   /// Makes the estimate the frame's result. `overlapped` says that another object lies close by.
@@ -54,6 +55,10 @@ class TrackedObject {
   [[nodiscard]] bool proven() const { return proven_; }
   /// Whether the track should make way for a better find.
   [[nodiscard]] bool doubtful() const;
+  /// The chance that its points are right: this frame's or the usual one, whichever is higher.
+  [[nodiscard]] float confidence() const { return follower_.confidence(); }
+  /// Whether its points are probably wrong, however surely an object is there.
+  [[nodiscard]] bool poorly_fitted() const { return follower_.poorly_fitted(); }
   /// Whether it moved in the last frame that was judged.
   [[nodiscard]] bool moved() const { return moved_; }
   /// A count of the frames in which it has had the chance to be proven.

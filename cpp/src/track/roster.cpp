@@ -20,6 +20,9 @@ constexpr float kOverlapReach = 1;
 // A find is clearly better than a doubtful track if it is sure, or its presence is this much
 // higher.
 constexpr float kClearlyBetter = 0.25F;
+// A find is a clearly better fit than its track's if its odds of being right are this many times as
+// high. Two good fits of one object seldom differ by as much.
+constexpr float kBetterFitOdds = 2;
 
 }  // namespace
 
@@ -67,7 +70,7 @@ void Roster::release(TrackedObject& object) {
 void Roster::offer_find() {
   TrackedObject* holder = holder_of(search_->shape().pose);
   if (holder == nullptr && has_room()) {
-    admit();
+    if (!may_be_emerging()) admit();
     return;
   }
   TrackedObject* rival = holder != nullptr ? holder : most_doubtful();
@@ -79,6 +82,18 @@ void Roster::offer_find() {
     hide(*rival);
     admit();
   }
+}
+
+bool Roster::offer_better_fit() {
+  TrackedObject* holder = holder_of(search_->shape().pose);
+  if (holder == nullptr) return false;
+  const float confidence = search_->confidence();
+  if (confidence < kFoundFrom || !beats_odds(confidence, holder->confidence(), kBetterFitOdds)) {
+    return false;
+  }
+  if (!is_refit_of(*holder)) return false;
+  holder->resume(sampler_);
+  return true;
 }
 
 TrackedObject& Roster::insist() {
@@ -138,6 +153,20 @@ TrackedObject* Roster::recognise() const {
     }
   }
   return best;
+}
+
+// An object that passes behind another does not look like itself until most of it is out again. So
+// a poor find beside a held object, where a lost one is due, waits rather than take a new id.
+bool Roster::may_be_emerging() const {
+  const Pose& found = search_->shape().pose;
+  const auto covers = [&](const TrackedObject* held) {
+    return sizes_apart(held->shape().pose, found) < kOverlapReach;
+  };
+  const auto is_due = [&](const TrackedObject* lost) {
+    return sizes_apart(lost->identity().expected_pose(), found) < kOverlapReach;
+  };
+  return search_->confidence() < kSureFrom && std::ranges::any_of(held_, covers) &&
+         std::ranges::any_of(hidden_, is_due) && recognise() == nullptr;
 }
 
 TrackedObject* Roster::holder_of(const Pose& pose) const {

@@ -33,6 +33,8 @@ class Roster {
   /// Offers the search's result as a find. It is taken if there is room, or if it is clearly better
   /// than a doubtful track, which then makes way.
   void offer_find();
+  /// Gives the search's result to the held object that it lies on, if it is a clearly better fit.
+  bool offer_better_fit();
   /// Takes the search's result at the caller's word. The least confident track makes way if need
   /// be.
   TrackedObject& insist();
@@ -45,6 +47,7 @@ class Roster {
   /// Gives the search's result the id of the hidden object that it is, or else a new one.
   TrackedObject& admit();
   [[nodiscard]] TrackedObject* recognise() const;
+  [[nodiscard]] bool may_be_emerging() const;
   [[nodiscard]] TrackedObject* holder_of(const Pose& pose) const;
   [[nodiscard]] bool is_refit_of(const TrackedObject& object) const;
   TrackedObject& vacancy();

@@ -19,6 +19,8 @@ constexpr Work kScanWorkPerMiss = 200;
 constexpr float kHintShare = 0.2F;
 // A hint is tried again in frame after frame, so it gets only this many further starts each time.
 constexpr int kHintRetries = 1;
+// A find gets a closer look below this confidence. Fits that were too large have reached 0.91.
+constexpr float kRightSizeFrom = 0.98F;
 
 // A quick pass looks for objects from this share of the frame's shorter side.
 constexpr float kLargeShare = 0.3F;
@@ -57,9 +59,14 @@ SpreadSearch::SpreadSearch(Search& search, int max_objects)
       shortlist_(kMaxMissesInARow + kCandidatesPerObject * max_objects,
                  search.model().space.extent()),
       trial_{.shape = search.model().space.make_shape()},
+      within_(1, search.model().space.extent()),
       block_side_(kLargestBlockSide),
       quick_pass_cost_(kMinBatchWork) {
   resize_blocks(1);
+}
+
+bool SpreadSearch::is_looking_closer() const {
+  return perhaps_too_large_ || (trial_.active && trial_.source == Source::kCloserLook);
 }
 
 bool SpreadSearch::is_starved() const {
@@ -78,6 +85,7 @@ void SpreadSearch::run_piece(Task task) {
 void SpreadSearch::reset() {
   phase_ = Phase::kIdle;
   trial_.active = false;
+  perhaps_too_large_.reset();
   fruitless_turns_ = 0;
   restart_hints();
 }
@@ -120,8 +128,9 @@ bool SpreadSearch::find_next(std::span<const Pose> known) {
 
 SpreadSearch::Outcome SpreadSearch::advance(std::span<const Pose> known) {
   if (trial_.active) return continue_trial();
+  if (perhaps_too_large_) return look_closer();
   if (wants_hint()) {
-    begin_trial(turn_.hints[next_hint_ % turn_.hints.size()], true, known);
+    begin_trial(turn_.hints[next_hint_ % turn_.hints.size()], Source::kHint, known);
     ++next_hint_;
     --hints_left_;
     hints_are_due_ = false;
@@ -132,7 +141,9 @@ SpreadSearch::Outcome SpreadSearch::advance(std::span<const Pose> known) {
 
   if (has_worthy_candidate()) {
     const Candidate& candidate = shortlist_.candidates()[next_candidate_];
-    if (!in_quick_pass_ || candidate.score != kTryFirst) begin_trial(candidate.pose, false, known);
+    if (!in_quick_pass_ || candidate.score != kTryFirst) {
+      begin_trial(candidate.pose, Source::kSweep, known);
+    }
     ++next_candidate_;
   } else {
     end_batch();
@@ -153,13 +164,13 @@ bool SpreadSearch::wants_hint() const {
   return hints_left_ > 0 && hint_waste_ < kHintShare * turn_.ration;
 }
 
-void SpreadSearch::begin_trial(const Pose& pose, bool from_hint, std::span<const Pose> known) {
+void SpreadSearch::begin_trial(const Pose& pose, Source source, std::span<const Pose> known) {
   const ShapeSpace& space = search_->model().space;
   const auto is_there = [&](const Pose& other) { return same_object(other, pose, space); };
   if (std::ranges::any_of(known, is_there)) return;
   space.reset(trial_.shape, pose);
   trial_.active = true;
-  trial_.from_hint = from_hint;
+  trial_.source = source;
   trial_.next_step = 0;
   trial_.cuts = 0;
   trial_.retries_put_off = false;
@@ -175,10 +186,11 @@ SpreadSearch::Outcome SpreadSearch::continue_trial() {
     return Outcome::kTurnOver;
   }
   note_progress();
-  if (!trial_.from_hint) hints_are_due_ = true;
+  const bool from_sweep = trial_.source == Source::kSweep;
+  if (from_sweep) hints_are_due_ = true;
 
   if (search_->presence() >= kPromisingFrom) {
-    const auto most = static_cast<float>(trial_.from_hint ? kHintRetries : kCandidateRetries);
+    const auto most = static_cast<float>(from_sweep ? kCandidateRetries : kHintRetries);
     const float least = trial_.retries_put_off ? 1 : 0;
     const float affordable = work_left() / search_->attempt_cost(0);
     const auto retries = static_cast<int>(bounded(affordable, least, most));
@@ -197,14 +209,37 @@ SpreadSearch::Outcome SpreadSearch::continue_trial() {
   trial_.active = false;
   if (search_->presence() < kFoundFrom) {
     note_miss(search_->work_done() - work_before);
-  } else if (!trial_.from_hint) {
+  } else if (from_sweep) {
     misses_ = 0;
   }
-  return turn_.threshold.is_met_by(*search_) ? Outcome::kFound : Outcome::kGoOn;
+  if (!turn_.threshold.is_met_by(*search_)) return Outcome::kGoOn;
+  // A model with no retries looks at the whole image, and gives the same fit from any start.
+  const bool start_matters = !search_->model().retries.empty();
+  if (from_sweep && start_matters && search_->confidence() < kRightSizeFrom) {
+    perhaps_too_large_ = search_->shape().pose;
+  }
+  return Outcome::kFound;
+}
+
+SpreadSearch::Outcome SpreadSearch::look_closer() {
+  const Pose found = perhaps_too_large_.value_or(Pose{});
+  bool scanned = false;
+  within_.clear();
+  run_piece([&] {
+    scan_work_ += sweep_.scan_within(found, search_->scratch(), within_);
+    scanned = !search_->scratch().deadline.missed();
+  });
+  if (!scanned) return Outcome::kTurnOver;
+  note_progress();
+  perhaps_too_large_.reset();
+  if (!within_.candidates().empty()) {
+    begin_trial(within_.candidates().front().pose, Source::kCloserLook, {});
+  }
+  return Outcome::kGoOn;
 }
 
 void SpreadSearch::note_miss(Work cost) {
-  if (trial_.from_hint) {
+  if (trial_.source != Source::kSweep) {
     hint_waste_ += cost;
     return;
   }

@@ -7,6 +7,9 @@
 //
 // Most of a pass goes on the smallest sizes. So that a large object need not wait for them, the
 // pass pauses now and then for a quick pass over the large sizes alone.
+//
+// Since large sizes come first, an object's first fit is often too large: a face may have its eyes
+// right and its mouth on the chin. So a find is followed by a closer look, at smaller sizes.
 #pragma once
 
 #include "search/candidates.hpp"
@@ -41,6 +44,8 @@ class SpreadSearch {
 
   /// Whether a pass has begun and has yet to cover the whole frame.
   [[nodiscard]] bool under_way() const { return phase_ != Phase::kIdle; }
+  /// Whether the last find may yet be followed by a better fit of the same object.
+  [[nodiscard]] bool is_looking_closer() const;
   /// Whether the deadline has let the search get nowhere for so long that it should have all of the
   /// next frame's time.
   [[nodiscard]] bool is_starved() const;
@@ -49,20 +54,23 @@ class SpreadSearch {
   enum class Phase { kIdle, kScanning, kFitting };
   enum class Outcome { kGoOn, kFound, kTurnOver };
 
+  enum class Source { kSweep, kHint, kCloserLook };
+
   /// A fit that may take several frames.
   struct Trial {
     Shape shape;
     bool active = false;
-    bool from_hint = false;
+    Source source = Source::kSweep;
     int next_step = 0;
     int cuts = 0;  ///< How often a deadline has cut `next_step` short after some headway.
     bool retries_put_off = false;
   };
 
   Outcome advance(std::span<const Pose> known);
-  void begin_trial(const Pose& pose, bool from_hint, std::span<const Pose> known);
+  void begin_trial(const Pose& pose, Source source, std::span<const Pose> known);
   Outcome continue_trial();
   void suspend_trial();
+  Outcome look_closer();
   Outcome scan_block();
   void note_miss(Work cost);
   [[nodiscard]] bool has_worthy_candidate() const;
@@ -83,6 +91,9 @@ class SpreadSearch {
   Sweep quick_sweep_;
   Shortlist shortlist_;
   Trial trial_;
+  /// The find that is due a closer look, and the best candidate within it.
+  std::optional<Pose> perhaps_too_large_;
+  Shortlist within_;
   Phase phase_ = Phase::kIdle;
   int frame_width_ = 0;
   int frame_height_ = 0;

@@ -116,6 +116,10 @@ class Tracker::State {
       turn_to(object);
       object->refit();
     }
+    for (TrackedObject* object : queue_) {
+      turn_to(object);
+      object->try_other_starts();
+    }
 
     const std::size_t held_before = roster_.held().size();
     for (TrackedObject* object : queue_) {
