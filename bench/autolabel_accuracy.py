@@ -30,6 +30,7 @@ from support.autolabel_errors import (
 )
 from support.trials import DATA
 
+AIDS = {"with": True, "without": False}
 HAND_VARIANTS = {  # degrees turned for each photo's number, mirrored, scale
     "as they are": (0, False, 1.0),
     "turned": (37, False, 1.0),
@@ -141,10 +142,13 @@ def faces():
     }
     rows = []
     for name, (data, eyes) in sets.items():
-        errors = eye_errors(data, eyes)
-        counts = [np.isfinite(errors), errors <= 0.15, errors > 0.25]
-        rows.append([name, len(data), *map(np.sum, counts), f"{np.nanmedian(errors):.3f}"])
-    table(["set", "photos", "labelled", "within 0.15", "beyond 0.25", "median"], rows)
+        for aid, ready_model in AIDS.items():
+            errors = eye_errors(data, eyes, ready_model=ready_model)
+            counts = map(np.sum, [np.isfinite(errors), errors <= 0.15, errors > 0.25])
+            rows.append([name, aid, len(data), *counts, f"{np.nanmedian(errors):.3f}"])
+    table(
+        ["set", "ready model", "photos", "labelled", "within 0.15", "beyond 0.25", "median"], rows
+    )
 
 
 def video():

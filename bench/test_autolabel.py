@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 from pdmcore import autolabel, synthetic
+from pdmcore._base.opencv import cv2
 from pdmcore.autolabel import kernels
 from pdmcore.autolabel.curves import resample
 from pdmcore.images import read_image
+from support.autolabel_errors import attempt
 from support.reference import autolabel as reference
 from support.trials import DATA
 
@@ -47,3 +49,11 @@ def test_label(benchmark, labeller, photo, count):
     image = read_image(DATA / photo) if photo else SCENE.image
     labeller(image)
     assert len(benchmark(labeller, image).points) == count
+
+
+@pytest.mark.parametrize("labeller", [autolabel.hand, autolabel.face_contour])
+@pytest.mark.parametrize("size", [(800, 600), (4000, 3000)], ids=str)
+def test_refusal(benchmark, labeller, size):
+    folded = cv2.resize(synthetic.hand(spread=-2.5).image, size)
+    attempt(labeller, folded)
+    assert benchmark(attempt, labeller, folded) is None

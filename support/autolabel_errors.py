@@ -16,10 +16,10 @@ WRONG_TIP = 0.1  # of the hand
 IMM_EYES, IBUG_EYES = (slice(21, 29), slice(13, 21)), (slice(36, 42), slice(42, 48))
 
 
-def attempt(labeller, image):
+def attempt(labeller, image, **options):
     """The labels, or None if the image is refused."""
     try:
-        return labeller(image)
+        return labeller(image, **options)
     except pdmcore.LabelError:
         return None
 
@@ -94,11 +94,11 @@ def tip_error(image, joints):
     return np.inf if np.isnan(worst) else worst / size
 
 
-def eye_errors(data, eyes):
+def eye_errors(data, eyes, **options):
     """The worse eye's error over the eye distance, for each sample; NaN where it is refused."""
     errors = np.full(len(data), np.nan)
     for index, points in enumerate(data.shapes):
-        if labels := attempt(autolabel.face_contour, data.image(index)):
+        if labels := attempt(autolabel.face_contour, data.image(index), **options):
             truth = np.array([points[eye].mean(axis=0) for eye in eyes])
             found = [labels.keypoints[f"image_{side}_eye"] for side in ("left", "right")]
             errors[index] = np.linalg.norm(found - truth, axis=1).max() / np.hypot(

@@ -7,9 +7,10 @@ import pdmcore
 from pdmcore import autolabel, synthetic
 from pdmcore._base.opencv import cv2
 from pdmcore.images import list_images
-from support.autolabel_errors import IMM_EYES, eye_errors, imm_faces, transformed
+from support.autolabel_errors import IBUG_EYES, IMM_EYES, eye_errors, imm_faces, transformed
 
 PLACES = np.array([[130, 110], [190, 110], [160, 180], [160, 222]])  # eyes, mouth, chin
+BOTH_WAYS = pytest.mark.parametrize("ready_model", [True, False])
 LABELLERS = [
     (autolabel.face_contour, 44),
     (partial(autolabel.face_contour, chin=9, eye=5, brow=3, mouth=8), 33),
@@ -44,16 +45,18 @@ def drawn_face(skin=(125, 155, 205), *, eyes=True):
 
 @pytest.mark.parametrize("skin", [(40, 55, 85), (125, 155, 205), (180, 200, 238)])
 @pytest.mark.parametrize(("degrees", "scale"), [(0, 1.0), (25, 0.6)])
-def test_eyes_mouth_and_chin_are_found_on_any_skin(skin, degrees, scale):
+@BOTH_WAYS
+def test_eyes_mouth_and_chin_are_found_on_any_skin(skin, degrees, scale, ready_model):
     image, truth = transformed(drawn_face(skin), PLACES, degrees, False, scale)
-    found = autolabel.face_contour(image).keypoints
+    found = autolabel.face_contour(image, ready_model=ready_model).keypoints
     assert list(found) == ["image_left_eye", "image_right_eye", "mouth", "chin"]
     assert np.linalg.norm(list(found.values()) - truth, axis=1).max() < 5 * scale
 
 
 @pytest.mark.parametrize(("labeller", "count"), LABELLERS)
 def test_counts_are_settable_and_the_mirror_order_is_right(labeller, count):
-    labels = labeller(drawn_face())
+    # Unaided, the labels of a symmetric face are symmetric too.
+    labels = labeller(drawn_face(), ready_model=False)
     assert labels.points.shape == (count, 2)
     flipped = (labels.points * (-1, 1) + (320, 0))[list(labels.mirror)]
     assert np.abs(flipped - labels.points).max() < 1.5
@@ -62,7 +65,9 @@ def test_counts_are_settable_and_the_mirror_order_is_right(labeller, count):
 
 def test_the_regular_mesh_is_turned_by_the_line_of_the_eyes():
     image, _ = transformed(drawn_face(), PLACES, 20, False, 1.0)
-    steps = np.diff(autolabel.face_mesh(image).points.reshape(7, 7, 2), axis=1).reshape(-1, 2)
+    steps = np.diff(
+        autolabel.face_mesh(image, ready_model=False).points.reshape(7, 7, 2), axis=1
+    ).reshape(-1, 2)
     assert np.allclose(steps, steps[0])
     assert np.degrees(np.arctan2(-steps[0, 1], steps[0, 0])) == pytest.approx(20, abs=1.5)
 
@@ -79,22 +84,32 @@ def test_the_regular_mesh_is_turned_by_the_line_of_the_eyes():
         (lambda: np.full((90, 90, 3), (120, 150, 200), np.uint8), "eyes"),
     ],
 )
-def test_a_refusal_gives_its_reason(image, reason):
+@BOTH_WAYS
+def test_a_refusal_gives_its_reason(image, reason, ready_model):
     with pytest.raises(pdmcore.LabelError, match=reason):
-        autolabel.face_adaptive_mesh(image())
+        autolabel.face_adaptive_mesh(image(), ready_model=ready_model)
 
 
-def test_real_faces_upside_down_are_refused(real_data):
+@BOTH_WAYS
+def test_real_faces_upside_down_are_refused(real_data, ready_model):
     data = imm_faces()
     for index in range(0, len(data), 20):
         with pytest.raises(pdmcore.LabelError):
-            autolabel.face_mesh(data.image(index)[::-1])
+            autolabel.face_mesh(data.image(index)[::-1], ready_model=ready_model)
 
 
-def test_real_eyes_are_found(real_data):
-    errors = eye_errors(imm_faces().subset(slice(0, None, 4)), IMM_EYES)
+@BOTH_WAYS
+def test_real_eyes_are_found(real_data, ready_model):
+    errors = eye_errors(imm_faces().subset(slice(0, None, 4)), IMM_EYES, ready_model=ready_model)
     assert np.mean(errors <= 0.15) >= 0.85
     assert not (errors > 0.25).any()
+
+
+def test_the_ready_model_finds_the_eyes_in_web_photos(real_data):
+    data = pdmcore.Dataset.load(real_data / "lfpw" / "test").subset(slice(0, None, 4))
+    errors = eye_errors(data, IBUG_EYES)
+    assert np.mean(errors <= 0.15) > 0.7  # unaided, it is under a half
+    assert np.sum(errors > 0.25) <= 2
 
 
 def test_every_still_of_the_talking_face_is_labelled(real_data):

@@ -74,6 +74,7 @@ def test_a_skin_model_is_learnt_from_patches(tmp_path):
     ("words", "message"),
     [
         (["hand", "--rows", "3"], "--rows does not apply to hand"),
+        (["hand", "--no-ready-model"], "--no-ready-model does not apply to hand"),
         (["face-adaptive", "--eye", "4"], "(columns, rows)"),
         (["face-contour", "--eye", "4x3"], "eye must be a whole number"),
         (["hand", "--frames", "0"], "frames must be"),

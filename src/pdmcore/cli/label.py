@@ -50,6 +50,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--frames", type=int, default=60, help="the most to keep of a video (60)")
     parser.add_argument("--stages", action="store_true", help="draw each step for every photo")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    parser.add_argument(
+        "--no-ready-model", action="store_true", help="faces: find the eyes with nothing trained"
+    )
     add_jobs(parser)
     add_force(parser)
     skin = parser.add_argument_group("your own skin model")
@@ -121,6 +124,10 @@ def _labeller(arguments: argparse.Namespace) -> Callable[..., autolabel.Labels]:
     for name in options:
         if name not in accepted:
             raise InputError(f"--{name.replace('_', '-')} does not apply to {arguments.kind}")
+    if arguments.no_ready_model:
+        if "ready_model" not in accepted:
+            raise InputError(f"--no-ready-model does not apply to {arguments.kind}")
+        options["ready_model"] = False
     if arguments.skin:
         samples = list_images(arguments.skin)
         masks = None

@@ -70,14 +70,16 @@ def brow(patch: FacePatch, side: int) -> Feature:
     return Feature(x, y, width, blob.half_height, sag, tilt, blob.strength)
 
 
-def mouth(patch: FacePatch) -> Feature:
-    """The outer edge of the lips."""
+def mouth(patch: FacePatch, near: Array | None = None) -> Feature:
+    """The outer edge of the lips, which are sought `near` a place (x, y) if one is known."""
     lips = cv2.morphologyEx(patch.lip_map, cv2.MORPH_TOPHAT, np.ones((25, 1), np.uint8))
     lips = cv2.morphologyEx(lips, cv2.MORPH_CLOSE, np.ones((9, 1), np.uint8))  # over teeth
     evidence = lips + 0.25 * patch.darkness
-    x, y = _peak(evidence, x=0.0, y=USUAL_MOUTH, across=0.2, down=0.19)
-    blob = _blob(evidence, x, y, across=0.6, down=0.24)
-    blob = _blob(evidence, blob.x, blob.y, across=0.6, down=0.24)
+    if near is None:
+        x, y = _peak(evidence, x=0.0, y=USUAL_MOUTH, across=0.2, down=0.19)
+        blob = _blob(evidence, x, y, across=0.6, down=0.24)
+        near = np.array([blob.x, blob.y])
+    blob = _blob(evidence, near[0], near[1], across=0.6, down=0.24)
     width = np.clip(blob.half_width, 0.3, 0.62)
     height = np.clip(blob.half_height, 0.07, 0.32)
     sag = np.clip(blob.sag, -0.2, 0.1)

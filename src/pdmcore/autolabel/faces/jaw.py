@@ -18,18 +18,20 @@ _TURN = 0.9  # as a head turns, its outline moves this many times as far as its 
 _RAYS = 41
 _OFFSETS = np.linspace(-0.4, 0.4, 33)
 _STRAY = 0.32  # the deviation of the jaw from the usual one
+_STRAY_FROM_KNOWN = 0.08  # and from the ready model's: about twice that model's error
 _WOBBLE = 0.025  # the deviation of that offset from one ray to the next
 _EDGE_WEIGHT = 2.0  # the log likelihood that the strongest edge on a ray adds
 _CLEAR = 0.08  # log luma a step: beyond it, a bright wall behind an ear makes no better an edge
 _BEHIND = 0.025  # an edge counts for less behind another: it is then of an ear, hair or a collar
 
 
-def trace_jaw(patch: FacePatch, mouth: Feature) -> Array:
-    """Points (41, 2) in face coordinates, evenly spaced from the image's left to its right."""
-    usual = resample(np.vstack([_HALF * (-1, 1), _HALF[-2::-1]]), _RAYS)
-    depth = usual[:, 1] / _HALF[-1, 1]
-    usual[:, 1] += depth * (0.9 * (mouth.y - USUAL_MOUTH) + 0.5 * (mouth.half_height - 0.14))
-    usual[:, 0] += mouth.x * (depth**2 * (_TURN + 0.7) - _TURN)
+def trace_jaw(patch: FacePatch, mouth: Feature, near: Array | None = None) -> Array:
+    """Points (41, 2) in face coordinates, evenly spaced from the image's left to its right.
+
+    They are sought `near` a curve (n, 2) if one is known, and otherwise near the usual jaw.
+    """
+    usual = _usual_jaw(mouth) if near is None else _from_eye_level(near)
+    stray = _STRAY if near is None else _STRAY_FROM_KNOWN
     normals = np.gradient(usual, axis=0)[:, ::-1] * (-1, 1)
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
 
@@ -40,8 +42,22 @@ def trace_jaw(patch: FacePatch, mouth: Feature) -> Array:
     edges = _CLEAR * np.tanh(edges / _CLEAR)
     edges /= edges.max(axis=1, keepdims=True) + 0.02
     evidence = _EDGE_WEIGHT * (edges - _BEHIND * np.cumsum(edges**2, axis=1))
-    offsets = _expected_path(np.exp(evidence - 0.5 * (_OFFSETS / _STRAY) ** 2))
+    offsets = _expected_path(np.exp(evidence - 0.5 * (_OFFSETS / stray) ** 2))
     return resample(usual + offsets[:, None] * normals, _RAYS)
+
+
+def _usual_jaw(mouth: Feature) -> Array:
+    usual = resample(np.vstack([_HALF * (-1, 1), _HALF[-2::-1]]), _RAYS)
+    depth = usual[:, 1] / _HALF[-1, 1]
+    usual[:, 1] += depth * (0.9 * (mouth.y - USUAL_MOUTH) + 0.5 * (mouth.half_height - 0.14))
+    usual[:, 0] += mouth.x * (depth**2 * (_TURN + 0.7) - _TURN)
+    return usual
+
+
+def _from_eye_level(jaw: Array) -> Array:
+    """A `jaw` (n, 2) whose ends are moved to the level of the eyes, where the usual jaw's are."""
+    below = jaw[jaw[:, 1] > 0]
+    return resample(np.vstack([jaw[0] * (1, 0), below, jaw[-1] * (1, 0)]), _RAYS)
 
 
 def _expected_path(likelihoods: Array) -> Array:

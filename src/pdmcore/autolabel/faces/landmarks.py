@@ -3,6 +3,9 @@
 Each labeller takes a colour photo of a face seen from the front, tilted by up to about 35°, and
 raises `LabelError` with the reason if it is not sure. The keypoints are "image_left_eye",
 "image_right_eye", "mouth" and "chin". The steps taken are appended to `stages`, if it is given.
+
+The ready face model finds the eyes, and says where to look for the mouth and the jaw. With
+`ready_model=False` nothing trained is used, which is slower and suits only clear frontal photos.
 """
 
 from collections.abc import Sequence
@@ -53,6 +56,7 @@ def face_contour(
     brow: int = 5,
     mouth: int = 10,
     skin: SkinModel = FACE_SKIN,
+    ready_model: bool = True,
     channels: Channels = "bgr",
     stages: list[Stage] | None = None,
 ) -> Labels:
@@ -66,7 +70,7 @@ def face_contour(
     check_count("eye", eye, least=3)
     check_count("mouth", mouth, least=3)
     photo = colour_photo(image, channels)
-    face = find_face(photo, skin, stages)
+    face = find_face(photo, skin, stages, ready_model=ready_model)
 
     def line(points: Array, twin: int = 0) -> _Part:
         return _Part(points, np.arange(len(points))[::-1], Contour(range(len(points))), twin)
@@ -93,6 +97,7 @@ def face_mesh(
     columns: int = 7,
     rows: int = 7,
     skin: SkinModel = FACE_SKIN,
+    ready_model: bool = True,
     channels: Channels = "bgr",
     stages: list[Stage] | None = None,
 ) -> Labels:
@@ -103,7 +108,7 @@ def face_mesh(
     check_count("columns", columns, least=2)
     check_count("rows", rows, least=2)
     photo = colour_photo(image, channels)
-    face = find_face(photo, skin, stages)
+    face = find_face(photo, skin, stages, ready_model=ready_model)
     left, right = face.jaw[:6, 0].mean(), face.jaw[-6:, 0].mean()
     xs, ys = np.linspace(left, right, columns), np.linspace(_FOREHEAD, face.jaw[:, 1].max(), rows)
     nodes = np.arange(rows * columns).reshape(rows, columns)
@@ -121,6 +126,7 @@ def face_adaptive_mesh(
     eye: tuple[int, int] = (3, 3),
     mouth: tuple[int, int] = (5, 3),
     skin: SkinModel = FACE_SKIN,
+    ready_model: bool = True,
     channels: Channels = "bgr",
     stages: list[Stage] | None = None,
 ) -> Labels:
@@ -141,7 +147,7 @@ def face_adaptive_mesh(
     check_count("mouth_columns", mouth[0], least=2)
     check_count("mouth_rows", mouth[1], least=2)
     photo = colour_photo(image, channels)
-    face = find_face(photo, skin, stages)
+    face = find_face(photo, skin, stages, ready_model=ready_model)
     parts = [
         _round_face(face, outer * type),
         _across_nose(face, cheeks, type),

@@ -56,6 +56,10 @@ class FacePatch:
         """Face coordinates (..., 2) as pixels of the photo."""
         return self.view.to_photo(self.to_samples(points))
 
+    def from_photo(self, points: Array) -> Array:
+        """Pixels (..., 2) of the photo as face coordinates."""
+        return np.asarray((self.view.from_photo(points) - _ORIGIN) / UNIT)
+
     def read(self, feature_map: Array, points: Array) -> Array:
         """The values of one of the maps at face coordinates (rows, columns, 2)."""
         return sample(feature_map, self.to_samples(points))
