@@ -18,11 +18,12 @@ from recipes.checkpoints import kept
 from recipes.face import ict
 from recipes.face.finding import faceless_pictures
 from recipes.face.photos import label_photos, photo_paths
+from recipes.face.pose_model import pose_model
 from recipes.face.samples import SampleMaker
 from recipes.face.template import Template
 from recipes.face.training import FaceRecipe, dataset_of
 
-_BATCHES = 6
+_BATCHES = 12
 _BATCH_SIZE = 1000
 _SIGMAS = 4  # the limit of each shape mode; a yawn lies beyond the usual 3
 
@@ -35,6 +36,7 @@ def make(sources: Path, work: Path) -> None:
         work / "head.pickle", lambda: ict.read_head(sources, ict.landmark_vertices(sources))
     )
     template = Template(photos, head)
+    np.save(work / "head.npy", pose_model(photos, template, head))
 
     print("Drawing the samples", flush=True)
     panoramas = read_panoramas(sources)
@@ -43,7 +45,8 @@ def make(sources: Path, work: Path) -> None:
     for batch in range(_BATCHES):
         draw = partial(maker.batch, _BATCH_SIZE, np.random.default_rng(batch))
         samples += kept(work / f"samples-{batch}.pickle", draw)
-    gather = partial(faceless_pictures, photos, panoramas, np.random.default_rng(_BATCHES))
+    rng = np.random.default_rng(_BATCHES)
+    gather = partial(faceless_pictures, sources, photos, samples, panoramas, rng)
     faceless = kept(work / "faceless.pickle", gather)
 
     recipe = FaceRecipe(Options(sigmas=_SIGMAS, progress=True), work, faceless)

@@ -1,33 +1,90 @@
 """Learning what is not a face, from real pictures of other things."""
 
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import cast
 
+import cv2
 import numpy as np
 
 from pdmcore import _core
 from pdmcore._base.arrays import Array
+from pdmcore.model.parts.base import Judge
+from pdmcore.model.parts.detector import TemplateDetector
+from pdmcore.model.parts.steps import RegressionStep
 from pdmcore.model.parts.whole import ModelParts
-from pdmcore.training.folds import FOLDS
+from pdmcore.training.augment.backgrounds import random_background, random_lines
+from pdmcore.training.augment.crops import Thumbnail
+from pdmcore.training.folds import FINAL, FOLDS
+from pdmcore.training.parts.detector import train_detectors
 from pdmcore.training.parts.mining import MinedFits, Scene, mine_fits
 from pdmcore.training.parts.search import TrainedSearch
 from pdmcore.training.parts.session import Session
+from pdmcore.training.states import as_complex
 from recipes.face.exposure import exposed
 from recipes.face.photos import SIDE, Photo
-from recipes.face.samples import grey_views
+from recipes.face.samples import Sample, grey_views
 
-_VIEWS = 1200  # of the panoramas
+_VIEWS = 1500  # of the panoramas
+_MADE_UP = 1500  # pictures of clutter and lines
+_UPSIDE_DOWN = 600  # samples
+_HANDS = "Sign-Language-Digits-Dataset/Dataset/*/*.JPG"
+_HANDS_EVERY = 2  # pictures; the rest are for validation
+_HAND_SIDE = 160  # pixels
 _CANDIDATES = 10  # fitted in each picture
 _SMALLEST = 28  # pixels across a candidate
+_MINING_ROUNDS = 2  # for the detector, each on its own share of the pictures
+_WINDOWS = 4  # taken from each picture
 
 
 def faceless_pictures(
-    photos: list[Photo], panoramas: list[Array], rng: np.random.Generator
+    sources: Path,
+    photos: list[Photo],
+    samples: list[Sample],
+    panoramas: list[Array],
+    rng: np.random.Generator,
 ) -> list[Array]:
-    """Rooms and streets; and people upside down or on their sides, for hair, skin and clothes."""
-    people = [np.rot90(p.grey, int(rng.integers(1, 4))) for p in photos if not p.is_studio]
-    views = grey_views(panoramas, _VIEWS, SIDE, rng)
-    return [exposed(picture.astype(np.float32), rng) for picture in (*people, *views)]
+    """Rooms, streets, hands and clutter; and overturned people, for hair, skin and clothes."""
+    hands = sorted(sources.glob(_HANDS))[1::_HANDS_EVERY]
+    if not hands:
+        raise SystemExit(f"There is no {sources / _HANDS}. See docs/ready-face.md.")
+    pictures = [
+        *(np.rot90(photo.grey, int(rng.integers(1, 4))) for photo in photos if not photo.is_studio),
+        *(np.rot90(_read_hand(path), int(rng.integers(4))) for path in hands),
+        *grey_views(panoramas, _VIEWS, SIDE, rng),
+    ]
+    pictures = [exposed(picture.astype(np.float32), rng) for picture in pictures]
+    pictures += [sample.image[::-1] for sample in samples[:_UPSIDE_DOWN]]
+    thumbnails = [Thumbnail(sample.image, as_complex(sample.points[None])) for sample in samples]
+    for number in range(_MADE_UP):
+        pictures.append((random_background if number % 3 else random_lines)(thumbnails, rng))
+    return [pictures[index] for index in rng.permutation(len(pictures))]
+
+
+def _read_hand(path: Path) -> Array:
+    image = np.asarray(cv2.imread(str(path), cv2.IMREAD_GRAYSCALE))
+    return cv2.resize(image, (_HAND_SIDE, _HAND_SIDE), interpolation=cv2.INTER_CUBIC)
+
+
+def train_hardened_detectors(
+    session: Session, search: TrainedSearch, judge: Judge, faceless: list[Array]
+) -> list[TemplateDetector]:
+    """Each model's detector, trained again on the windows that it scored highest in error."""
+    detectors = train_detectors(session)
+    mistakes: list[Array] = []
+    for number in range(_MINING_ROUNDS):
+        parts = search.parts(session, FINAL, judge, detectors[FINAL])
+        # With a step that moves nothing, a fit stays where the detector put it.
+        first = cast(RegressionStep, parts.steps[0])
+        idle = replace(first, update=np.zeros_like(first.update))
+        miner = _core.Miner(search.load(replace(parts, steps=(idle,), tracking_step=0)))
+        sampler = session.basis.sampler(detector=detectors[FINAL])
+        for picture in faceless[number::_MINING_ROUNDS]:
+            points, _, _ = miner.from_candidates(picture, _WINDOWS, _SMALLEST)
+            mistakes.append(sampler.windows(picture, session.basis.states(as_complex(points))))
+        detectors = train_detectors(session, mistakes)
+    return detectors
 
 
 def mine(

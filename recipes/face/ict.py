@@ -6,6 +6,7 @@ Axes here are a picture's: x right, y down, and z away from the camera. The unit
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -69,7 +70,7 @@ def _lines(sources: Path, name: str, prefix: str) -> list[str]:
     return [line for line in text.splitlines() if line.startswith(prefix)]
 
 
-def _indices(sources: Path) -> dict[str, list]:  # type: ignore[type-arg]
+def _indices(sources: Path) -> dict[str, Any]:
     path = sources / _FOLDER / "vertex_indices.json"
     if not path.exists():
         raise SystemExit(f"There is no {path}. See docs/ready-face.md.")

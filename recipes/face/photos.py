@@ -70,13 +70,15 @@ def moved(mesh: Array, matrix: Array) -> Array:
 
 def framing(centre: Array, zoom: float, degrees: float, side: int = SIDE) -> Array:
     """The transform (2, 3) that zooms and turns about `centre`, and puts it mid-frame."""
-    matrix = cv2.getRotationMatrix2D((float(centre[0]), float(centre[1])), degrees, zoom)
+    matrix: Array = cv2.getRotationMatrix2D((float(centre[0]), float(centre[1])), degrees, zoom)
     matrix[:, 2] += side / 2 - centre[:2]
-    return np.asarray(matrix)
+    return matrix
 
 
 def _labelled(path: Path, teacher: Teacher) -> Photo | None:
     image = np.asarray(cv2.imread(str(path)))
+    while max(image.shape) > 2 * SIDE:
+        image = cv2.pyrDown(image)
     rough = _search(image, teacher)
     if rough is None:
         return None

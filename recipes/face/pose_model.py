@@ -12,8 +12,10 @@ from recipes.face.redrawing import random_expression
 from recipes.face.template import Template
 
 _MODES = 30
-# The teacher's depth leans: it gives this many degrees of pitch to rendered heads that have none.
-_TEACHER_PITCH = 8
+# The teacher's depth is a guess. Its shapes are tilted and deepened by these, which were chosen so
+# that the ready model's points give rendered heads their true angles.
+_TEACHER_PITCH = 3  # degrees
+_TEACHER_DEPTH = 1.25
 
 
 def pose_model(photos: list[Photo], template: Template, head: Head) -> Array:
@@ -28,7 +30,7 @@ def pose_model(photos: list[Photo], template: Template, head: Head) -> Array:
     ]
     upright = Rotation.from_euler("x", _TEACHER_PITCH, degrees=True)
     taught = [upright.apply(fixed_points(template.place(p).undo(p.mesh))) for p in photos]
-    shapes = np.array([*scanned, *taught])
+    shapes = np.concatenate([scanned, np.multiply(taught, (1, 1, _TEACHER_DEPTH))])
     shapes -= shapes.mean(axis=1, keepdims=True)
     mean = shapes.mean(axis=0)
     rows = (shapes - mean).reshape(len(shapes), -1)

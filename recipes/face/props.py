@@ -113,6 +113,17 @@ def thing(image: Array, points: Array, texture: Array, rng: np.random.Generator)
     return cover
 
 
+def mask(image: Array, points: Array, rng: np.random.Generator) -> Array:
+    """A mask or a scarf, from the nose or just under it to below the chin."""
+    top = int(rng.integers(1, 4))
+    nose = points[(28, 29, 33)[top - 1]]
+    jaw = points[top : marks.JAW.stop - top]
+    outline = np.vstack([jaw + rng.uniform(0, 0.3) * (jaw - nose), nose])
+    cover = areas(image, [outline], 0.7)
+    paint(image, cover, rng.uniform(10, 240) * (1 + 0.08 * mottle(image, rng.uniform(4, 30), rng)))
+    return cover
+
+
 def hat(image: Array, mesh: Array, texture: Array, rng: np.random.Generator) -> Array:
     """A cap that comes down to the brows or near them, and shades what is under it."""
     down, right = mesh[152, :2] - mesh[10, :2], mesh[454, :2] - mesh[234, :2]

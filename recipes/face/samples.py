@@ -44,7 +44,8 @@ _SHARES = {
     "glasses": 0.12,
     "hair": 0.14,
     "hat": 0.05,
-    "hand": 0.06,
+    "hand": 0.08,
+    "mask": 0.025,
     "thing": 0.08,
 }
 # Many photographs are dim, and a sample is dimmed again later. So their faces are raised to this.
@@ -122,6 +123,8 @@ class SampleMaker:
             covers.append(props.glasses(scene, mesh, placement, rng))
         if "hair" in has:
             covers.append(props.hair(scene, mesh, rng))
+        if "mask" in has:
+            covers.append(props.mask(scene, points, rng))
         if "hat" in has:
             covers.append(props.hat(scene, mesh, clutter, rng))
         if "hand" in has:

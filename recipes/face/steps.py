@@ -19,13 +19,14 @@ class _Stage:
     rank: int
 
 
-# Chosen on the held-out photographs. The last two share their cells, and are all that a tracked
-# frame runs, so they set its time.
+# Each stage is as fine as the last one's error allows. The last two share their cells, and are all
+# that a tracked frame runs, so they set its time.
 _STAGES = (
     _Stage(width=26, gap=2.5, rank=10),
-    _Stage(width=36, gap=3, rank=18),
-    _Stage(width=54, gap=3, rank=28),
-    _Stage(width=80, gap=3, rank=36),
+    _Stage(width=32, gap=3, rank=16),
+    _Stage(width=44, gap=3, rank=24),
+    _Stage(width=60, gap=3, rank=30),
+    _Stage(width=84, gap=3, rank=36),
     _Stage(width=116, gap=3, rank=40),
     _Stage(width=116, gap=3, rank=44),
 )

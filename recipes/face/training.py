@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,24 +16,24 @@ from pdmcore.data.schemes import known_scheme
 from pdmcore.model.parts.base import Detector
 from pdmcore.model.parts.presence import Presence
 from pdmcore.model.parts.whole import ModelParts
+from pdmcore.training.folds import FINAL
 from pdmcore.training.options import Options
-from pdmcore.training.parts.detector import train_detectors
 from pdmcore.training.parts.judge import TrainedJudges, train_judge
 from pdmcore.training.parts.presence import fit_presence
 from pdmcore.training.parts.search import TrainedSearch
 from pdmcore.training.parts.session import Session
 from pdmcore.training.recipes.recipe import Recipe
 from recipes.checkpoints import kept
-from recipes.face.finding import mine
+from recipes.face.finding import mine, train_hardened_detectors
 from recipes.face.samples import Sample
 from recipes.face.steps import train_steps
 
 _MOST_MODES = 60
 # Each is a multiple of the scenes, or of the regression's inputs, that the part usually gets.
 _JUDGE_EFFORT = 4
-_DETECTOR_EFFORT = 4
-_MINING_EFFORT = 8
-_PRESENCE_EFFORT = 1.6
+_DETECTOR_EFFORT = 6
+_MINING_EFFORT = 12
+_PRESENCE_EFFORT = 1.8
 
 
 def dataset_of(samples: list[Sample]) -> Dataset:
@@ -73,7 +74,10 @@ class FaceRecipe(Recipe):
 
     def detectors(self, session: Session) -> Sequence[Detector]:
         lavish = _with_effort(session, _DETECTOR_EFFORT)
-        return kept(self.work / "detectors.pickle", lambda: train_detectors(lavish))
+        search = self.search(session)
+        judge = self.judges(session, search).models[FINAL]
+        train = partial(train_hardened_detectors, lavish, search, judge, self.faceless)
+        return kept(self.work / "detectors.pickle", train)
 
     def presences(
         self, session: Session, search: TrainedSearch, models: Sequence[ModelParts]

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from pdmcore._base.arrays import PathLike
 from pdmcore.errors import InputError, MissingFileError
+from pdmcore.ready.pose import HeadPose as HeadPose
+from pdmcore.ready.pose import head_pose as head_pose
 
 FOLDER = Path(__file__).parent
 PREFIX = "ready:"

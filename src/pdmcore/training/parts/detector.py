@@ -4,6 +4,7 @@ It only has to put the object among its first few candidates, since a fit then c
 The constants were chosen on splits of the trials' training images.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -60,10 +61,10 @@ class _Windows:
     folds: Array
 
 
-def train_detectors(session: Session) -> list[TemplateDetector]:
-    """Each model's detector."""
+def train_detectors(session: Session, mistakes: Sequence[Array] = ()) -> list[TemplateDetector]:
+    """Each model's detector. `mistakes` are further negatives, as blocks of (windows, values)."""
     blank = _blank_template(session)
-    windows = _gather(session, blank, session.generator("detector"))
+    windows = _gather(session, blank, mistakes, session.generator("detector"))
     mean = windows.cells.mean(axis=0, dtype=np.float32)
     centred = windows.cells - mean
     imbalance = np.count_nonzero(~windows.is_object) / np.count_nonzero(windows.is_object)
@@ -124,7 +125,12 @@ def _bearable_rotation(basis: ShapeBasis) -> float:
     return min(_ROTATION_PER_ASPECT * aspect, _MOST_ROTATION)
 
 
-def _gather(session: Session, template: TemplateDetector, rng: np.random.Generator) -> _Windows:
+def _gather(
+    session: Session,
+    template: TemplateDetector,
+    mistakes: Sequence[Array],
+    rng: np.random.Generator,
+) -> _Windows:
     examples, basis = session.examples, session.basis
     sampler = basis.sampler(detector=template)
     chosen = examples.pick(session.scaled(_SCENES), rng)
@@ -144,7 +150,8 @@ def _gather(session: Session, template: TemplateDetector, rng: np.random.Generat
     n_backgrounds = session.scaled(_BACKGROUNDS)
     empty = session.workers.map_random(on_background, n_backgrounds, rng, "training the detector")
 
-    n_empty = n_backgrounds * _BACKGROUND_WINDOWS
+    empty.extend(mistakes)
+    n_empty = sum(len(windows) for windows in empty)
     is_object = np.tile(np.repeat([True, False], [_POSITIVES, _NEGATIVES]), len(chosen))
     folds = np.repeat(session.folds[chosen], _POSITIVES + _NEGATIVES)
     return _Windows(
