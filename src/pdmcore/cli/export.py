@@ -1,4 +1,4 @@
-"""`pdmcore export`: write a web page that tracks from the camera, with a model or the ready ones."""
+"""`pdmcore export`: write a web page that tracks from the camera, with one model or a choice."""
 
 import argparse
 import json
