@@ -4,13 +4,16 @@ import json
 import shutil
 import sys
 from pathlib import Path
+from unittest import mock
 
+import cv2
 import numpy as np
 import pytest
 
 import pdmcore
 from pdmcore import ready
-from pdmcore.cli import main
+from pdmcore.cli import annotate, main
+from pdmcore.cli.shared import track_job
 from pdmcore.errors import InputError, InputTypeError, MissingFileError
 from pdmcore.training.recipes import network
 from support.programs import ROOT, run
@@ -107,6 +110,28 @@ def test_a_ready_model_that_is_read_is_not_overwritten(words, capsys):
     assert main([*words.split(), "-o", "ready/supple.pdm"]) == 1
     assert "is an input" in capsys.readouterr().err
     assert pdmcore.load("ready:supple").to_bytes() == STAND_INS["ready:supple"].read_bytes()
+
+
+def test_a_name_tracks_from_a_camera_into_a_window(stand_ins, monkeypatch):
+    image = cv2.imread(str(STORED / "hand.ppm"))
+    camera = mock.Mock(**{"get.return_value": 30.0, "read.return_value": (True, image)})
+    window = mock.MagicMock()
+    window.__enter__.return_value.show.side_effect = [True, True, False]
+    monkeypatch.setattr(cv2, "VideoCapture", {0: camera}.get)
+    monkeypatch.setattr(track_job, "Window", lambda title: window)
+    assert main(["track", "ready:rigid", "0", "--show", "-o", "points.csv"]) == 0
+    assert len(Path("points.csv").read_text().splitlines()) == 1 + 3
+
+
+@pytest.mark.usefixtures("_photos")
+def test_a_name_gives_the_labelling_page_its_points(monkeypatch):
+    server = mock.MagicMock()
+    monkeypatch.setattr(annotate, "Server", server)
+    assert (
+        main(["annotate", "photo.png", "-o", "out", "--model", "ready:rigid", "--no-browser"]) == 0
+    )
+    project, _ = server.call_args.args
+    assert len(project.store.scheme) == pdmcore.load("ready:rigid").n_points
 
 
 def test_a_model_is_not_saved_under_a_name_that_would_load_another(stand_ins, capsys):
