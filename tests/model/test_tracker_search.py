@@ -1,10 +1,13 @@
 """How the tracker looks for objects. Its deadlines are tested in C++, with a clock that counts."""
 
+from itertools import islice
+
 import numpy as np
 import pytest
 
 import pdmcore
 from pdmcore import synthetic
+from pdmcore.video import read_frames
 from support.scenes import mean_distance, noisy
 from tests.stored.record import STORED
 
@@ -130,3 +133,17 @@ def test_a_face_that_a_spread_search_finds_is_fitted_as_well_as_by_find(real_dat
     by_tracker, by_find = np.transpose(is_right)
     assert by_find.mean() > 0.6
     assert (by_find & ~by_tracker).sum() <= 4
+
+
+def test_chair_legs_that_were_found_first_make_way_for_a_face(real_data):
+    """The chair is low on the left, and the faces are above it. They are painted out at first."""
+    tracker = pdmcore.Tracker(pdmcore.load("ready:face"))
+    (path,) = (real_data / "clips").glob("face_classroom.m*")
+    with read_frames(path) as frames:
+        for frame in islice(frames, 60):
+            image = frame.image.copy()
+            if frame.index < 5:
+                image[:400] = image[:, 330:] = 128
+            tracks = tracker.update(image)
+    (track,) = tracks
+    assert track.points[:, 1].max() < 400

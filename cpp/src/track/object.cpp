@@ -8,6 +8,8 @@ namespace {
 
 // Each frame has this weight in the running mean of the presence.
 constexpr float kPresenceRate = 0.25F;
+// This presence confirms an object, however poor its fit. So does one sure fit.
+constexpr float kConfirmedFrom = 0.99F;
 // After this many steps in a row that the deadline cut, a frame only checks that the object is
 // there. If even that is cut, or the model cannot do it, the step overruns the deadline.
 constexpr int kCheckAfterCutSteps = 2;
@@ -26,6 +28,7 @@ TrackedObject::TrackedObject(Search& search)
 void TrackedObject::begin(std::int64_t id, const AppearanceSampler& sampler) {
   track_.id = id;
   proven_ = false;
+  confirmed_ = false;
   probation_frames_ = 0;
   take_hold(sampler);
   identity_ = Identity(appearance_, shape().pose);
@@ -47,9 +50,15 @@ void TrackedObject::take_hold(const AppearanceSampler& sampler) {
   pass_begun_ = false;
   seen_absent_ = false;
   usual_presence_ = estimate().presence;
-  if (usual_presence_ >= kSureFrom) proven_ = true;
+  weigh_evidence();
   track_.fit = estimate().fit;
   track_.points = track_.fit.points;
+}
+
+void TrackedObject::weigh_evidence() {
+  if (usual_presence_ >= kSureFrom) proven_ = true;
+  if (usual_presence_ >= kConfirmedFrom || estimate().fit.confidence >= kSureFrom)
+    confirmed_ = true;
 }
 
 void TrackedObject::hide() {
@@ -114,7 +123,7 @@ void TrackedObject::accept(bool overlapped, float smoothing) {
     }
     if (clear) identity_.learn(shape().pose);
     usual_presence_ += kPresenceRate * (presence - usual_presence_);
-    if (usual_presence_ >= kSureFrom) proven_ = true;
+    weigh_evidence();
     unseen_for_ = {};
     unseen_frames_ = 0;
   }

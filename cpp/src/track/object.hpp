@@ -20,7 +20,7 @@ class TrackedObject {
   void hide();
   void release() { state_ = State::kFree; }
   /// Counts the object as real whatever the fit says, as when the caller has pointed it out.
-  void vouch_for() { proven_ = true; }
+  void vouch_for() { proven_ = confirmed_ = true; }
   /// A hidden object is told when a pass of the search begins, and when it ends.
   void note_pass_begun() { pass_begun_ = true; }
   void note_pass_ended() { seen_absent_ = pass_begun_; }
@@ -55,6 +55,8 @@ class TrackedObject {
   [[nodiscard]] bool proven() const { return proven_; }
   /// Whether the track should make way for a better find.
   [[nodiscard]] bool doubtful() const;
+  /// Whether it has ever been beyond doubt. Clutter can be proven, but is seldom confirmed.
+  [[nodiscard]] bool confirmed() const { return confirmed_; }
   /// The chance that its points are right: this frame's or the usual one, whichever is higher.
   [[nodiscard]] float confidence() const { return follower_.confidence(); }
   /// Whether its points are probably wrong, however surely an object is there.
@@ -67,6 +69,7 @@ class TrackedObject {
 
  private:
   void take_hold(const AppearanceSampler& sampler);
+  void weigh_evidence();
   void publish(float smoothing);
 
   Search* search_;
@@ -89,6 +92,7 @@ class TrackedObject {
 
   float usual_presence_ = 0;
   bool proven_ = false;
+  bool confirmed_ = false;
   bool moved_ = false;
   std::int64_t probation_frames_ = 0;
 };

@@ -40,7 +40,7 @@ Roster::Roster(Search& search, const TrackerOptions& options)
 TrackedObject* Roster::most_doubtful() const {
   TrackedObject* worst = nullptr;
   for (TrackedObject* object : held_) {
-    if (!object->doubtful()) continue;
+    if (!object->doubtful() && object->confirmed()) continue;
     if (worst == nullptr || object->usual_presence() < worst->usual_presence()) worst = object;
   }
   return worst;
@@ -74,14 +74,23 @@ void Roster::offer_find() {
     return;
   }
   TrackedObject* rival = holder != nullptr ? holder : most_doubtful();
-  if (rival == nullptr || !rival->doubtful()) return;
-  if (search_->presence() < std::min(kSureFrom, rival->usual_presence() + kClearlyBetter)) return;
+  if (rival == nullptr || !outranks(*rival)) return;
   if (rival == holder && is_refit_of(*holder)) {
     holder->resume(sampler_);
   } else {
     hide(*rival);
     admit();
   }
+}
+
+// Whether the search's result is clearly better than a held object.
+bool Roster::outranks(const TrackedObject& rival) const {
+  if (rival.doubtful()) {
+    return search_->presence() >= std::min(kSureFrom, rival.usual_presence() + kClearlyBetter);
+  }
+  const float confidence = search_->confidence();
+  return !rival.confirmed() && confidence >= kSureFrom &&
+         beats_odds(confidence, rival.confidence(), kBetterFitOdds);
 }
 
 bool Roster::offer_better_fit() {

@@ -16,7 +16,7 @@ class Roster {
   [[nodiscard]] Objects held() const { return held_; }
   [[nodiscard]] Objects hidden() const { return hidden_; }
   [[nodiscard]] bool has_room() const { return std::ssize(held_) < max_objects_; }
-  /// The held object most likely to be nothing, if any is doubtful.
+  /// The held object most likely to be nothing, if any is doubtful or not yet confirmed.
   [[nodiscard]] TrackedObject* most_doubtful() const;
   [[nodiscard]] const AppearanceSampler& sampler() const { return sampler_; }
   /// The most objects that can be held and hidden together.
@@ -47,6 +47,7 @@ class Roster {
   /// Gives the search's result the id of the hidden object that it is, or else a new one.
   TrackedObject& admit();
   [[nodiscard]] TrackedObject* recognise() const;
+  [[nodiscard]] bool outranks(const TrackedObject& rival) const;
   [[nodiscard]] bool may_be_emerging() const;
   [[nodiscard]] TrackedObject* holder_of(const Pose& pose) const;
   [[nodiscard]] bool is_refit_of(const TrackedObject& object) const;
