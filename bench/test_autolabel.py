@@ -54,6 +54,6 @@ def test_label(benchmark, labeller, photo, count):
 @pytest.mark.parametrize("labeller", [autolabel.hand, autolabel.face_contour])
 @pytest.mark.parametrize("size", [(800, 600), (4000, 3000)], ids=str)
 def test_refusal(benchmark, labeller, size):
-    folded = cv2.resize(synthetic.hand(spread=-2.5).image, size)
+    folded = cv2.resize(synthetic.hand(1, fold=1.0).image, size)
     attempt(labeller, folded)
     assert benchmark(attempt, labeller, folded) is None

@@ -145,7 +145,7 @@ def test_rgb_arrays_are_labelled_alike_when_declared():
 @pytest.mark.parametrize(
     ("image", "reason"),
     [
-        (lambda: synthetic.hand(spread=-2.5).image, "fingers cannot be told apart"),
+        (lambda: synthetic.hand(1, fold=1.0).image, "fingers cannot be told apart"),
         (lambda: synthetic.hand().image[..., 1], "grey"),
         (lambda: synthetic.hand().image[..., [1, 1, 1]], "grey"),
         (lambda: synthetic.background(1), "skin"),
@@ -166,7 +166,7 @@ def test_a_refusal_gives_its_reason(image, reason):
 def test_stages_are_recorded_up_to_a_refusal():
     stages = []
     with pytest.raises(pdmcore.LabelError):
-        autolabel.hand(synthetic.hand(spread=-2.5).image, stages=stages)
+        autolabel.hand(synthetic.hand(1, fold=1.0).image, stages=stages)
     assert [stage.title for stage in stages][2:] == ["skin region", "outer boundary"]
     assert autolabel.draw_stages(stages).shape[2] == 3
 

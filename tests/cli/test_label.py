@@ -15,7 +15,7 @@ def photos(tmp_path_factory):
     folder = tmp_path_factory.mktemp("my photos")
     for seed in range(3):
         write_image(folder / f"手 {seed}.JPG", synthetic.hand(seed).image)
-    write_image(folder / "=closed.png", synthetic.hand(spread=-2.5).image)
+    write_image(folder / "=closed.png", synthetic.hand(1, fold=1.0).image)
     (folder / "broken.jpg").write_bytes(b"not a picture")
     (folder / "Thumbs.db").write_bytes(b"stray")
     return folder

@@ -60,8 +60,7 @@ class View:
     @classmethod
     def thumbnail(cls, photo: Array, side: int) -> "View":
         """The whole photo, reduced if its longer side is above `side` pixels."""
-        step = max(1.0, max(photo.shape[:2]) / side)
-        return cls.window(photo, np.zeros(2), np.full(2, np.inf), step)
+        return Pyramid(photo).thumbnail(side)
 
     @property
     def step(self) -> float:

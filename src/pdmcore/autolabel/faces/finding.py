@@ -18,6 +18,10 @@ from pdmcore.autolabel.skin import THUMBNAIL, generous_rule
 from pdmcore.autolabel.skin_model import SkinModel
 from pdmcore.errors import LabelError
 
+# In eye distances.
+_CHIN_BELOW_MOUTH = 0.7
+_MOST_CUT = 0.2  # how far the jaw may lie outside the photo
+
 
 @dataclass(frozen=True)
 class Face:
@@ -67,8 +71,9 @@ def _measure(
             Stage("eye map", patch.eye_map, [patch.to_samples(curve) for curve in upper]),
             Stage("lip saturation", patch.lip_map, [patch.to_samples(mouth.ring(turn))]),
         ]
-    edge = patch.to_photo(jaw)
+    # The model draws a chin that is cut off back into the photo, so its usual place is tried too.
+    edge = patch.to_photo(np.vstack([jaw, [mouth.x, mouth.y + _CHIN_BELOW_MOUTH]]))
     beyond = np.maximum(-edge, edge - photo.shape[1::-1]).max()
-    if beyond > 0.2 * UNIT * patch.view.step:
+    if beyond > _MOST_CUT * UNIT * patch.view.step:
         raise LabelError("part of the face is out of the photo")
     return face

@@ -42,14 +42,7 @@ def find_wrist(digits: Digits, solid: Array) -> tuple[float, float]:
     level = float(reach[thumb_side] @ weights / weights.sum())
     # The less arm shows, the less its bend can be judged.
     level = 1 + (level - 1) * float(np.clip((reach[thumb_side].max() - 1) / (3 * _PLAY), 0, 1))
-    # Where a cuff has rounded corners, the two sides would meet along it: the wrist is before that.
-    levels = np.linspace(level, _NEAREST_CUFF, 30)
-    firsts, lasts = (
-        np.interp(levels, np.maximum.accumulate(reach[run]), run) for run in (thumb_side, far_side)
-    )
-    widths = distances(at(digits.outline, firsts), at(digits.outline, lasts))
-    wide = int((widths > _NARROWEST * radius).argmax())
-    first, last = float(firsts[wide]), float(lasts[wide])
+    first, last = _crossings(digits.outline, reach, (thumb_side, far_side), level, radius)
     # The opposite point is halfway between the one as far from the fingers and the nearest one.
     across = distances(digits.outline[far_side], at(digits.outline, np.array([first]))[0]) / palm
     weights = np.exp((across.min() - across) / _NEAREST)
@@ -58,6 +51,20 @@ def find_wrist(digits: Digits, solid: Array) -> tuple[float, float]:
     if not _WIDTH[0] <= width <= _WIDTH[1]:
         raise LabelError("the wrist cannot be told from what is behind it")
     return first, last
+
+
+def _crossings(
+    outline: Array, reach: Array, sides: tuple[Array, Array], level: float, radius: float
+) -> tuple[float, float]:
+    """The indices at which the two `sides` reach `level`.
+
+    Where a cuff has rounded corners the sides would meet along it, so they stop a wrist apart.
+    """
+    levels = np.linspace(level, _NEAREST_CUFF, 30)
+    firsts, lasts = (np.interp(levels, np.maximum.accumulate(reach[run]), run) for run in sides)
+    widths = distances(at(outline, firsts), at(outline, lasts))
+    wide = int((widths > _NARROWEST * radius).argmax())
+    return float(firsts[wide]), float(lasts[wide])
 
 
 def _down_the_arm(tip: float, valley: float, reach: Array, corners: Array, palm: float) -> Array:
