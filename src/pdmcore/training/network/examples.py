@@ -122,6 +122,7 @@ class ExampleMaker:
     reflect: bool  # whether the object comes in both handednesses
     side: int
     planes: int
+    favours_rare_poses: bool = True
 
     def batch(self, count: int, rng: np.random.Generator) -> Batch:
         """Examples to learn from."""
@@ -166,9 +167,9 @@ class ExampleMaker:
         for index, source in enumerate(sources):
             image = _resampled(source.image, reads[index])
             if image.shape[2] > 3:
-                image = self._on_background(image, rng)
+                image = self.on_background(image, rng)
             if rng.random() < _OCCLUDED_SHARE:
-                visible[index] &= ~self._occlude(image, points[index], side / windows, rng)
+                visible[index] &= ~self.occlude(image, points[index], side / windows, rng)
             if self.planes == 1 or rng.random() < self.variety.grey_share:
                 image = cv2.transform(image, GREY_WEIGHTS)
             images[index] = np.atleast_3d(relight(image, FILL * side / windows, rng))
@@ -189,8 +190,8 @@ class ExampleMaker:
         return [chosen[index] for index in rng.permutation(count)]
 
     @cached_property
-    def _rarities(self) -> Array:
-        return rarities(self.sources)
+    def _rarities(self) -> Array | None:
+        return rarities(self.sources) if self.favours_rare_poses else None
 
     def _windows(
         self, sources: Sequence[Source], rng: np.random.Generator
@@ -212,7 +213,7 @@ class ExampleMaker:
         linears = linears * np.exp(variety.zoom * zoom + 1j * np.radians(variety.degrees) * turn)
         return centres[:, None], linears[:, None], mirrored
 
-    def _on_background(self, cutout: Array, rng: np.random.Generator) -> Array:
+    def on_background(self, cutout: Array, rng: np.random.Generator) -> Array:
         """A BGR picture of a BGRA cutout, on its own background or on another."""
         image = cv2.cvtColor(cutout, cv2.COLOR_BGRA2BGR)
         if rng.random() >= self.variety.swapped_share:
@@ -220,7 +221,7 @@ class ExampleMaker:
         share = cutout[..., 3] / np.float32(OPAQUE)
         return cv2.blendLinear(image, self.empty_picture(rng, len(image)), share, 1 - share)
 
-    def _occlude(
+    def occlude(
         self, image: Array, points: Array, window_pixels: float, rng: np.random.Generator
     ) -> Array:
         """Paints over one of the points, and marks all those that are hidden."""

@@ -98,7 +98,7 @@ def read_sources(
             linear=complex(max(width, height)),
         )
         if not whole_image:
-            source = _trimmed(framed(source, as_complex(filled[index]), shape))
+            source = trimmed(framed(source, as_complex(filled[index]), shape))
         sources.append(reduced(source, side))
     return sources
 
@@ -158,7 +158,8 @@ def _window_round(points: Array, mean: Array) -> tuple[complex, complex]:
     return complex(rotation * (low + high) / 2), complex(rotation * side)
 
 
-def _trimmed(source: Source) -> Source:
+def trimmed(source: Source) -> Source:
+    """The source with only the pixels that a moved and enlarged window may reach."""
     centre, reach = source.centre, _CONTEXT * abs(source.linear)
     left, top = max(0, int(centre.real - reach)), max(0, int(centre.imag - reach))
     piece = source.image[top : int(centre.imag + reach) + 1, left : int(centre.real + reach) + 1]

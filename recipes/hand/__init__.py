@@ -1,0 +1,1 @@
+"""The recipe of `ready:hand`. Run it as `python -m recipes.hand SOURCES WORK`."""

@@ -1,0 +1,122 @@
+"""What the networks learn from: renders and photographs, changed anew each time they are shown."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from pdmcore._base.arrays import Array
+from pdmcore.shape.model import ShapeModel
+from pdmcore.training.network.cutouts import OPAQUE, cut_out
+from pdmcore.training.network.examples import ROUND_OBJECT, ExampleMaker
+from pdmcore.training.network.sources import Source, reduced, framed, trimmed
+from pdmcore.training.states import as_complex
+from pdmcore.training.workers import ONE_THREAD
+from recipes.hand.photos import Photo
+from recipes.hand.rig import N_JOINTS
+
+SIDE = 64
+"""Of the landmark network's crop, in samples."""
+
+_MODES = 36  # of the 38 that there are, since a hand's joints are nearly free of each other
+_SIGMAS = 30  # as for every Network
+_SHAPES = 3000  # of the renders, and of the photographs, for the shape model
+
+# Renders have every pose already, so they are hardly warped.
+_RENDERED = replace(ROUND_OBJECT, warp=0.025, nudge=0, swapped_share=1, grey_share=0.03)
+_PHOTOGRAPHED = replace(ROUND_OBJECT, stretch=0.08, nudge=0.015, swapped_share=0.6, grey_share=0.03)
+
+_DARKENED_SHARE = 0.4  # of photographed hands, most of which are light
+_DARKEST_GAIN = np.array([0.25, 0.28, 0.36])  # BGR
+_SHADOWED_SHARE = 0.25  # of hands on a new background
+_STREAKED_SHARE = 0.15
+_LONGEST_STREAK = 0.08  # of the picture's side
+_CUT_SHARE = 0.45  # of occlusions, which are by the picture's edge
+_MOST_CUT = 0.25  # of the hand
+
+
+@dataclass(frozen=True, kw_only=True)
+class HandMaker(ExampleMaker):
+    """Hands also cast shadows, move fast, and leave the picture."""
+
+    is_rendered: bool  # if so, its colours are premultiplied, and it has no background of its own
+
+    def on_background(self, cutout: Array, rng: np.random.Generator) -> Array:
+        share = cutout[..., 3:] * np.float32(1 / OPAQUE)
+        hand = behind = cutout[..., :3]
+        if not self.is_rendered:
+            darkness = rng.random() if rng.random() < _DARKENED_SHARE else 0
+            hand = hand * share * (_DARKEST_GAIN**darkness).astype(np.float32)
+        if rng.random() < self.variety.swapped_share:
+            behind = self.empty_picture(rng, len(cutout))
+            if rng.random() < _SHADOWED_SHARE:
+                behind = behind * (1 - shadow_of(share, rng))
+        image = cv2.convertScaleAbs(hand + behind * (1 - share))
+        return streaked(image, rng) if rng.random() < _STREAKED_SHARE else image
+
+    def occlude(
+        self, image: Array, points: Array, window_pixels: float, rng: np.random.Generator
+    ) -> Array:
+        if rng.random() >= _CUT_SHARE:
+            return super().occlude(image, points, window_pixels, rng)
+        # Beyond a picture's edge, the core reads the nearest pixel. Mostly the wrist is cut off.
+        turns = rng.choice(4, p=[0.55, 0.15, 0.15, 0.15])
+        turned = np.rot90(image, turns)
+        rows = ((points * (-1j) ** turns).imag + 0.5) * len(image)
+        edge = rows.max() - np.ptp(rows) * rng.uniform(-_MOST_CUT / 2, _MOST_CUT)
+        last = int(np.clip(edge, 0, len(image) - 1))
+        turned[last:] = turned[last]
+        return np.asarray(rows > last + 1)
+
+
+def shadow_of(share: Array, rng: np.random.Generator) -> Array:
+    """How much light an object that covers this share of each pixel takes from the wall behind."""
+    side = len(share)
+    move = np.column_stack([np.eye(2), rng.normal(0, 0.05 * side, 2)])
+    moved = cv2.warpAffine(share, move, (side, side))
+    width = 1 + int(side * rng.uniform(0.02, 0.15))
+    return np.asarray(cv2.blur(moved, (width, width))[..., None] * np.float32(rng.uniform(0.1, 0.55)))
+
+
+def streaked(image: Array, rng: np.random.Generator) -> Array:
+    """The picture, blurred by motion."""
+    reach = max(1, round(_LONGEST_STREAK * len(image) / 2))
+    end = rng.integers(2 * reach + 1, size=2)
+    kernel = np.zeros((2 * reach + 1, 2 * reach + 1), np.float32)
+    cv2.line(kernel, end.tolist(), (2 * reach - end).tolist(), [1])
+    return cv2.filter2D(image, -1, kernel / kernel.sum())
+
+
+def shape_model(rendered: Array, photographed: Array) -> ShapeModel:
+    """The model of both kinds of labels, each (hands, joints, 2). It serves either hand."""
+    shapes = np.concatenate([rendered[:_SHAPES], photographed[:_SHAPES]])
+    return ShapeModel.train(shapes, n_modes=_MODES, sigmas=_SIGMAS, reflect=True)
+
+
+def source_of(image: Array, joints: Array, shape: ShapeModel) -> Source:
+    """A picture of one hand, under the window that the core would take."""
+    points = as_complex(joints)
+    visible = np.ones(N_JOINTS, bool)
+    bare = Source(image=image, points=points, visible=visible, centre=0, linear=1)
+    return framed(bare, points, shape)
+
+
+def photographed_sources(photos: list[Photo], shape: ShapeModel) -> list[Source]:
+    """Each hand of the photographs, cut out."""
+    whole = [source_of(photo.image, hand, shape) for photo in photos for hand in photo.hands]
+    return cut_out([reduced(trimmed(source), 0.75 * SIDE) for source in whole], ONE_THREAD)
+
+
+def hand_maker(sources: list[Source], scenery: list[Array], *, is_rendered: bool) -> HandMaker:
+    """What draws examples from these sources."""
+    return HandMaker(
+        sources=sources,
+        backgrounds=scenery,
+        variety=_RENDERED if is_rendered else _PHOTOGRAPHED,
+        mirror=None,
+        reflect=True,
+        side=SIDE,
+        planes=3,
+        is_rendered=is_rendered,
+        favours_rare_poses=not is_rendered,
+    )
