@@ -17,8 +17,20 @@ CORE := CMakeLists.txt cpp/CMakeLists.txt $(shell find cpp/cmake cpp/include cpp
 demo: .venv/built
 	$(BIN)/pdmcore demo --bending -o demo-output
 
+# Rounding differs between instruction sets, and training turns that into several percent of error.
+# So on x86-64 every library keeps to AVX2, and a test trains the same model on each such machine.
+# The kernels' own tests still run on every instruction set that the processor has.
+has = $(shell grep -s -m 1 -o -w $(1) /proc/cpuinfo)
+ifneq ($(call has,avx2),)
+SAME_ARITHMETIC := PDMCORE_ISA=avx2 OPENBLAS_CORETYPE=Haswell NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES=
+endif
+ifneq ($(call has,avx512bw),)
+SAME_ARITHMETIC += OPENCV_IPP=avx2 OPENCV_CPU_DISABLE=AVX512-SKX XLA_FLAGS=--xla_cpu_max_isa=AVX2 \
+  NPY_DISABLE_CPU_FEATURES=X86_V4,AVX512F,AVX512CD,AVX512_SKX,AVX512_CLX,AVX512_CNL,AVX512_ICL,AVX512_SPR
+endif
+
 test: .venv/with-test
-	$(BIN)/pytest -n auto --dist worksteal
+	$(SAME_ARITHMETIC) $(BIN)/pytest -n auto --dist worksteal
 
 TIDY_FLAGS := -std=c++20 -Wall -Wextra -Icpp/include -Icpp/src \
   -DPDMCORE_X86 -DPDMCORE_TABLE=kAvx2Kernels -DPDMCORE_NAME='""' -DPDMCORE_STORED='""'
@@ -88,7 +100,7 @@ test-package: web .venv/with-test
 
 # The Python tests again, on the lowest version that pyproject.toml allows of each dependency.
 test-lowest: .venv-lowest/made
-	.venv-lowest/bin/pytest -n auto --dist worksteal
+	$(SAME_ARITHMETIC) .venv-lowest/bin/pytest -n auto --dist worksteal
 
 FUZZ_SECONDS ?= 1200
 fuzz: .venv/with-test

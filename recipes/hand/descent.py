@@ -1,7 +1,4 @@
-"""A long run of gradient descent, which keeps a checkpoint and resumes from it.
-
-Hidden filters learn by Muon (Jordan et al., 2024), which orthogonalises each layer's step.
-"""
+"""A long run of gradient descent, which keeps a checkpoint and resumes from it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,13 +10,12 @@ import numpy as np
 import optax
 
 from pdmcore.training.network.architecture import Weights
+from pdmcore.training.network.optimiser import optimiser
 from recipes import checkpoints
 
+_BATCH = 16  # examples whose maps stay in the cache; a step sums the gradients of several
 _WARM_UP_STEPS = 100
 _LAST_RATE_SHARE = 0.01
-_WEIGHT_DECAY = 0.05
-_ORTHOGONALISING_ROUNDS = 4
-_STEP_SIZE = 0.2  # the root mean square of Muon's steps, which is about that of Adam's
 _CHECKPOINT_EVERY = 500  # steps
 
 
@@ -40,46 +36,42 @@ def descend(
     checkpoint: Path,
 ) -> list[Weights]:
     """The layers after the course. `draw` gives each step's examples, which `loss` reads."""
-    optimiser = _optimiser(course)
+    rule = optimiser(
+        rate=course.rate,
+        warm_up_steps=_WARM_UP_STEPS,
+        steady_steps=course.steady_steps,
+        steps=course.steps,
+        last_share=_LAST_RATE_SHARE,
+    )
+
+    differentiate = jax.jit(jax.value_and_grad(loss))
 
     @jax.jit
-    def step(layers: list[Weights], state: Any, batch: Any) -> tuple[list[Weights], Any, jax.Array]:
-        value, gradients = jax.value_and_grad(loss)(layers, batch)
-        updates, state = optimiser.update(gradients, state, layers)
-        return optax.apply_updates(layers, updates), state, value
+    def step(layers: list[Weights], state: Any, gradients: list[Any]) -> tuple[list[Weights], Any]:
+        mean = jax.tree.map(lambda *parts: sum(parts) / len(parts), *gradients)
+        updates, state = rule.update(mean, state, layers)
+        return optax.apply_updates(layers, updates), state
 
-    done, state = 0, optimiser.init(layers)
+    done, state = 0, rule.init(layers)
     if checkpoint.exists():
         done, layers, state = checkpoints.load(checkpoint)
     while done < course.steps:
         rng = np.random.default_rng([3, done])
         losses = []
         for _ in range(min(_CHECKPOINT_EVERY, course.steps - done)):
-            layers, state, value = step(layers, state, draw(rng))
-            losses.append(float(value))
+            results = [differentiate(layers, batch) for batch in _batches(draw(rng))]
+            layers, state = step(layers, state, [gradients for _, gradients in results])
+            losses.append(np.mean([value for value, _ in results]))
         done += len(losses)
         checkpoints.save(checkpoint, jax.device_get((done, layers, state)))
-        print(f"{checkpoint.stem}: step {done} of {course.steps}, loss {np.mean(losses):.4f}", flush=True)
+        print(
+            f"{checkpoint.stem}: step {done} of {course.steps}, loss {np.mean(losses):.4f}",
+            flush=True,
+        )
     return layers
 
 
-def _optimiser(course: Course) -> Any:
-    rising = optax.linear_schedule(0, course.rate, _WARM_UP_STEPS)
-    falling = optax.linear_schedule(
-        course.rate, _LAST_RATE_SHARE * course.rate, course.steps - course.steady_steps
-    )
-    filters = optax.contrib.MuonDimensionNumbers(reduction_axis=(0, 1, 2), output_axis=3)
-
-    def which_learn_by_muon(layers: list[Weights]) -> list[Any]:
-        marks: list[Any] = [filters] * (len(layers) - 1) + [None]
-        unmarked: Any = None
-        return [Weights(mark, unmarked, unmarked) for mark in marks]
-
-    return optax.contrib.muon(
-        optax.join_schedules([rising, falling], [course.steady_steps]),
-        ns_steps=_ORTHOGONALISING_ROUNDS,
-        weight_decay=_WEIGHT_DECAY,
-        adam_b2=0.99,
-        consistent_rms=_STEP_SIZE,
-        muon_weight_dimension_numbers=which_learn_by_muon,
-    )
+def _batches(examples: Any) -> list[Any]:
+    """Deals out a named tuple of arrays, so that each batch has examples of every kind."""
+    count = len(examples[0]) // _BATCH
+    return [examples._make(field[first::count] for field in examples) for first in range(count)]

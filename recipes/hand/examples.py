@@ -9,7 +9,7 @@ from pdmcore._base.arrays import Array
 from pdmcore.shape.model import ShapeModel
 from pdmcore.training.network.cutouts import OPAQUE, cut_out
 from pdmcore.training.network.examples import ROUND_OBJECT, ExampleMaker
-from pdmcore.training.network.sources import Source, reduced, framed, trimmed
+from pdmcore.training.network.sources import Source, framed, reduced, trimmed
 from pdmcore.training.states import as_complex
 from pdmcore.training.workers import ONE_THREAD
 from recipes.hand.photos import Photo
@@ -22,13 +22,18 @@ _MODES = 36  # of the 38 that there are, since a hand's joints are nearly free o
 _SIGMAS = 30  # as for every Network
 _SHAPES = 3000  # of the renders, and of the photographs, for the shape model
 
+# The detector gives better starts than a careless box does, so windows are less far off than usual.
+_NEAR = replace(ROUND_OBJECT, shift=0.042, zoom=0.1, degrees=12, grey_share=0.03)
 # Renders have every pose already, so they are hardly warped.
-_RENDERED = replace(ROUND_OBJECT, warp=0.025, nudge=0, swapped_share=1, grey_share=0.03)
-_PHOTOGRAPHED = replace(ROUND_OBJECT, stretch=0.08, nudge=0.015, swapped_share=0.6, grey_share=0.03)
+_RENDERED = replace(_NEAR, warp=0.02, nudge=0, swapped_share=1)
+_PHOTOGRAPHED = replace(_NEAR, stretch=0.07, warp=0.04, nudge=0.015, swapped_share=0.6)
 
 _DARKENED_SHARE = 0.4  # of photographed hands, most of which are light
 _DARKEST_GAIN = np.array([0.25, 0.28, 0.36])  # BGR
-_SHADOWED_SHARE = 0.25  # of hands on a new background
+_SHADOWED_SHARE = 0.25
+_SHADOW_SHIFT = 0.05  # a deviation, as a share of the picture's side
+_SHADOW_BLUR_RANGE = (0.02, 0.15)
+_SHADOW_DEPTH_RANGE = (0.1, 0.55)
 _STREAKED_SHARE = 0.15
 _LONGEST_STREAK = 0.08  # of the picture's side
 _CUT_SHARE = 0.45  # of occlusions, which are by the picture's edge
@@ -42,17 +47,10 @@ class HandMaker(ExampleMaker):
     is_rendered: bool  # if so, its colours are premultiplied, and it has no background of its own
 
     def on_background(self, cutout: Array, rng: np.random.Generator) -> Array:
-        share = cutout[..., 3:] * np.float32(1 / OPAQUE)
-        hand = behind = cutout[..., :3]
-        if not self.is_rendered:
-            darkness = rng.random() if rng.random() < _DARKENED_SHARE else 0
-            hand = hand * share * (_DARKEST_GAIN**darkness).astype(np.float32)
-        if rng.random() < self.variety.swapped_share:
-            behind = self.empty_picture(rng, len(cutout))
-            if rng.random() < _SHADOWED_SHARE:
-                behind = behind * (1 - shadow_of(share, rng))
-        image = cv2.convertScaleAbs(hand + behind * (1 - share))
-        return streaked(image, rng) if rng.random() < _STREAKED_SHARE else image
+        is_swapped = rng.random() < self.variety.swapped_share
+        behind = self.empty_picture(rng, len(cutout)) if is_swapped else _colours(cutout)
+        image = laid_over(cutout, behind, rng, is_rendered=self.is_rendered)
+        return _streaked(image, rng) if rng.random() < _STREAKED_SHARE else image
 
     def occlude(
         self, image: Array, points: Array, window_pixels: float, rng: np.random.Generator
@@ -69,16 +67,36 @@ class HandMaker(ExampleMaker):
         return np.asarray(rows > last + 1)
 
 
-def shadow_of(share: Array, rng: np.random.Generator) -> Array:
-    """How much light an object that covers this share of each pixel takes from the wall behind."""
+def laid_over(
+    cutout: Array, behind: Array, rng: np.random.Generator, *, is_rendered: bool
+) -> Array:
+    """A BGRA hand on a BGR picture, where it may cast a shadow."""
+    alpha = cv2.extractChannel(cutout, 3)
+    hand = _colours(cutout)
+    share = cv2.cvtColor(alpha, cv2.COLOR_GRAY2BGR)
+    if not is_rendered:
+        darkness = rng.random() if rng.random() < _DARKENED_SHARE else 0
+        hand = cv2.transform(hand, np.diag(_DARKEST_GAIN**darkness))
+        hand = cv2.multiply(hand, share, scale=1 / OPAQUE)
+    light = cv2.bitwise_not(share)
+    if rng.random() < _SHADOWED_SHARE:
+        light = cv2.multiply(light, cv2.bitwise_not(_shadow_of(share, rng)), scale=1 / OPAQUE)
+    return cv2.add(hand, cv2.multiply(behind, light, scale=1 / OPAQUE))
+
+
+def _colours(cutout: Array) -> Array:
+    return cv2.cvtColor(cutout, cv2.COLOR_BGRA2BGR)
+
+
+def _shadow_of(share: Array, rng: np.random.Generator) -> Array:
     side = len(share)
-    move = np.column_stack([np.eye(2), rng.normal(0, 0.05 * side, 2)])
-    moved = cv2.warpAffine(share, move, (side, side))
-    width = 1 + int(side * rng.uniform(0.02, 0.15))
-    return np.asarray(cv2.blur(moved, (width, width))[..., None] * np.float32(rng.uniform(0.1, 0.55)))
+    move = np.column_stack([np.eye(2), rng.normal(0, _SHADOW_SHIFT * side, 2)])
+    width = 1 + int(side * rng.uniform(*_SHADOW_BLUR_RANGE))
+    blurred = cv2.blur(cv2.warpAffine(share, move, (side, side)), (width, width))
+    return cv2.convertScaleAbs(blurred, alpha=rng.uniform(*_SHADOW_DEPTH_RANGE))
 
 
-def streaked(image: Array, rng: np.random.Generator) -> Array:
+def _streaked(image: Array, rng: np.random.Generator) -> Array:
     """The picture, blurred by motion."""
     reach = max(1, round(_LONGEST_STREAK * len(image) / 2))
     end = rng.integers(2 * reach + 1, size=2)

@@ -39,7 +39,9 @@ def labelled_photos(sources: Path) -> list[Photo]:
             for index, path in enumerate(paths):
                 image = _read(path)
                 margin = round(_MARGIN * len(image)) if is_close_up else 0
-                shown = cv2.copyMakeBorder(image, *[margin] * 4, cv2.BORDER_REPLICATE)
+                shown = cv2.copyMakeBorder(
+                    image, margin, margin, margin, margin, cv2.BORDER_REPLICATE
+                )
                 hands = teacher.label(shown)[..., :2] - margin
                 if len(hands) > 0 and len(hands) == (1 if is_close_up else _boxes_in(path)):
                     is_held_out = index * _RUNS // len(paths) % _HELD_OUT_EVERY == 0

@@ -55,7 +55,9 @@ class Renderer:
         corners = gl.buffer(rig.triangles.astype(np.int32))
         layout = "3f 3f 3f 3f", "in_place", "in_normal", "in_rest", "in_anatomy"
         self._surface = gl.vertex_array(self._skin, [(self._buffer, *layout)], corners)
-        self._outline = gl.vertex_array(self._depth, [(self._buffer, "3f 36x", "in_place")], corners)
+        self._outline = gl.vertex_array(
+            self._depth, [(self._buffer, "3f 36x", "in_place")], corners
+        )
         shadows = gl.depth_texture((_SHADOW_SIDE, _SHADOW_SIDE))
         shadows.use(0)
         gl.texture((64, 64), 3, _blotches(rng)).use(1)
@@ -117,7 +119,9 @@ def _anatomy(hand: Hand, weights: Array) -> Array:
     lengths = np.linalg.norm(np.diff(hand.joints[DIGIT_JOINTS], axis=1), axis=-1)
     offsets = hand.vertices[:, None, None] - hand.joints[bones]
     along = np.einsum("vdba,dba->vdb", offsets, frames[bones][..., 1]) / lengths + np.arange(3)
-    along = (along * weights[:, bones]).sum(axis=(1, 2)) - 0.4 * weights[:, [0, FOREARM]].sum(axis=1)
+    along = (along * weights[:, bones]).sum(axis=(1, 2)) - 0.4 * weights[:, [0, FOREARM]].sum(
+        axis=1
+    )
     frames[FOREARM] = np.eye(3)
     palmar = (hand.normals * (weights @ frames[..., 2])).sum(axis=1)
     return np.column_stack([along, palmar, weights[:, bones[0]].sum(axis=1)])
@@ -145,7 +149,9 @@ def _skin(darkness: float, rng: np.random.Generator) -> dict[str, Array]:
         "nail_colour": nail,
         "sleeve_colour": rng.random() ** 2 * (1 - rng.random() * rng.random(3)),
         "marks": rng.uniform((0.08, 0.05, 0, 0), (0.5, 0.55, 0.3, 0.09)),
-        "wear": np.array([cuff, cuff - rng.uniform(0.06, 0.35) if is_strap else -9, ring, rng.random()]),
+        "wear": np.array(
+            [cuff, cuff - rng.uniform(0.06, 0.35) if is_strap else -9, ring, rng.random()]
+        ),
     }
 
 
@@ -176,6 +182,6 @@ def _with_dark_hollows(drawn: Array, rng: np.random.Generator) -> Array:
     deeper = 255 * (sums / (shares + 1e-3) - image[..., 3] / (alpha + 1e-3))
     shade = (deeper / rng.uniform(3, 9)).clip(0, 1) * rng.uniform(0.2, 0.55)
     shade *= (shares / 255) ** 3  # the outline curves away too, but is no hollow
-    image[..., :3] *= 1 - shade[..., None] * np.float32([1, 1, 0.8])
+    image[..., :3] *= 1 - shade[..., None] * np.array([1, 1, 0.8], np.float32)
     image[..., 3] = alpha
     return image.astype(np.uint8)

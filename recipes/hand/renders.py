@@ -62,7 +62,9 @@ def _both_axes(render: Render) -> Array:
 
 
 def _on_plain_wall(render: Render) -> Array:
-    image = cv2.copyMakeBorder(render.image, *[_MARGIN] * 4, cv2.BORDER_REPLICATE)
+    image = cv2.copyMakeBorder(
+        render.image, _MARGIN, _MARGIN, _MARGIN, _MARGIN, cv2.BORDER_REPLICATE
+    )
     wall = (235, 235, 230) if render.darkness > 0.4 else (90, 80, 70)
     return np.asarray((image[..., :3] + (1 - image[..., 3:] / 255) * wall).clip(0, 255), np.uint8)
 

@@ -55,7 +55,8 @@ def _piece_of_room(rooms: list[Photo], rng: np.random.Generator) -> Array:
 
 def _wall(rng: np.random.Generator) -> Array:
     """Plain but unevenly lit. Some are white, and some the colour of skin or wood."""
-    colours = [(250, 250, 250), (130, 160, 200), rng.uniform(10, 240) * rng.normal(1, 0.15, 3)]
+    any_colour = rng.uniform(10, 240) * rng.normal(1, 0.15, 3)
+    colours = np.array([(250, 250, 250), (130, 160, 200), any_colour])
     light = rng.normal(1, rng.uniform(0, 0.15), (3, 3, 1))
     nodes = (light * colours[rng.choice(3, p=[0.2, 0.2, 0.6])]).clip(0, 255).astype(np.uint8)
     return cv2.resize(nodes, (_SIDE, _SIDE), interpolation=cv2.INTER_CUBIC)

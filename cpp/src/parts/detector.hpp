@@ -27,6 +27,13 @@ class Detector {
   [[nodiscard]] virtual float spacing() const = 0;
   /// The most columns or rows that a block may have.
   [[nodiscard]] virtual int max_block_side() const = 0;
+  /// The side below which a block is no quicker to scan.
+  [[nodiscard]] virtual int min_block_side() const { return 1; }
+  /// The ratio between the sizes that are tried. A third of an octave suits a template, which
+  /// bears half of that with ease, as the fitters do.
+  [[nodiscard]] virtual float size_step() const { return 1.26F; }
+  /// Whether one upright scan finds objects at any angle and of either handedness.
+  [[nodiscard]] virtual bool tells_orientation() const { return false; }
   /// The size in pixels below which an object shows too little to be detected.
   [[nodiscard]] virtual float min_visible_size() const = 0;
   /// The smallest object to look for by default, as a share of the image's shorter side.

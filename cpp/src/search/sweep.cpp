@@ -3,8 +3,6 @@
 namespace pdmcore {
 namespace {
 
-// Sizes step by a third of an octave. The detector and the fitters bear half of that with ease.
-constexpr float kSizeStep = 1.26F;
 // The largest object spans this share of the image's longer side.
 constexpr float kLargestShare = 1.1F;
 // An object's centre keeps this share of its shorter side away from the image's edge.
@@ -58,9 +56,13 @@ void Sweep::restart(Search& search, const SweepOptions& options) {
   min_size_ = std::max(options.min_size.value_or(default_min_size), detector_->min_visible_size());
 
   orientations_.clear();
-  search.for_each_orientation(
-      options.rotate, [&](const Pose& orientation) { orientations_.push_back(orientation); });
-  if (options.extra_orientation) orientations_.push_back(*options.extra_orientation);
+  if (detector_->tells_orientation()) {
+    orientations_.push_back(rotation(0));
+  } else {
+    search.for_each_orientation(
+        options.rotate, [&](const Pose& orientation) { orientations_.push_back(orientation); });
+    if (options.extra_orientation) orientations_.push_back(*options.extra_orientation);
+  }
   untilted_count_ = orientations_.size();
   if (const std::optional<float> tilt = detector_->tilt(); tilt && !options.rotate) {
     for (const Pose& orientation : search.model().orientations) {
@@ -107,7 +109,7 @@ Work Sweep::scan_within(const Pose& pose, Scratch& scratch, Shortlist& shortlist
 
 void Sweep::limit_block_side(int side) {
   if (detector_ == nullptr) return;
-  max_block_side_ = std::clamp(side, 1, detector_->max_block_side());
+  max_block_side_ = std::clamp(side, detector_->min_block_side(), detector_->max_block_side());
   if (finished_ || std::max(block_.columns, block_.rows) <= max_block_side_) return;
   open_layer();
   settle();
@@ -124,7 +126,7 @@ void Sweep::offer_usual_places(Shortlist& shortlist) const {
 
 void Sweep::open_layer() {
   // Each size stands for all those within half a step of it.
-  finished_ = size_ * std::sqrt(kSizeStep) < min_size_;
+  finished_ = size_ * std::sqrt(detector_->size_step()) < min_size_;
   column_ = 0;
   row_ = 0;
   layer_ = {};
@@ -146,7 +148,7 @@ void Sweep::next_layer() {
   const bool is_large = size_ >= kTiltedFrom * min_size_;
   if (orientation_ == (is_large ? orientations_.size() : untilted_count_)) {
     orientation_ = 0;
-    size_ /= kSizeStep;
+    size_ /= detector_->size_step();
   }
   open_layer();
 }

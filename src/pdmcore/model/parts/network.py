@@ -1,4 +1,4 @@
-"""The parts of a Network: its one step, its judge, and the detector of a whole-image window."""
+"""The parts of a Network: its one step, its judge, and the detectors that go with it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -78,3 +78,18 @@ class WholeImageDetector(Detector):
     kind = "whole_image"
 
     share: float  # the usual size of the object, as a share of the image's longer side
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class NetworkDetector(Detector):
+    """A network that gives each cell of a tile a score, and the pose of the object there."""
+
+    kind = "network"
+
+    side: int  # of a tile, in samples
+    planes: int  # 1 for grey, 3 for colour
+    border: int  # the cells along each edge of a tile that serve only as context
+    object_cells: float  # how many cells an object of the size being sought spans
+    size_step: float  # the ratio between the sizes that are sought
+    least_share: float  # the default smallest object, as a share of the image's shorter side
+    layers: tuple[Layer, ...]

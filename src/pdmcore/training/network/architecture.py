@@ -65,6 +65,14 @@ def plan_layers(widths: tuple[int, int, int], n_points: int) -> list[LayerPlan]:
     ]
 
 
+N_LAYERS = len(plan_layers((1, 1, 1), 1))
+
+
+def widths_of(channels: Sequence[int]) -> tuple[int, int, int]:
+    """The `widths` of a network whose layers have these channels."""
+    return channels[0], channels[2], channels[4]
+
+
 def random_weights(plans: Sequence[LayerPlan], rng: np.random.Generator) -> list[Weights]:
     """Weights to start from."""
     layers = []

@@ -1,7 +1,8 @@
 """Calibrating a network's judge, on fits to pictures that the network has not seen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Self
 
 import numpy as np
 
@@ -36,6 +37,24 @@ class Trials:
     visibilities: Array
     errors: Array  # NaN for a missing point, and throughout where there is no object
     visible: Array
+
+    @classmethod
+    def of(cls, fit: Fit, labels: Array, visible: Array) -> Self:
+        """One fit by a model whose judge is always sure."""
+        size = max(float(object_sizes(fit.points)), _LEAST_SIZE)
+        errors = np.linalg.norm(fit.points - labels, axis=1)
+        return cls(
+            doubts=fit.uncertainty[None] / size,
+            visibilities=fit.visibility[None],
+            errors=errors[None] / size,
+            visible=visible[None],
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """All the fits of the parts."""
+        names = [field.name for field in fields(cls)]
+        return cls(**{name: np.vstack([getattr(one, name) for one in parts]) for name in names})
 
     @property
     def mean_errors(self) -> Array:
@@ -76,18 +95,11 @@ def run_trials(
         pictures = maker.pictures(_BATCH, rng, side=side, windows=windows)
         for index, (image, points, visible) in enumerate(zip(*pictures, strict=True)):
             labels = as_pairs(points * side) + (side - 1) / 2
-            rows.append(_row(model.fit(image, start=start), labels, visible))
+            rows.append(Trials.of(model.fit(image, start=start), labels, visible))
             if index % _EMPTY_EVERY == 0:
                 fit = model.fit(maker.empty_picture(rng, side), start=start)
-                rows.append(_row(fit, no_labels, np.zeros_like(visible)))
-    doubts, visibilities, errors, visible = map(np.array, zip(*rows, strict=True))
-    return Trials(doubts=doubts, visibilities=visibilities, errors=errors, visible=visible)
-
-
-def _row(fit: Fit, labels: Array, visible: Array) -> tuple[Array, Array, Array, Array]:
-    size = max(float(object_sizes(fit.points)), _LEAST_SIZE)
-    errors = np.linalg.norm(fit.points - labels, axis=1)
-    return fit.uncertainty / size, fit.visibility, errors / size, visible
+                rows.append(Trials.of(fit, no_labels, np.zeros_like(visible)))
+    return Trials.joined(rows)
 
 
 def calibrated_judge(trials: Trials, *, mean_limit: float, point_limit: float) -> NetworkJudge:

@@ -17,12 +17,11 @@ from pdmcore.training.network.architecture import (
     hidden_maps,
 )
 from pdmcore.training.network.examples import Batch
+from pdmcore.training.network.optimiser import optimiser
 
 _PEAK_RATE = 0.008
 _WARM_UP_STEPS = 50
-_LAST_RATE = 0.02 * _PEAK_RATE
-_WEIGHT_DECAY = 0.05
-_SECOND_MOMENT_DECAY = 0.99
+_LAST_RATE_SHARE = 0.02
 # A running mean of the weights over about 1 / this many steps is nearly as good as weights whose
 # rate has decayed. It lets a network be measured half-way through its training.
 _AVERAGING_RATE = 0.02
@@ -35,17 +34,17 @@ _SMOOTHING = 1e-3  # squared cells, so that the distance has a gradient at 0
 
 
 class Learner:
-    """AdamW at a steady rate for `steady_steps`, which then decays until `steps`."""
+    """Descends at a steady rate for `steady_steps`, which then decays until `steps`."""
 
     def __init__(
         self, plans: Sequence[LayerPlan], layers: list[Weights], *, steps: int, steady_steps: int
     ) -> None:
-        rising = optax.linear_schedule(0, _PEAK_RATE, _WARM_UP_STEPS)
-        falling = optax.linear_schedule(_PEAK_RATE, _LAST_RATE, steps - steady_steps)
-        self._optimiser = optax.adamw(
-            optax.join_schedules([rising, falling], [steady_steps]),
-            b2=_SECOND_MOMENT_DECAY,
-            weight_decay=_WEIGHT_DECAY,
+        self._optimiser = optimiser(
+            rate=_PEAK_RATE,
+            warm_up_steps=_WARM_UP_STEPS,
+            steady_steps=steady_steps,
+            steps=steps,
+            last_share=_LAST_RATE_SHARE,
         )
         self._plans = plans
         self._state = jax.jit(self._optimiser.init)(layers)

@@ -20,7 +20,7 @@ from pdmcore.model.parts.whole import ModelParts
 from pdmcore.shape.matching import object_sizes
 from pdmcore.training.blas import one_blas_thread
 from pdmcore.training.folds import FINAL, MODELS
-from pdmcore.training.network.architecture import plan_layers
+from pdmcore.training.network.architecture import N_LAYERS, plan_layers, widths_of
 from pdmcore.training.network.calibration import Trials, calibrated_judge, run_trials
 from pdmcore.training.network.examples import ExampleMaker
 from pdmcore.training.network.makers import example_makers
@@ -101,8 +101,8 @@ def train(data: Dataset, options: NetworkOptions) -> bytes:
 class _Training:
     def __init__(self, data: Dataset, options: NetworkOptions, monitor: Monitor) -> None:
         self.options = options
-        self.budget = _BUDGETS[options.chosen_quality]
-        self.start = _layers_of(options.start_model, self.budget)
+        self.start = _layers_of(options.start_model)
+        self.budget = _budget_for(options, self.start)
         self.session = Session(data, options, monitor, n_examples=_SHAPE_EXAMPLES, colour=True)
         self.whole_image = bool(options.whole_image)
         if options.whole_image is None:
@@ -220,16 +220,24 @@ class _Training:
         return [WholeImageDetector(share=min(1.0, float(np.median(shares))))] * MODELS, nothing
 
 
-def _layers_of(start: Model | None, budget: Budget) -> Sequence[Layer] | None:
-    """The layers of the Network to start from, if they have this budget's widths."""
+def _layers_of(start: Model | None) -> Sequence[Layer] | None:
+    """The layers of the Network to start from."""
     if start is None:
         return None
     tensors = start._contents
-    plans = plan_layers(budget.widths, start.n_points)
-    layers = [Layer.of(tensors.group(f"steps.0.network.layers.{i}")) for i in range(len(plans))]
-    if [len(layer.scales) for layer in layers[:-1]] != [plan.channels for plan in plans[:-1]]:
+    return [Layer.of(tensors.group(f"steps.0.network.layers.{i}")) for i in range(N_LAYERS)]
+
+
+def _budget_for(options: NetworkOptions, start: Sequence[Layer] | None) -> Budget:
+    """The quality's budget. A start brings its own widths, which may be those of no quality."""
+    budget = _BUDGETS[options.chosen_quality]
+    if start is None:
+        return budget
+    widths = widths_of([len(layer.scales) for layer in start])
+    if options.quality is not None and widths != budget.widths:
+        alike = [f"quality={name!r}" for name, one in _BUDGETS.items() if one.widths == widths]
         raise InputError(
-            f"start= is a Network of another size, with quality={start.training.get('quality')!r}: "
+            f"start= is a Network of another size, that of {alike[0] if alike else 'no quality'}: "
             "leave quality out"
         )
-    return layers
+    return replace(budget, widths=widths)
