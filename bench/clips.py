@@ -43,12 +43,18 @@ def reference_of(name):
     return np.load(DATA / "clips" / f"{name}.npz")["points"][..., :2].astype(float)
 
 
+def errors_of(points, reference):
+    """As shares of the reference's longer side. NaN for a point that the reference lacks."""
+    sides = np.fmax.reduce(reference) - np.fmin.reduce(reference)
+    return np.linalg.norm(points - reference, axis=1) / sides.max()
+
+
 def is_right(points, reference):
-    errors = np.linalg.norm(points - reference, axis=1) / np.ptp(reference, axis=0).max()
+    errors = errors_of(points, reference)
     is_hand = len(reference) == 21
-    if is_hand and errors[FINGERTIPS].max() >= MAX_TIP_ERROR:
+    if is_hand and (errors[FINGERTIPS] >= MAX_TIP_ERROR).any():
         return False
-    return bool(errors.mean() < MAX_MEAN_ERROR)
+    return bool(np.isfinite(errors).any() and np.nanmean(errors) < MAX_MEAN_ERROR)
 
 
 def has_bent_finger(reference):

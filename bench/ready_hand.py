@@ -11,13 +11,13 @@ import cv2
 import numpy as np
 
 import pdmcore
-from bench.clips import FINGERTIPS, HAND_CLIPS, is_right
+from bench.clips import FINGERTIPS, HAND_CLIPS, errors_of, is_right
 from bench.network import SURE, speed, tracked
 from bench.systems import print_table
 from support.trials import DATA
 
 OUTLINE_TIPS = [6, 17, 27, 37, 47]  # in the DTU hands' labels
-PALM = [0, 5, 9, 13, 17]
+PALM = [0, 1, 2, 5, 9, 13, 17]
 TONES = ("darkest third", "middle third", "lightest third")
 
 
@@ -45,8 +45,7 @@ def palms(model):
         image = data.image(index)
         fit = next(iter(model.find(image)), None)
         right = fit is not None and is_right(fit.points, reference)
-        offsets = np.nan * reference if fit is None else fit.points - reference
-        error = np.linalg.norm(offsets, axis=1).mean() / np.ptp(reference, axis=0).max()
+        error = np.nan if fit is None else np.nanmean(errors_of(fit.points, reference))
         results.append((lightness(image, reference), fit is not None, right, error))
     results = np.array(sorted(results))
     rows = []
@@ -60,7 +59,8 @@ def palms(model):
 def lightness(image, joints):
     """CIE L*, from 0 to 100, of the skin between the wrist and the knuckles."""
     mask = np.zeros(image.shape[:2], np.uint8)
-    cv2.fillConvexPoly(mask, cv2.convexHull(joints[PALM].round().astype(np.int32)), 1)
+    corners = joints[PALM][np.isfinite(joints[PALM, 0])]
+    cv2.fillConvexPoly(mask, cv2.convexHull(corners.round().astype(np.int32)), 1)
     return np.median(cv2.cvtColor(image, cv2.COLOR_BGR2Lab)[mask > 0, 0]) * 100 / 255
 
 

@@ -1,27 +1,40 @@
 """Remakes `ready:hand` as WORK/hand.pdm. Run it again to resume."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from pdmcore._base.files import write_file
-from recipes.hand.assembly import assemble
-from recipes.hand.detector import train_detector
-from recipes.hand.landmarks import landmark_layers
+from pdmcore.training.network.sources import Source
+from recipes.checkpoints import kept
+from recipes.hand.assembly import calibrated, draft
+from recipes.hand.decoys import decoys
+from recipes.hand.detector import final_detector, first_detector
+from recipes.hand.landmarks import COURSE, landmark_layers
 from recipes.hand.material import gather
 from recipes.hand.tiles import TileMaker
 
+_PAUSES = (16_000, 20_000, 25_000, 30_000)  # steps, at which the training stops to seek decoys
+_SEARCHED = 3000  # pictures, in each pause
 
-def main() -> None:
+
+def remake(sources: Path, work: Path) -> None:
     """Runs whichever stages the work folder lacks."""
-    parser = argparse.ArgumentParser(prog="python -m recipes.hand", description=__doc__)
-    parser.add_argument("sources", type=Path, help="the folder of downloaded sources")
-    parser.add_argument("work", type=Path, help="the folder for checkpoints and the model")
-    arguments = parser.parse_args()
-    material = gather(arguments.sources, arguments.work)
-    layers = landmark_layers(material.training, arguments.work)
-    detector = train_detector(TileMaker(material.training, material.shape), arguments.work)
-    write_file(arguments.work / "hand.pdm", assemble(material, layers, detector))
+    material = gather(sources, work)
+    pile = material.training
+    detector = first_detector(TileMaker(pile, material.shape), work)
+    found: list[Source] = []
+    for pause in _PAUSES:
+        model = draft(material, landmark_layers(pile, found, work, until=pause), detector)
+        search = partial(decoys, model, pile.rendered.backgrounds, _SEARCHED, seed=pause)
+        found += kept(work / f"decoys/{pause}.pickle", search)
+    layers = landmark_layers(pile, found, work, until=COURSE.steps)
+    detector = final_detector(TileMaker(pile, material.shape, found), work)
+    write_file(work / "hand.pdm", calibrated(material, layers, detector))
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(prog="python -m recipes.hand", description=__doc__)
+    parser.add_argument("sources", type=Path, help="the folder of downloaded sources")
+    parser.add_argument("work", type=Path, help="the folder for checkpoints and the model")
+    remake(**vars(parser.parse_args()))

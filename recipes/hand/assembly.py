@@ -14,6 +14,7 @@ from pdmcore.training.network.sources import FILL
 from pdmcore.training.parts.judge import DEFAULT_POINT_TOLERANCE
 from pdmcore.training.parts.orientations import retries
 from pdmcore.training.states import as_complex, longer_side
+from recipes.hand.decoys import false_fits
 from recipes.hand.examples import SIDE
 from recipes.hand.material import Material, Pile
 from recipes.hand.rig import DIGIT_JOINTS, N_JOINTS
@@ -24,15 +25,30 @@ _MOST_LOOKS = 3
 _RETRIES = 2  # the rotated ones
 _UPRIGHT = np.array([[1, 0, 0, 0, 0], [1, 0, 0, 0, 1]], np.float32)  # a box holds either hand
 _TRIAL_BATCHES = 30  # of renders, and as many of photographs
-_MOST_FINDS = 2  # in each picture of scenery
+_SCENERY_TRIALS = 3000  # pictures
+# A camera shows scenery in frame after frame, so a false fit has many chances to be accepted.
+_FALSE_FIT_WEIGHT = 10
 
 _DIGITS = ("thumb", "index", "middle", "ring", "little")
 _THUMB_JOINTS = ("cmc", "mcp", "ip", "tip")
 _FINGER_JOINTS = ("mcp", "pip", "dip", "tip")
 
 
-def assemble(material: Material, layers: tuple[Layer, ...], detector: NetworkDetector) -> bytes:
-    """The contents of the model's file."""
+def draft(material: Material, layers: tuple[Layer, ...], detector: NetworkDetector) -> Model:
+    """A model that is sure of every fit."""
+    return Model(_packed(_parts(material, layers, detector), material))
+
+
+def calibrated(material: Material, layers: tuple[Layer, ...], detector: NetworkDetector) -> bytes:
+    """The contents of the finished model's file."""
+    trials = _trials(draft(material, layers, detector), material.held_out)
+    judge = calibrated_judge(
+        trials, mean_limit=_MEAN_TOLERANCE, point_limit=DEFAULT_POINT_TOLERANCE
+    )
+    return _packed(replace(_parts(material, layers, detector), judge=judge), material)
+
+
+def _parts(material: Material, layers: tuple[Layer, ...], detector: NetworkDetector) -> ModelParts:
     step = NetworkStep(
         side=SIDE,
         planes=3,
@@ -43,7 +59,7 @@ def assemble(material: Material, layers: tuple[Layer, ...], detector: NetworkDet
         trust=_TRUST,
         layers=layers,
     )
-    parts = ModelParts(
+    return ModelParts(
         shape=material.shape,
         steps=(step,),
         tracking_step=0,
@@ -52,11 +68,6 @@ def assemble(material: Material, layers: tuple[Layer, ...], detector: NetworkDet
         judge=NetworkJudge.always_sure(),
         detector=detector,
     )
-    trials = _trials(Model(_packed(parts, material)), material.held_out)
-    judge = calibrated_judge(
-        trials, mean_limit=_MEAN_TOLERANCE, point_limit=DEFAULT_POINT_TOLERANCE
-    )
-    return _packed(replace(parts, judge=judge), material)
 
 
 def _trials(model: Model, pile: Pile) -> Trials:
@@ -65,8 +76,8 @@ def _trials(model: Model, pile: Pile) -> Trials:
     rng = np.random.default_rng(6)
     parts = [run_trials(model, makers, whole_image=False, rng=rng, monitor=Monitor({}))]
     no_hand = np.full((N_JOINTS, 2), np.nan), np.zeros(N_JOINTS, bool)
-    for picture in pile.rendered.backgrounds:
-        parts += [Trials.of(fit, *no_hand) for fit in model.find(picture, max_objects=_MOST_FINDS)]
+    for _, fit in false_fits(model, pile.rendered.backgrounds, _SCENERY_TRIALS, rng):
+        parts += [Trials.of(fit, *no_hand)] * _FALSE_FIT_WEIGHT
     return Trials.joined(parts)
 
 

@@ -34,8 +34,13 @@ def descend(
     draw: Callable[[np.random.Generator], Any],
     course: Course,
     checkpoint: Path,
+    *,
+    until: int | None = None,
 ) -> list[Weights]:
-    """The layers after the course. `draw` gives each step's examples, which `loss` reads."""
+    """The layers after the course, or after `until` of its steps.
+
+    `draw` gives each step's examples, which `loss` reads.
+    """
     rule = optimiser(
         rate=course.rate,
         warm_up_steps=_WARM_UP_STEPS,
@@ -55,10 +60,11 @@ def descend(
     done, state = 0, rule.init(layers)
     if checkpoint.exists():
         done, layers, state = checkpoints.load(checkpoint)
-    while done < course.steps:
+    last = until or course.steps
+    while done < last:
         rng = np.random.default_rng([3, done])
         losses = []
-        for _ in range(min(_CHECKPOINT_EVERY, course.steps - done)):
+        for _ in range(min(_CHECKPOINT_EVERY, last - done)):
             results = [differentiate(layers, batch) for batch in _batches(draw(rng))]
             layers, state = step(layers, state, [gradients for _, gradients in results])
             losses.append(np.mean([value for value, _ in results]))

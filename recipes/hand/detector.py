@@ -18,6 +18,7 @@ from pdmcore.training.network.architecture import (
     random_weights,
 )
 from pdmcore.training.network.quantising import Quantiser
+from recipes import checkpoints
 from recipes.hand.descent import Course, descend
 from recipes.hand.tiles import OBJECT_CELLS, SIZE_STEP, TileMaker, Tiles
 
@@ -31,7 +32,9 @@ _PLANS = [
     LayerPlan(channels=32),
     LayerPlan(channels=7, window=1),
 ]
-_COURSE = Course(rate=0.006, steady_steps=3000, steps=12_000)
+_FIRST_COURSE = Course(rate=0.006, steady_steps=3000, steps=12_000)
+_FINAL_COURSE = Course(rate=0.002, steady_steps=500, steps=4000)
+_FIRST_CHECKPOINT = "detector.pickle"
 _TILES = 48  # in a step
 _QUANTISING_TILES = 256
 _FIRST_LOG_ODDS = -4  # about one cell in fifty has a hand
@@ -46,12 +49,23 @@ _LEAST_SHARE = 0.12  # a hand before a webcam, at arm's length or a little more
 _WORTH_A_FIT = -1.0  # log odds
 
 
-def train_detector(maker: TileMaker, work: Path) -> NetworkDetector:
-    """The trained detector, in 8 bits."""
-    rng = np.random.default_rng(5)
-    layers = random_weights(_PLANS, rng)
-    layers = _with_score_raised(layers, _FIRST_LOG_ODDS)
-    layers = descend(layers, _loss, partial(maker.draw, _TILES), _COURSE, work / "detector.pickle")
+def first_detector(maker: TileMaker, work: Path) -> NetworkDetector:
+    """A detector that is good enough to find decoys with."""
+    layers = _with_score_raised(random_weights(_PLANS, np.random.default_rng(5)), _FIRST_LOG_ODDS)
+    draw = partial(maker.draw, _TILES)
+    return _stored(descend(layers, _loss, draw, _FIRST_COURSE, work / _FIRST_CHECKPOINT), maker)
+
+
+def final_detector(maker: TileMaker, work: Path) -> NetworkDetector:
+    """The first detector, trained further by a maker that has decoys."""
+    _, layers, _ = checkpoints.load(work / _FIRST_CHECKPOINT)
+    draw = partial(maker.draw, _TILES)
+    layers = descend(layers, _loss, draw, _FINAL_COURSE, work / "final_detector.pickle")
+    return _stored(layers, maker)
+
+
+def _stored(layers: list[Weights], maker: TileMaker) -> NetworkDetector:
+    crops = maker.draw(_QUANTISING_TILES, np.random.default_rng(8)).crops
     layers = _with_score_raised(layers, -_WORTH_A_FIT)
     return NetworkDetector(
         side=_TILE_SIDE,
@@ -60,7 +74,7 @@ def train_detector(maker: TileMaker, work: Path) -> NetworkDetector:
         object_cells=float(OBJECT_CELLS),
         size_step=SIZE_STEP,
         least_share=_LEAST_SHARE,
-        layers=Quantiser(_PLANS, maker.draw(_QUANTISING_TILES, rng).crops).quantised(layers),
+        layers=Quantiser(_PLANS, crops).quantised(layers),
     )
 
 

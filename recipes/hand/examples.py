@@ -1,5 +1,6 @@
 """What the networks learn from: renders and photographs, changed anew each time they are shown."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -8,7 +9,7 @@ import numpy as np
 from pdmcore._base.arrays import Array
 from pdmcore.shape.model import ShapeModel
 from pdmcore.training.network.cutouts import OPAQUE, cut_out
-from pdmcore.training.network.examples import ROUND_OBJECT, ExampleMaker
+from pdmcore.training.network.examples import ROUND_OBJECT, Batch, ExampleMaker
 from pdmcore.training.network.sources import Source, framed, reduced, trimmed
 from pdmcore.training.states import as_complex
 from pdmcore.training.workers import ONE_THREAD
@@ -125,7 +126,9 @@ def photographed_sources(photos: list[Photo], shape: ShapeModel) -> list[Source]
     return cut_out([reduced(trimmed(source), 0.75 * SIDE) for source in whole], ONE_THREAD)
 
 
-def hand_maker(sources: list[Source], scenery: list[Array], *, is_rendered: bool) -> HandMaker:
+def hand_maker(
+    sources: Sequence[Source], scenery: Sequence[Array], *, is_rendered: bool
+) -> HandMaker:
     """What draws examples from these sources."""
     return HandMaker(
         sources=sources,
@@ -138,3 +141,12 @@ def hand_maker(sources: list[Source], scenery: list[Array], *, is_rendered: bool
         is_rendered=is_rendered,
         favours_rare_poses=not is_rendered,
     )
+
+
+def decoy_batch(
+    decoys: Sequence[Source], scenery: Sequence[Array], count: int, rng: np.random.Generator
+) -> Batch:
+    """Examples of decoys, which are taught as having no hand."""
+    batch = hand_maker(decoys, scenery, is_rendered=True).batch(count, rng)
+    nothing = np.zeros_like(batch.placed)
+    return batch._replace(placed=nothing, visible=nothing, empty=np.ones_like(batch.empty))

@@ -1,5 +1,6 @@
 """What the detector learns from: tiles of scenes, with hands at every angle."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -33,6 +34,7 @@ _SOUGHT_WITHIN = 0.6 * np.log(SIZE_STEP)
 _IGNORED_WITHIN = 0.75
 _ROOM_SHARE = 0.25  # of tiles, which are real scenes. The others have hands pasted on scenery.
 _PASTED_COUNTS = (0.1, 0.35, 0.45, 0.1)  # the shares of those with 0, 1, 2 and 3 hands
+_DECOY_SHARE = 0.4  # of their backgrounds, once there are decoys
 _RENDERED_SHARE = 0.65  # of pasted hands
 _OFF_SIZE_SHARE = 0.12  # of hands, which are of any size, as most are in a sweep
 _UPRIGHT_SHARE = 0.5  # of hands, which point about upwards
@@ -62,8 +64,9 @@ class _Placed(NamedTuple):
 class TileMaker:
     """Draws tiles from one pile."""
 
-    def __init__(self, pile: Pile, shape: ShapeModel) -> None:
+    def __init__(self, pile: Pile, shape: ShapeModel, decoys: Sequence[Source] = ()) -> None:
         self._pile = pile
+        self._decoys = decoys
         self._rooms = [
             [source_of(photo.image, hand, shape) for hand in photo.hands]
             for photo in pile.photos
@@ -100,8 +103,15 @@ class TileMaker:
         moved = [_moved(hand, chosen.centre, factor, shift, flipped) for hand in hands]
         return _warped(chosen, factor, shift, flipped), moved
 
+    def _background(self, rng: np.random.Generator) -> Array:
+        if not self._decoys or rng.random() >= _DECOY_SHARE:
+            return self._pile.rendered.empty_picture(rng, _SIDE)
+        decoy = self._decoys[int(rng.integers(len(self._decoys)))]
+        factor = _zoom_for(decoy, rng) * np.exp(1j * rng.normal(0, 0.3))
+        return _warped(decoy, factor, _SIDE * complex(*rng.uniform(0.3, 0.7, 2)), False)
+
     def _pasted(self, rng: np.random.Generator) -> tuple[Array, list[_Placed]]:
-        image = self._pile.rendered.empty_picture(rng, _SIDE)
+        image = self._background(rng)
         hands: list[_Placed] = []
         for _ in range(rng.choice(len(_PASTED_COUNTS), p=_PASTED_COUNTS)):
             is_rendered = rng.random() < _RENDERED_SHARE
