@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+import pdmcore
+from pdmcore.model.file import Exact, encode
 from support.programs import ROOT, build, run
 
 CLANG = ("PDMCORE_TESTS=ON", "CMAKE_CXX_COMPILER=clang++", "CMAKE_BUILD_TYPE=Checked")
@@ -27,11 +29,21 @@ def test_address_and_undefined_behaviour_sanitizers_find_nothing(sanitized):
     run(sanitized / "c_api_test")
 
 
+def small_model_with_a_network_detector():
+    """`ready:hand` is too large for the fuzzer, so a stored model is given its detector."""
+    stored = pdmcore.load(ROOT / "tests" / "stored" / "network_2.pdm")._contents
+    ready = pdmcore.load("ready:hand")._contents.group()
+    tensors = {name: one for name, one in stored.group().items() if "detector" not in name}
+    tensors |= {name: one for name, one in ready.items() if "detector" in name}
+    return encode(Exact(tensors), stored.kind, stored.about)
+
+
 def test_the_fuzzer_finds_nothing_in_the_model_reader(sanitized):
     corpus = ROOT / "build" / "fuzz-corpus"
     corpus.mkdir(exist_ok=True)
     for seed in (ROOT / "tests" / "stored").glob("*.pdm"):
         shutil.copy(seed, corpus)
+    (corpus / "network_detector.pdm").write_bytes(small_model_with_a_network_detector())
     seconds = os.environ.get("PDMCORE_FUZZ_SECONDS", "45")
     limits = (
         f"-max_total_time={seconds}",
