@@ -97,7 +97,7 @@ Work Sweep::scan_within(const Pose& pose, Scratch& scratch, Shortlist& shortlist
   Pose smaller = pose;
   Work work = 0;
   for (int i = 0; i < kSizesWithin; ++i) {
-    smaller = smaller * Pose{1 / kSizeStep, 0, {}};
+    smaller = smaller * Pose{1 / detector_->size_step(), 0, {}};
     if (smaller.scale() * space_->extent() < detector_->min_visible_size()) break;
     const Block block{
         .first = smaller * Pose{1, 0, {to_corner, to_corner}}, .columns = side, .rows = side};
