@@ -49,10 +49,10 @@ PAPER_FACE_AAM = {
     75: ((2.47, 0), (2.53, 0), (2.28, 0), (2.73, 2), (2.84, 0), (2.64, 0)),
 }
 FACE_LABELLERS = {
-    44: autolabel.face_contour,
-    49: autolabel.face_mesh,
-    54: autolabel.face_adaptive_mesh,
-    75: partial(autolabel.face_adaptive_mesh, type=2),
+    44: partial(autolabel.face_contour, ready_model=False),
+    49: partial(autolabel.face_mesh, ready_model=False),
+    54: partial(autolabel.face_adaptive_mesh, ready_model=False),
+    75: partial(autolabel.face_adaptive_mesh, type=2, ready_model=False),
 }
 
 
@@ -74,7 +74,7 @@ def labelled_faces(varied=False):
     """Draws of the same frames in each of the four labellings: random ones, or the most varied."""
     count = sum(FACE_SPLIT)
     if varied:
-        data = autolabel.label_set(VIDEO, autolabel.face_contour, frames=count).data
+        data = autolabel.label_set(VIDEO, FACE_LABELLERS[44], frames=count).data
         images = [data.image(index) for index in range(len(data))]
     else:
         order = np.random.default_rng(0).permutation(VIDEO_FRAMES)

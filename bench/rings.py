@@ -5,6 +5,7 @@ scans to train on. All are tested on the same 40 others, and errors are in pixel
 """
 
 import argparse
+import warnings
 from collections import defaultdict
 
 import numpy as np
@@ -68,5 +69,6 @@ def main(draws):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Compare fitters on nine scans of a round organ.")
-    parser.add_argument("--draws", type=int, default=2)
+    parser.add_argument("--draws", type=int, default=1)
+    warnings.filterwarnings("ignore", "there are more than")  # only the best find is wanted
     main(parser.parse_args().draws)

@@ -45,13 +45,13 @@ def test_a_fit_keeps_the_angle_of_its_start(ring_asm, scans):
 
 def test_the_tracker_still_follows_a_slow_turn(ring_asm, scans):
     errors = []
-    for image, labels in scans[:8]:
+    for image, labels in scans:
         tracker = pdmcore.Tracker(ring_asm)
-        for degrees in range(0, 61, 2):
+        for degrees in range(0, 31, 2):
             frame, points = moved(image, labels, degrees=degrees)
             tracks = tracker.update(frame)
         errors += [mean_distance(track.points, points) for track in tracks]
-    assert np.median(errors) < 10  # a ring that had not turned would be 23 pixels off
+    assert np.median(errors) < 8  # a ring that had not turned would be 12 pixels off
 
 
 def test_an_object_whose_angle_is_plain_is_left_to_the_image(model, ring_asm):

@@ -25,6 +25,9 @@ _EXAMPLE_RANGE = (600, 3000)
 # The learned search. `cascade.Budget` says what these mean.
 _STAGES = 5
 _REPEATS = 1
+# Fewer photos than this make the first update too timid for a far start. Scarce photos are not
+# trained for many such starts, and do without.
+_FIRST_STAGE_TWICE_BELOW = 150
 _LEAST_STARTS = 6000
 _LEAST_STARTS_PER_EXAMPLE = 4
 _WIDTH_RANGE = (26, 160)
@@ -101,9 +104,12 @@ def _learned_search(session: Session, mesh: Mesh, kind: str) -> TrainedSearch:
             # Scarce photos cannot teach a regression on the whole texture by themselves.
             patches = layout.patches(session.basis) if session.scarcity > 0 else None
         descent.add_stage(layout.texture, patches=patches, most_rank=_MOST_RANK)
+    steps = descent.finish()
+    if session.scarcity == 0 and len(session.data) < _FIRST_STAGE_TWICE_BELOW:
+        steps = [(replace(first, iterations=2), *rest) for first, *rest in steps]
     return TrainedSearch(
         kind="aam",
-        steps=descent.finish(),
+        steps=steps,
         tracking_step=_STAGES - 1,
         finest_scale=scale,
         reads_colour=layout.texture.reads_colour,
