@@ -10,7 +10,7 @@ from recipes.checkpoints import kept
 from recipes.hand.assembly import calibrated, draft
 from recipes.hand.decoys import decoys
 from recipes.hand.detector import final_detector, first_detector
-from recipes.hand.landmarks import COURSE, landmark_layers
+from recipes.hand.landmarks import final_layers, first_layers
 from recipes.hand.material import gather
 from recipes.hand.tiles import TileMaker
 
@@ -25,10 +25,10 @@ def remake(sources: Path, work: Path) -> None:
     detector = first_detector(TileMaker(pile, material.shape), work)
     found: list[Source] = []
     for pause in _PAUSES:
-        model = draft(material, landmark_layers(pile, found, work, until=pause), detector)
+        model = draft(material, first_layers(pile, found, work, until=pause), detector)
         search = partial(decoys, model, pile.rendered.backgrounds, _SEARCHED, seed=pause)
         found += kept(work / f"decoys/{pause}.pickle", search)
-    layers = landmark_layers(pile, found, work, until=COURSE.steps)
+    layers = final_layers(pile, found, work)
     detector = final_detector(TileMaker(pile, material.shape, found), work)
     write_file(work / "hand.pdm", calibrated(material, layers, detector))
 

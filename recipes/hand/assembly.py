@@ -27,7 +27,8 @@ _UPRIGHT = np.array([[1, 0, 0, 0, 0], [1, 0, 0, 0, 1]], np.float32)  # a box hol
 _TRIAL_BATCHES = 30  # of renders, and as many of photographs
 _SCENERY_TRIALS = 3000  # pictures
 # A camera shows scenery in frame after frame, so a false fit has many chances to be accepted.
-_FALSE_FIT_WEIGHT = 10
+# At this weight, one held-out picture in 200 gives a false find.
+_FALSE_FIT_WEIGHT = 3
 
 _DIGITS = ("thumb", "index", "middle", "ring", "little")
 _THUMB_JOINTS = ("cmc", "mcp", "ip", "tip")

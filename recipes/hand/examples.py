@@ -28,6 +28,7 @@ _NEAR = replace(ROUND_OBJECT, shift=0.042, zoom=0.1, degrees=12, grey_share=0.03
 # Renders have every pose already, so they are hardly warped.
 _RENDERED = replace(_NEAR, warp=0.02, nudge=0, swapped_share=1)
 _PHOTOGRAPHED = replace(_NEAR, stretch=0.07, warp=0.04, nudge=0.015, swapped_share=0.6)
+_GENTLE_SHARE = 0.65  # of those changes, in the last course
 
 _DARKENED_SHARE = 0.4  # of photographed hands, most of which are light
 _DARKEST_GAIN = np.array([0.25, 0.28, 0.36])  # BGR
@@ -141,6 +142,21 @@ def hand_maker(
         is_rendered=is_rendered,
         favours_rare_poses=not is_rendered,
     )
+
+
+def gentler(maker: HandMaker) -> HandMaker:
+    """The maker with windows that are nearer and less warped, which trades reach for precision."""
+    old = maker.variety
+    variety = replace(
+        old,
+        shift=_GENTLE_SHARE * old.shift,
+        zoom=_GENTLE_SHARE * old.zoom,
+        degrees=_GENTLE_SHARE * old.degrees,
+        stretch=_GENTLE_SHARE * old.stretch,
+        warp=_GENTLE_SHARE * old.warp,
+        nudge=_GENTLE_SHARE * old.nudge,
+    )
+    return replace(maker, variety=variety)
 
 
 def decoy_batch(
