@@ -25,7 +25,7 @@ set(models_folder ${CMAKE_INSTALL_DATADIR}/pdmcore)
 install(TARGETS pdmcore pdmcore_static EXPORT pdmcore)
 install(DIRECTORY include/ TYPE INCLUDE)
 install(DIRECTORY ${pdmcore_MODELS_DIR}/ DESTINATION ${models_folder}
-        FILES_MATCHING PATTERN *.pdm PATTERN __pycache__ EXCLUDE)
+        FILES_MATCHING PATTERN *.pdm PATTERN NOTICE PATTERN __pycache__ EXCLUDE)
 install(EXPORT pdmcore NAMESPACE pdmcore:: FILE pdmcoreTargets.cmake DESTINATION ${package_folder})
 configure_package_config_file(cmake/pdmcoreConfig.cmake.in pdmcoreConfig.cmake
     INSTALL_DESTINATION ${package_folder} PATH_VARS models_folder)

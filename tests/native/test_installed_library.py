@@ -93,11 +93,11 @@ def test_cmake_and_pkg_config_give_the_folder_of_the_ready_models(prefix):
     environment = os.environ | {"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"}
     folder = Path(run("pkg-config", "--variable=modelsdir", "pdmcore", env=environment).strip())
     assert folder.samefile(prefix / "share" / "pdmcore")
-    assert {file.suffix for file in folder.iterdir()} == {".pdm"}
+    assert {file.suffix or file.name for file in folder.iterdir()} == {".pdm", "NOTICE"}
     check_ready_models(folder)
     programs = build("examples", f"CMAKE_PREFIX_PATH={prefix}", source=EXAMPLES)
     check_ready_models(programs)
-    for model in folder.iterdir():
+    for model in folder.glob("*.pdm"):
         found = run(programs / "find", model, PICTURE).splitlines()
         assert len(found) == len(pdmcore.load(model).find(PICTURE))
 

@@ -33,6 +33,10 @@ def check_ready_models(programs, folder):
     for name in ready.names():
         facts = json.loads(run(programs / "pdmcore", "info", name, "--json", cwd=folder, env=CLEAN))
         assert facts["file_bytes"] == ready.file_of(name).stat().st_size
+    pose = (
+        "import pdmcore as p; print(p.ready.head_pose(p.load('ready:face').shape_model.mean).yaw)"
+    )
+    assert abs(float(run(programs / "python", "-c", pose, cwd=folder, env=CLEAN))) < 5
 
 
 def test_a_wheel_built_from_the_sdist_runs_the_demo_and_writes_pages(tmp_path):
