@@ -59,4 +59,4 @@ def _wall(rng: np.random.Generator) -> Array:
     colours = np.array([(250, 250, 250), (130, 160, 200), any_colour])
     light = rng.normal(1, rng.uniform(0, 0.15), (3, 3, 1))
     nodes = (light * colours[rng.choice(3, p=[0.2, 0.2, 0.6])]).clip(0, 255).astype(np.uint8)
-    return cv2.resize(nodes, (_SIDE, _SIDE), interpolation=cv2.INTER_CUBIC)
+    return np.asarray(cv2.resize(nodes, (_SIDE, _SIDE), interpolation=cv2.INTER_CUBIC))

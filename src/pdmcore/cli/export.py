@@ -1,4 +1,4 @@
-"""`pdmcore export`: write a web page that tracks from the camera, with one model or a choice."""
+"""`pdmcore export`: write a web page that tracks from the camera."""
 
 import argparse
 import json
