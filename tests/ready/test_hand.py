@@ -62,7 +62,7 @@ def share_off(fits, joints):
 def test_either_hand_is_found_at_any_angle_and_size(hand, renders, view):
     scenes = [placed(render, **view) for render in renders]
     errors = [share_off(hand.find(image), joints) for image, joints in scenes]
-    assert np.median(errors) < 0.055  # the rig's joints are about 3% from the teacher's
+    assert np.median(errors) < 0.055
     assert np.mean(np.less(errors, 0.12)) >= 0.75
 
 
