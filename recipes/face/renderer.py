@@ -4,6 +4,7 @@ import moderngl
 import numpy as np
 
 from pdmcore._base.arrays import Array
+from recipes.opengl import WITH_NO_SCREEN
 
 _VERTEX_SHADER = """
 #version 330
@@ -32,7 +33,7 @@ class Renderer:
 
     def __init__(self, side: int) -> None:
         self._side = side
-        self._gl = moderngl.create_context(standalone=True, backend="egl")  # type: ignore[arg-type]
+        self._gl = moderngl.create_context(standalone=True, **WITH_NO_SCREEN)
         self._gl.gc_mode = "auto"
         self._gl.enable(moderngl.DEPTH_TEST)
         self._program = self._gl.program(_VERTEX_SHADER, _FRAGMENT_SHADER)

@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 from pdmcore._base.arrays import Array
 from recipes.hand.poses import bone_frames, random_pose, random_view
 from recipes.hand.rig import DIGIT_JOINTS, FOREARM, N_JOINTS, Hand, Rig, unit
+from recipes.opengl import WITH_NO_SCREEN
 
 SIDE = 112
 """Of a picture, in pixels. It is drawn at twice this, and reduced."""
@@ -46,7 +47,7 @@ class Renderer:
         hands = [rig.random_hand(rng) for _ in range(_PEOPLE)]
         self._people = [(hand, _anatomy(hand, rig.weights)) for hand in hands]
 
-        gl: Any = moderngl.create_standalone_context(backend="egl")  # type: ignore[arg-type]
+        gl: Any = moderngl.create_context(standalone=True, **WITH_NO_SCREEN)
         gl.enable(moderngl.DEPTH_TEST)
         placing = Path(__file__).with_name("skin.vert").read_text()
         self._skin = gl.program(placing, Path(__file__).with_name("skin.frag").read_text())
