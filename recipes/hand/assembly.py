@@ -26,9 +26,6 @@ _RETRIES = 2  # the rotated ones
 _UPRIGHT = np.array([[1, 0, 0, 0, 0], [1, 0, 0, 0, 1]], np.float32)  # a box holds either hand
 _TRIAL_BATCHES = 30  # of renders, and as many of photographs
 _SCENERY_TRIALS = 3000  # pictures
-# A camera shows scenery in frame after frame, so a false fit has many chances to be accepted.
-# At this weight, one held-out picture in 200 gives a false find.
-_FALSE_FIT_WEIGHT = 3
 
 _DIGITS = ("thumb", "index", "middle", "ring", "little")
 _THUMB_JOINTS = ("cmc", "mcp", "ip", "tip")
@@ -78,7 +75,7 @@ def _trials(model: Model, pile: Pile) -> Trials:
     parts = [run_trials(model, makers, whole_image=False, rng=rng, monitor=Monitor({}))]
     no_hand = np.full((N_JOINTS, 2), np.nan), np.zeros(N_JOINTS, bool)
     for _, fit in false_fits(model, pile.rendered.backgrounds, _SCENERY_TRIALS, rng):
-        parts += [Trials.of(fit, *no_hand)] * _FALSE_FIT_WEIGHT
+        parts.append(Trials.of(fit, *no_hand))
     return Trials.joined(parts)
 
 

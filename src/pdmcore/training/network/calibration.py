@@ -21,10 +21,9 @@ from pdmcore.training.states import as_pairs
 _BATCH = 50  # pictures drawn at a time
 _PIXELS_PER_SAMPLE = 1.5
 _WINDOWS = 1.5  # a picture shows this many windows, so that a fit has room to move its own
-_EMPTY_EVERY = 3  # one picture in this many has a twin with no object
 _LEAST_WEIGHT = 0.05  # of a hidden point in the cues, as in the core's judge
 _LEAST_SIZE = 1e-6  # pixels, likewise
-_MISS_WEIGHT = 2  # a search takes the best of several tries, so each miss counts for several
+_MISS_WEIGHT = 4  # a doubtful fit is the best of four starts, so each miss counts for as many
 _ERROR_RANGE = (1e-3, 0.3)  # as shares of the object's size, within which errors are regressed
 _POWER_RANGE = (0.5, 3.0)
 
@@ -83,7 +82,10 @@ def run_trials(
     rng: np.random.Generator,
     monitor: Monitor,
 ) -> Trials:
-    """Fits a model whose judge is always sure to one batch of pictures from each of `makers`."""
+    """Fits a model whose judge is always sure to one batch of pictures from each of `makers`.
+
+    Each picture has a twin with no object.
+    """
     windows = 1 if whole_image else _WINDOWS
     side = round(_PIXELS_PER_SAMPLE * (CLOSE_UP if whole_image else windows) * makers[0].side)
     mean = model.shape_model.mean
@@ -93,12 +95,11 @@ def run_trials(
     rows = []
     for maker in monitor.each("calibrating", makers):
         pictures = maker.pictures(_BATCH, rng, side=side, windows=windows)
-        for index, (image, points, visible) in enumerate(zip(*pictures, strict=True)):
+        for image, points, visible in zip(*pictures, strict=True):
             labels = as_pairs(points * side) + (side - 1) / 2
             rows.append(Trials.of(model.fit(image, start=start), labels, visible))
-            if index % _EMPTY_EVERY == 0:
-                fit = model.fit(maker.empty_picture(rng, side), start=start)
-                rows.append(Trials.of(fit, no_labels, np.zeros_like(visible)))
+            fit = model.fit(maker.empty_picture(rng, side), start=start)
+            rows.append(Trials.of(fit, no_labels, np.zeros_like(visible)))
     return Trials.joined(rows)
 
 
