@@ -44,6 +44,13 @@ def test_a_doubtful_cascade_is_compared_with_a_network(offered, hands, network_e
     assert f"{network_error:.3g} px off and the Cascade 20 px" in model.training["choice"]
 
 
+def test_a_few_lost_fits_do_not_cost_a_far_better_network_its_place(offered, hands):
+    offered(30.0, held_out_failures=0.4, held_out_median=25.0, held_out_error_by_fold=[20.0] * 4)
+    model = pdmcore.train(hands)
+    assert model.kind == "network"
+    assert "A Network's usual error was" in model.training["choice"]
+
+
 def test_a_named_method_is_the_only_one_trained(offered, hands):
     trained = offered()
     assert (pdmcore.train(hands, method="network").kind, trained) == ("network", ["network"])

@@ -14,6 +14,9 @@ _LEAST_FOUND = 0.5
 
 # The network that is measured has had under half of its training, so it wins a near tie.
 _NETWORK_ALLOWANCE = 1.1
+# A lost fit may end anywhere, so one or two can spoil a mean. The network also wins if its usual
+# error is under this share of the Cascade's. That leaves room for its fold being an easy one.
+_CLEARLY_LOWER_MEDIAN = 0.6
 
 
 def cascade_suffices(cascade: Training) -> bool:
@@ -35,6 +38,12 @@ def compare(cascade: Training, network: Training) -> tuple[bool, str]:
     cascade_error = cascade["held_out_error_by_fold"][network["held_out_fold"]]
     network_error = network["held_out_error"]
     network_wins = bool(network_error <= _NETWORK_ALLOWANCE * cascade_error)
+    usual_share = network["held_out_median"] / cascade["held_out_median"]
+    if not network_wins and usual_share < _CLEARLY_LOWER_MEDIAN:
+        return True, (
+            f"The Cascade left doubt: {_standing(cascade)}. A Network's usual error was "
+            f"{usual_share:.0%} of that, so the Network was kept."
+        )
     return network_wins, (
         f"The Cascade left doubt: {_standing(cascade)}. On the same held-out pictures a Network "
         f"was {network_error:.3g} px off and the Cascade {cascade_error:.3g} px, so the "
