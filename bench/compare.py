@@ -154,7 +154,7 @@ def chart(results, path):
             marks[system.name] = ax.plot(*point, marker, color=colour, markersize=8)[0]
         ax.xaxis.set_major_formatter("{x:,.0f}")
         ax.xaxis.set_minor_formatter("")
-        ax.set_xlim(40, max(2500, 2 * ax.get_xlim()[1]))
+        ax.set_xlim(20, max(2500, 2 * ax.get_xlim()[1]))
         ax.set(
             xlabel="µs a fit",
             ylabel="mean error, " + ("% of eye distance" if trials.percent_of else "px"),
