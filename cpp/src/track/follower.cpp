@@ -20,6 +20,8 @@ constexpr float kNoRefitFrom = 0.95F;
 constexpr float kRefitCorrection = 0.045F;
 // and this many more frames get one. These settings were chosen on clips of hands.
 constexpr int kRefitsAfterCorrection = 30;
+// A frame is let off that whole fit if its fine steps alone are this confident, as between blinks.
+constexpr float kLetOffFrom = 0.98F;
 // A doubtful fit tries one other start, and more until the frame has taken this much work.
 constexpr Work kOtherStartsWork = 450;
 // A start that ends this near to the fit has only repeated it.
@@ -96,6 +98,7 @@ void Follower::step(float seconds) {
   run_fine_steps();
   take_result();
   need_ = diagnose();
+  if (estimate_.judged && need_ != Need::kWholeFit) refits_owed_ = std::max(refits_owed_ - 1, 0);
 }
 
 void Follower::check() {
@@ -120,7 +123,7 @@ Follower::Need Follower::diagnose() const {
   if (estimate_.presence < kLostBelow) return Need::kWholeFit;
   if (confidence < kClearlyWorse * usual_confidence_) return Need::kWholeFit;
   if (correction > 2 * kFineReach) return Need::kWholeFit;
-  if (refits_owed_ > 0) return Need::kWholeFit;
+  if (refits_owed_ > 0 && confidence < kLetOffFrom) return Need::kWholeFit;
   const bool may_be_stale = !at_rest_ && confidence < kNoRefitFrom;
   if (may_be_stale && deformation_from(refitted_) > kRefitDeformation) return Need::kWholeFit;
   return correction > kFineReach ? Need::kFineStepsAgain : Need::kNothing;
