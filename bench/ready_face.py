@@ -11,6 +11,7 @@ import csv
 import time
 from itertools import islice
 from pathlib import Path
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -149,15 +150,25 @@ def blinks(model, _):
 
 
 def speed(model, _):
-    tracker, seconds = pdmcore.Tracker(model), []
-    with read_frames(TIMED_CLIP) as frames:
+    def frame_time(frames):
+        tracker, seconds = pdmcore.Tracker(model), []
         for frame in frames:
             image, begun = frame.image, time.perf_counter()
             tracker.update(image, frame.time)
             seconds.append(time.perf_counter() - begun)
-    ours, theirs = np.median(seconds), np.median(frame_seconds(TIMED_CLIP, "face"))
-    print(f"A tracked frame takes {1e6 * ours:.0f} µs, and MediaPipe's {1e6 * theirs:.0f} µs:")
-    print(f"{theirs / ours:.0f} times as long. The model has {len(model.to_bytes()):,} bytes.\n")
+        return np.median(seconds)
+
+    with read_frames(TIMED_CLIP) as frames:
+        while_decoding = frame_time(frames)
+    with read_frames(TIMED_CLIP) as frames:
+        decoded = [SimpleNamespace(image=frame.image, time=frame.time) for frame in frames]
+    times = {"as it is decoded": while_decoding, "decoded beforehand": frame_time(decoded)}
+    theirs = np.median(frame_seconds(TIMED_CLIP, "face"))
+    for name, ours in times.items():
+        print(f"A tracked frame, {name}: {1e6 * ours:.0f} µs, {theirs / ours:.0f} times as fast.")
+    print(
+        f"MediaPipe takes {1e6 * theirs:.0f} µs. The model has {len(model.to_bytes()):,} bytes.\n"
+    )
 
 
 def errors_from_teacher(model, photos):
