@@ -11,6 +11,21 @@ pdmcore.cli.main(["demo"])
 """
 
 
+def test_a_picture_that_pyav_decodes_loads_opencv_first():
+    """In the other order, OpenCV's windows hang."""
+    program = """
+import sys, pdmcore
+asked = []
+sys.addaudithook(lambda event, about: event == "import" and asked.append(about[0]))
+pdmcore.images.read_image(sys.argv[1])
+print(*(name for name in dict.fromkeys(asked) if name in ("av", "cv2")))
+"""
+    assert run(sys.executable, "-c", program, ROOT / "tests/stored/hand.ppm").split() == [
+        "cv2",
+        "av",
+    ]
+
+
 def test_without_libgl_fitting_works_and_the_rest_gives_the_fix(tmp_path):
     (tmp_path / "cv2.py").write_text(
         "raise ImportError('libGL.so.1: cannot open shared object file')"

@@ -2,10 +2,10 @@
 
 import warnings
 
-import av
 import numpy as np
 
 import pdmcore
+from pdmcore._base.pyav import av
 from pdmcore.video import read_frames
 
 BITS = 7
@@ -29,8 +29,9 @@ def encode(path, codec, stamps=range(100), **container_options):
     with av.open(str(path), "w", container_options=container_options) as container:
         options = {"g": "10", "sc_threshold": "0"} | ({"bf": "2"} if "mpeg" in codec else {})
         stream = container.add_stream(codec.split()[0], 25, options if codec != "mjpeg" else {})
-        stream.height, stream.width = numbered(0).shape[:2]
-        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        context = stream.codec_context
+        context.height, context.width = numbered(0).shape[:2]
+        context.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         for index, stamp in enumerate(stamps):
             picture = av.VideoFrame.from_ndarray(numbered(index), format="bgr24")
             picture.pts = stamp

@@ -55,14 +55,21 @@ class _Quiet(BaseHTTPRequestHandler):
 
 @contextmanager
 def _serving(handler):
+    with serving(HTTPServer, handler) as port:
+        yield f"http://127.0.0.1:{port}/video"
+
+
+@contextmanager
+def serving(kind, handler):
+    """Runs a `socketserver` server of that kind on a thread, and yields its port."""
     with (
-        HTTPServer(("127.0.0.1", 0), handler) as server,
+        kind(("127.0.0.1", 0), handler) as server,
         mock.patch.dict("os.environ", no_proxy="127.0.0.1"),
     ):
         thread = threading.Thread(target=server.serve_forever, args=(0.02,))
         thread.start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}/video"
+            yield server.server_address[1]
         finally:
             server.shutdown()
             thread.join()

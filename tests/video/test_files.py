@@ -5,12 +5,12 @@ import resource
 import struct
 from pathlib import Path
 
-import av
 import numpy as np
 import pytest
 import tifffile
 
 import pdmcore
+from pdmcore._base.pyav import av
 from pdmcore.video import VideoWriter, read_frames
 from support.dicom import write_dicom
 from tests.video.numbered import encode, number_on, numbered, read
@@ -86,7 +86,8 @@ def test_a_bad_h264_packet_is_named_even_at_either_end(tmp_path, bad):
 def test_a_pause_in_a_transparent_webm_is_no_hole(tmp_path):
     with av.open(str(tmp_path / "a.webm"), "w") as container:
         stream = container.add_stream("libvpx-vp9", 25)
-        stream.height, stream.width, stream.pix_fmt = 48, 112, "yuva420p"
+        context = stream.codec_context
+        context.height, context.width, context.pix_fmt = 48, 112, "yuva420p"
         for stamp in (0, 1, 9):
             pixels = np.dstack([numbered(stamp), numbered(stamp + 1)[..., 0]])
             picture = av.VideoFrame.from_ndarray(pixels, format="rgba")
@@ -164,7 +165,8 @@ def test_a_deep_recording_has_one_range_that_holds_all_of_it(tmp_path, kind):
     else:
         with av.open(str(path), "w") as container:
             stream = container.add_stream("ffv1", 25, {"g": "1"})
-            stream.height, stream.width, stream.pix_fmt = 48, 64, "gray16le"
+            context = stream.codec_context
+            context.height, context.width, context.pix_fmt = 48, 64, "gray16le"
             for page in pages:
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(page, format="gray16le")))
             container.mux(stream.encode(None))

@@ -13,6 +13,7 @@ from pdmcore.images import write_image
 from pdmcore.video import VideoWriter, read_frames
 from pdmcore.video.reading import is_live, source_name
 from pdmcore.video.summary import Latencies
+from tests.video.rtsp import rtsp_camera
 from tests.video.stream import camera, recording
 
 
@@ -92,6 +93,20 @@ def test_a_stream_that_stalls_is_an_error_and_a_stop_is_not():
         next(source)
         stop.set()
         assert list(source) == []
+
+
+@pytest.mark.parametrize("transport", ["TCP", "UDP"])
+def test_an_rtsp_camera_is_read_by_whichever_transport_gets_through(transport):
+    grey = np.full((48, 64), 100, np.uint8)
+    with rtsp_camera(grey, transport) as url, read_frames(url) as source:
+        assert next(source).image.mean() == pytest.approx(100, abs=3)
+
+
+def test_a_title_that_is_not_utf8_does_not_keep_a_video_from_opening(tmp_path):
+    path = write(tmp_path / "a.mkv", greys(3))
+    assert b"Lavf" in path.read_bytes()  # The name of the writing library is a tag.
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"caf\xe9"))
+    assert len(list(read_frames(path))) == 3
 
 
 def test_a_camera_gives_frames_and_is_let_go(monkeypatch):

@@ -4,12 +4,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-
-import av
-from av.container import InputContainer
-from av.video.stream import VideoStream
+from typing import Any
 
 from pdmcore._base.arrays import Array
+from pdmcore._base.pyav import av
 from pdmcore._base.warnings import warn
 from pdmcore.errors import FileError, FormatError
 from pdmcore.images.depth import SteadyRange
@@ -22,6 +20,8 @@ from pdmcore.video.numbering import Place
 
 # Makes a decoder fail on a damaged picture, which it would otherwise patch up in silence.
 _STRICT = {"err_detect": "crccheck+explode"}
+# An RTSP camera is asked for TCP before UDP, whose packets a router or a firewall may drop unseen.
+_TCP_FIRST = {"rtsp_flags": "prefer_tcp"}
 # A URL or a pipe, whose bytes cannot be checked, is cut off if it ends this many seconds early.
 _MOST_SECONDS_UNREAD = 0.5
 # A stated frame rate above this is the resolution of the container's clock.
@@ -67,7 +67,7 @@ class ContainerReader(Reader):
     def close(self) -> None:
         self._container.close()
 
-    def _open(self) -> tuple[InputContainer, VideoStream]:
+    def _open(self) -> tuple[av.container.InputContainer, av.VideoStream]:
         container = self._open_container({})
         if self._file and container.format.name == "avi" and not is_cut_off(self._file, "avi"):
             # This makes FFmpeg follow the index, at the end. Without it, a hole renumbers frames.
@@ -76,20 +76,22 @@ class ContainerReader(Reader):
         stream = container.streams.best("video")
         # FFmpeg would play any text file, as a terminal shows it.
         is_text = container.format.name == "tty"
-        if is_text or not isinstance(stream, VideoStream) or stream.codec_context is None:
+        if is_text or not isinstance(stream, av.VideoStream) or stream.codec_context is None:
             container.close()
             raise FormatError(f"cannot read {self._name}: it is not a video that can be decoded")
         return container, stream
 
-    def _open_container(self, options: dict[str, str]) -> InputContainer:
+    def _open_container(self, options: dict[str, str]) -> av.container.InputContainer:
         is_url = isinstance(self._source, str)
+        if is_url and str(self._source).startswith("rtsp:"):
+            options = options | _TCP_FIRST
         try:
-            return av.open(
+            container: av.container.InputContainer = av.open(
                 # FFmpeg would take the "a" of a relative "a:b.mp4" for a protocol.
                 str(self._source if is_url else Path(self._source).absolute()),
                 container_options=options,
                 timeout=self._timeout if is_url else None,
-                metadata_errors="replace",
+                **_lenient_tags(),
             )
         except av.FFmpegError as error:
             # FFmpeg's own message holds the whole URL, with its password.
@@ -102,6 +104,7 @@ class ContainerReader(Reader):
             raise FormatError(
                 f"cannot read {self._name}: it is not a video, or is cut off or damaged"
             ) from error
+        return container
 
     def _seconds(self) -> float:
         """The stated length, or 0."""
@@ -187,3 +190,8 @@ class ContainerReader(Reader):
         if lost := decoding.numbering.lost_at_end():
             self.bad_frames += len(lost)
             self._warn_of(lost, spreads=False)
+
+
+def _lenient_tags() -> dict[str, Any]:
+    """What `av.open` needs to accept a title that is not UTF-8. From PyAV 19 it needs nothing."""
+    return {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}

@@ -1,11 +1,10 @@
 """From FFmpeg's pictures to upright 8-bit BGR."""
 
-import av
 import numpy as np
-from av.video.reformatter import VideoReformatter
 
 from pdmcore._base.arrays import Array
 from pdmcore._base.opencv import cv2
+from pdmcore._base.pyav import av
 from pdmcore.images.depth import SteadyRange, to_eight_bits
 
 
@@ -14,7 +13,7 @@ class Converter:
 
     def __init__(self, steady: SteadyRange) -> None:
         self._steady = steady
-        self._reformatter = VideoReformatter()
+        self._reformatter = av.video.reformatter.VideoReformatter()
         self._display: Array | None = None
 
     def __call__(self, picture: av.VideoFrame) -> Array:

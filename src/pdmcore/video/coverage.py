@@ -2,9 +2,7 @@
 
 from typing import Any
 
-import av
-from av.container import InputContainer
-from av.video.stream import VideoStream
+from pdmcore._base.pyav import av
 
 # The containers, by FFmpeg's names, whose demuxers skip damage in silence.
 _SKIPPING = ("matroska", "flv")
@@ -18,7 +16,7 @@ _SPARE_FRAMES = 2
 _LEAST_FILLED = 0.5
 
 
-def kind_of(container: InputContainer) -> str:
+def kind_of(container: av.container.InputContainer) -> str:
     """The first of FFmpeg's names for a container's format."""
     return container.format.name.split(",")[0]
 
@@ -26,7 +24,7 @@ def kind_of(container: InputContainer) -> str:
 class Coverage:
     """Follows the packets of every stream. `stream` is the video."""
 
-    def __init__(self, container: InputContainer, stream: VideoStream) -> None:
+    def __init__(self, container: av.container.InputContainer, stream: av.VideoStream) -> None:
         self.seconds = 0.0  # at which the latest packet ends
         self._container = container
         self._stream = stream

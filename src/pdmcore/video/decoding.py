@@ -3,10 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
-import av
-from av.container import InputContainer
-from av.video.stream import VideoStream
-
+from pdmcore._base.pyav import av
 from pdmcore.video.coverage import Coverage, kind_of
 from pdmcore.video.numbering import Numbering, Place
 
@@ -26,7 +23,12 @@ class Decoding:
     """Iterates over (picture, place). Afterwards, the attributes say how the container ended."""
 
     def __init__(
-        self, container: InputContainer, stream: VideoStream, *, fps: float, threaded: bool
+        self,
+        container: av.container.InputContainer,
+        stream: av.VideoStream,
+        *,
+        fps: float,
+        threaded: bool,
     ) -> None:
         self._container = container
         self._stream = stream

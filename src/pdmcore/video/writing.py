@@ -9,13 +9,12 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
-import av
 import numpy as np
-from av.video.reformatter import ColorRange, VideoReformatter
 
 from pdmcore._base.arrays import Array, ImageLike, PathLike
 from pdmcore._base.checks import as_number
 from pdmcore._base.files import whole_file
+from pdmcore._base.pyav import av
 from pdmcore.errors import CancelledError, FileError, InputError
 from pdmcore.images import as_pixels
 from pdmcore.images.depth import SteadyRange
@@ -152,18 +151,19 @@ class _Encoder:
         self._tick = 1 / (rate * ticks_a_frame)
         self._last_stamp = -1
         self._durations: dict[int, int] = {}  # by timestamp, of the frames inside the encoder
-        self._reformatter = VideoReformatter()
+        self._reformatter = av.video.reformatter.VideoReformatter()
         self._container = av.open(
             str(path), "w", encoding.container, container_options=encoding.container_options
         )
         stream = self._container.add_stream(encoding.codec, rate, dict(encoding.codec_options))
         assert isinstance(stream, av.VideoStream)
-        stream.height, stream.width = first.shape[:2]
-        stream.pix_fmt = encoding.pixel_format
-        stream.time_base = stream.codec_context.time_base = self._tick
+        codec = stream.codec_context
+        codec.height, codec.width = first.shape[:2]
+        codec.pix_fmt = encoding.pixel_format
+        stream.time_base = codec.time_base = self._tick
         if encoding.pixel_format == "yuv420p":
-            stream.codec_context.colorspace = _BT_601
-            stream.codec_context.color_range = ColorRange.MPEG
+            codec.colorspace = _BT_601
+            codec.color_range = av.video.reformatter.ColorRange.MPEG
         self._stream = stream
 
     def add(self, pixels: Array, time: float, duration: float) -> None:
@@ -172,11 +172,12 @@ class _Encoder:
         stamp = max(due, self._last_stamp + 1)
         if stamp - due > _MOST_TICKS_LATE:
             return
+        codec = self._stream.codec_context
         picture = self._reformatter.reformat(
             av.VideoFrame.from_ndarray(pixels, format="bgr24"),
-            width=self._stream.width,
-            height=self._stream.height,
-            format=self._stream.pix_fmt,
+            width=codec.width,
+            height=codec.height,
+            format=codec.pix_fmt,
         )
         picture.pts = self._last_stamp = stamp
         picture.time_base = self._tick

@@ -79,7 +79,7 @@ class NetpbmDecoder(PillowDecoder):
     """PBM, PGM and PPM, through FFmpeg."""
 
     def page(self, index: int) -> Page:
-        import av
+        from pdmcore._base.pyav import av
 
         codec = av.CodecContext.create("ppm", "r")
         frame = codec.decode(av.Packet(self._contents()))[0]
