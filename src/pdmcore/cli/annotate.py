@@ -16,7 +16,7 @@ from pdmcore.annotate.project import Project
 from pdmcore.annotate.server import Server
 from pdmcore.cli.shared.console import write_out
 from pdmcore.cli.shared.label_options import add_loading, load_labels
-from pdmcore.cli.shared.options import add_model
+from pdmcore.cli.shared.options import add_inputs, add_model
 
 EXAMPLE = """pdmcore annotate photos/ clip.mp4 -o labels/
   pdmcore annotate photos/ earlier.tps -o labels/ --model start.pdm"""
@@ -27,7 +27,9 @@ _HIGHEST_PORT = 65535
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's arguments."""
     add = parser.add_argument
-    add("inputs", nargs="+", type=Path, help="folders of pictures, pictures, videos, label files")
+    add_inputs(
+        parser, "inputs", kind=Path, help="folders of pictures, pictures, videos, label files"
+    )
     add(
         "-o",
         "--output",

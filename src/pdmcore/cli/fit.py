@@ -18,7 +18,7 @@ from pdmcore.cli.shared.fit_overlay import overlay_paths, write_overlays
 from pdmcore.cli.shared.fit_results import Found, as_dataset, as_record, named, summary
 from pdmcore.cli.shared.fit_targets import Inputs, Target, gather
 from pdmcore.cli.shared.label_options import add_loading
-from pdmcore.cli.shared.options import add_force, add_jobs, add_model, report_failures
+from pdmcore.cli.shared.options import add_force, add_inputs, add_jobs, add_model, report_failures
 from pdmcore.cli.shared.search_options import add_search, box_of
 from pdmcore.data import saving
 from pdmcore.data.ownership import labels_of
@@ -42,10 +42,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's arguments."""
     add = parser.add_argument
     add_model(parser)
-    add(
+    add_inputs(
+        parser,
         "inputs",
-        type=Path,
-        nargs="+",
+        kind=Path,
         metavar="input",
         help="an image, a folder of images, or a label file, whose names and scales carry over",
     )

@@ -12,7 +12,7 @@ from pdmcore import autolabel
 from pdmcore._base.files import all_or_none
 from pdmcore.autolabel.sets import NothingLabelledError, Refusal
 from pdmcore.cli.shared.label_review import Review
-from pdmcore.cli.shared.options import add_force, add_jobs
+from pdmcore.cli.shared.options import add_force, add_inputs, add_jobs
 from pdmcore.data.dataset import Dataset
 from pdmcore.errors import InputError
 from pdmcore.images import list_files, list_images
@@ -45,7 +45,7 @@ _REFUSALS_SHOWN = 10  # in the terminal; the table has them all
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's arguments."""
     parser.add_argument("kind", choices=_LABELLERS)
-    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="folders, photos or videos")
+    add_inputs(parser, "inputs", metavar="INPUT", help="folders, photos or videos")
     parser.add_argument("-o", "--output", required=True, type=Path, help="a new folder for the set")
     parser.add_argument("--frames", type=int, default=60, help="the most to keep of a video (60)")
     parser.add_argument("--stages", action="store_true", help="draw each step for every photo")

@@ -12,7 +12,7 @@ from functools import partial
 from pdmcore._base.batch import run_batch
 from pdmcore._base.signals import on_interrupt
 from pdmcore.cli.shared.console import INTERRUPTED
-from pdmcore.cli.shared.options import add_force, add_jobs, add_model, whole_number
+from pdmcore.cli.shared.options import add_force, add_inputs, add_jobs, add_model, whole_number
 from pdmcore.cli.shared.search_options import add_search, box_of
 from pdmcore.cli.shared.track_job import track_source
 from pdmcore.cli.shared.track_plan import STANDARD_OUTPUT, plan
@@ -29,9 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's arguments."""
     add = parser.add_argument
     add_model(parser)
-    add(
+    add_inputs(
+        parser,
         "sources",
-        nargs="+",
         metavar="source",
         help="a video, TIFF or DICOM stack, folder of frames, camera index or URL",
     )

@@ -1,7 +1,9 @@
 """Options and reporting that several commands share."""
 
 import argparse
+import glob
 import inspect
+import os
 import sys
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -86,6 +88,32 @@ def add_model(
     """Adds an argument that takes a model. Its value is a file, so overwrite guards can see it."""
     choices = " or ".join(["a model file", *ready.names()])
     parser.add_argument(name, type=ready.file_of, help=choices + role, **settings)
+
+
+def add_inputs(
+    parser: argparse.ArgumentParser, name: str, *, kind: type = str, **settings: Any
+) -> None:
+    """Adds an argument that takes one input or more, each of which becomes a `kind`.
+
+    Wildcards are expanded here, since the shells of Windows leave that to the program.
+    """
+
+    class Expand(argparse.Action):
+        def __call__(
+            self, _: object, arguments: argparse.Namespace, words: Any, __: object = None
+        ) -> None:
+            setattr(arguments, name, [kind(path) for word in words for path in _matches(word)])
+
+    parser.add_argument(name, nargs="+", action=Expand, **settings)
+
+
+def _matches(word: str) -> list[str]:
+    """The paths that a word with * or ? stands for. A file's own name, or a URL, stays as it is."""
+    if os.path.lexists(word):
+        return [word]
+    pattern = word.replace("[", "[[]")  # Brackets are ordinary characters on Windows.
+    # Path.glob refuses an absolute pattern, and matches hidden files.
+    return sorted(glob.glob(pattern)) or [word]  # noqa: PTH207
 
 
 def add_jobs(parser: argparse.ArgumentParser) -> None:
