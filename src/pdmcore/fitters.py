@@ -13,10 +13,11 @@ from numpy.typing import ArrayLike
 from pdmcore import _core, ready
 from pdmcore._base.arrays import Array, PathLike
 from pdmcore._base.checks import check_choice
-from pdmcore.errors import FileError, FormatError, InputTypeError, MissingFileError
+from pdmcore.errors import DependencyError, FileError, FormatError, InputTypeError, MissingFileError
 from pdmcore.model.appearance import Appearance
 from pdmcore.model.file import Contents, Exact, encode
 from pdmcore.model.model import Model
+from pdmcore.training.network.libraries import require_jax
 from pdmcore.training.options import AamOptions, AsmOptions, CascadeOptions, NetworkOptions, Options
 
 if TYPE_CHECKING:
@@ -174,6 +175,7 @@ class Network(Model):
             whole_image: whether it looks at the whole picture, and not round the last shape. By
                 default it does if the points move apart before a fixed camera.
         """
+        require_jax()
         from pdmcore.training.recipes import network
 
         if isinstance(options.start, str | os.PathLike):
@@ -193,7 +195,7 @@ def train(data: "Dataset", *, method: str | None = None, **options: Any) -> Mode
     """Trains the fitter that suits the data. `model.training["choice"]` says which, and why.
 
     A Cascade is trained first. Only if its held-out fits leave doubt is a Network trained too, and
-    then the better of the two on the same held-out pictures is kept.
+    then the better of the two on the same held-out pictures is kept. Without JAX, the Cascade is.
 
     Args:
         method: "cascade", "network", "asm" or "aam", to choose for yourself.
@@ -210,7 +212,10 @@ def train(data: "Dataset", *, method: str | None = None, **options: Any) -> Mode
     cascade = Cascade.train(data, **options)
     if choice.cascade_suffices(cascade.training):
         return _with_reason(cascade, choice.why_cascade_suffices(cascade.training))
-    network = Network.train(data, **options)
+    try:
+        network = Network.train(data, **options)
+    except DependencyError as error:
+        return _with_reason(cascade, choice.why_no_network(cascade.training, error))
     network_wins, reason = choice.compare(cascade.training, network.training)
     return _with_reason(network if network_wins else cascade, reason)
 

@@ -103,5 +103,5 @@ def test_a_module_that_is_stale_or_missing_is_refused(site, built, capsys):
     assert "come from different sources" in capsys.readouterr().err
     shutil.rmtree(built)
     assert not exported(CASCADE, site)
-    assert "run `make web`" in capsys.readouterr().err
+    assert "run `make web && pip install .`" in capsys.readouterr().err
     assert not site.exists()

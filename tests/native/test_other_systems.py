@@ -95,21 +95,28 @@ def test_the_dll_exports_the_c_api_and_the_static_library_exports_nothing(window
     assert "The Export Tables" not in headers_of(windows / "tests" / "fitting_test.exe")
 
 
-def test_the_core_compiles_for_arm64_macos_with_no_warning():
-    zig = f"{sys.executable};-m;ziglang;c++;-target;aarch64-macos.13.3"
+@pytest.mark.parametrize(
+    ("system", "processor", "target", "magic"),
+    [
+        ("Darwin", "arm64", "aarch64-macos.13.3", "cffaedfe0c000001"),
+        ("Darwin", "x86_64", "x86_64-macos.13.3", "cffaedfe07000001"),
+        ("Windows", "ARM64", "aarch64-windows-gnu", "64aa"),
+    ],
+)
+def test_the_core_compiles_with_no_warning_where_it_cannot_be_run(system, processor, target, magic):
     folder = build(
-        "macos",
-        *cross("Darwin", "arm64", zig),
+        target,
+        *cross(system, processor, f"{sys.executable};-m;ziglang;c++;-target;{target}"),
         "CMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY",  # nothing is linked
         "CMAKE_INSTALL_NAME_TOOL=false",
         "CMAKE_BUILD_TYPE=Unoptimised",
         "CMAKE_CXX_FLAGS=-O0 -g0 -fno-sanitize=all -pedantic -Werror",
         targets=["pdmcore_static"],
     )
-    objects = list(folder.glob("cpp/CMakeFiles/pdmcore_*.dir/**/*.o"))
-    mach_o_for_arm64 = bytes.fromhex("cffaedfe0c000001")
-    assert "vectorised.cpp.o" in [path.name for path in objects]
-    assert all(path.read_bytes().startswith(mach_o_for_arm64) for path in objects)
+    objects = list(folder.glob("cpp/CMakeFiles/pdmcore_*.dir/**/*.o*"))
+    objects = [path for path in objects if path.suffix in (".o", ".obj")]
+    assert "vectorised.cpp" in [path.stem for path in objects]
+    assert all(path.read_bytes().startswith(bytes.fromhex(magic)) for path in objects)
 
 
 def test_no_extension_of_gcc_stands_outside_a_conditional():

@@ -8,9 +8,11 @@ import pytest
 import pdmcore
 from pdmcore import _core
 from pdmcore.model.file import encode
+from support.reference import network as twin
+
+pytest.importorskip("jax")
 from pdmcore.training.network import architecture
 from pdmcore.training.network.quantising import Quantiser
-from support.reference import network as twin
 
 POINTS = 5
 

@@ -10,7 +10,6 @@ import pdmcore
 from pdmcore import synthetic
 from pdmcore.model.file import Exact, encode
 from pdmcore.training.options import NetworkOptions
-from pdmcore.training.recipes import network
 from pdmcore.video import read_frames
 from support.scenes import mean_distance
 
@@ -102,6 +101,9 @@ def test_a_detector_that_cannot_work_is_refused(hand, name, value):
 
 
 def test_as_a_start_it_brings_its_own_widths(hand, hands):
+    pytest.importorskip("jax")
+    from pdmcore.training.recipes import network
+
     layers = network._layers_of(hand)
     assert network._budget_for(NetworkOptions(start=hand), layers).widths == (32, 64, 128)
     with pytest.raises(pdmcore.Error, match="leave quality out"):

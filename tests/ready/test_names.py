@@ -15,7 +15,6 @@ from pdmcore import ready
 from pdmcore.cli import annotate, main
 from pdmcore.cli.shared import track_job
 from pdmcore.errors import InputError, InputTypeError, MissingFileError
-from pdmcore.training.recipes import network
 from support.programs import ROOT, run
 
 STORED = ROOT / "tests" / "stored"
@@ -41,13 +40,14 @@ def _photos(stand_ins, hands):
 @pytest.fixture
 def trainings(stand_ins, monkeypatch):
     """The options of each training of a Network, which gives its start back at once."""
+    pytest.importorskip("jax")
     asked = []
 
     def train(data, options):
         asked.append(options)
         return options.start_model.to_bytes()
 
-    monkeypatch.setattr(network, "train", train)
+    monkeypatch.setattr("pdmcore.training.recipes.network.train", train)
     return asked
 
 
@@ -155,6 +155,7 @@ def test_a_start_on_the_command_line_chooses_the_network(trainings):
 
 
 def test_a_cascade_is_told_why_it_cannot_be_a_start(stand_ins, hands):
+    pytest.importorskip("jax")
     with pytest.raises(InputTypeError, match="this Cascade has no layers"):
         pdmcore.Network.train(hands, start="ready:rigid")
 

@@ -83,6 +83,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (pdmcore.Error, OSError) as error:
         print("pdmcore:", " ".join(str(error).splitlines()), file=sys.stderr)
         return 1
+    except ModuleNotFoundError as error:
+        print(f"pdmcore: {error}. Commands need a whole install: pip install .", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         print("pdmcore: interrupted", file=sys.stderr)
         return INTERRUPTED

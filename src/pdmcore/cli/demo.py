@@ -10,6 +10,8 @@ import numpy as np
 from pdmcore import autolabel, drawing, synthetic
 from pdmcore._base.arrays import Array
 from pdmcore._base.files import writing
+from pdmcore._base.warnings import warn
+from pdmcore.errors import DependencyError
 from pdmcore.evaluation import start_boxes
 from pdmcore.fitters import FITTERS, Network
 from pdmcore.images import write_image
@@ -76,17 +78,24 @@ def run(arguments: argparse.Namespace) -> int:
         **_track(model, folder / "tracked.mp4"),
     )
     if arguments.bending:
-        network = Network.train(synthetic.hands(_TRAINING_PICTURES, fold=1), progress=True)
-        network.save(folder / "bending.pdm")
-        tracked = _track(network, folder / "bending.mp4", fold=1)
-        say(
-            "a Network tracked folding fingers in {bending_frames_held} of {frames} frames, "
-            "in {bending_frame_microseconds:.0f} microseconds each: {folder}/bending.mp4",
-            **{f"bending_{name}": value for name, value in tracked.items()},
-        )
+        try:
+            say(
+                "a Network tracked folding fingers in {bending_frames_held} of {frames} frames, "
+                "in {bending_frame_microseconds:.0f} microseconds each: {folder}/bending.mp4",
+                **_bend(folder),
+            )
+        except DependencyError as error:
+            warn(f"the folding fingers are left out: {error}")
     if arguments.json:
         print(json.dumps(figures))
     return 0
+
+
+def _bend(folder: Path) -> dict[str, float]:
+    network = Network.train(synthetic.hands(_TRAINING_PICTURES, fold=1), progress=True)
+    network.save(folder / "bending.pdm")
+    tracked = _track(network, folder / "bending.mp4", fold=1)
+    return {f"bending_{name}": value for name, value in tracked.items()}
 
 
 def _fit(model: Model, folder: Path) -> dict[str, float]:

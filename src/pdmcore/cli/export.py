@@ -11,7 +11,8 @@ from pdmcore._base.files import all_or_none, refuse_overwrite, write_file
 from pdmcore.cli.shared.options import add_model
 from pdmcore.errors import InputError, MissingFileError
 
-EXAMPLE = """pdmcore export hand.pdm -o site/
+EXAMPLE = """make web && pip install .  # once, in a clone: pip alone cannot build the module
+  pdmcore export hand.pdm -o site/
   pdmcore export -o demo/"""
 
 # `make web` builds the page and the browser module into this folder, and a wheel carries it.
@@ -19,7 +20,7 @@ SITE = Path(pdmcore.__file__).with_name("site")
 _DIGEST_NAME = "sources.sha256"
 _MODEL_NAME = "model.pdm"
 _LISTING_NAME = "models.json"  # the page's choices, of which it begins with the first
-_HOW_TO_BUILD = "in pdmcore's source folder, run `make web` and then `pip install .`"
+_HOW_TO_BUILD = "in a clone of pdmcore, run `make web && pip install .`"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,7 +3,7 @@
 from typing import BinaryIO
 
 import numpy as np
-import pi_heif
+import pillow_heif
 
 from pdmcore.images.decoders.base import Decoder
 from pdmcore.images.page import Page
@@ -13,7 +13,7 @@ class HeifDecoder(Decoder):
     """A file's primary picture."""
 
     def __init__(self, file: BinaryIO) -> None:
-        self._picture = pi_heif.open_heif(file)
+        self._picture = pillow_heif.open_heif(file)
         self.size = self._picture.size
 
     def page(self, index: int) -> Page:

@@ -33,6 +33,11 @@ def why_cascade_suffices(cascade: Training) -> str:
     return f"The Cascade suffices: {_standing(cascade)}."
 
 
+def why_no_network(cascade: Training, obstacle: Exception) -> str:
+    """Sentences for the user, where a network should have been tried but cannot be."""
+    return f"The Cascade left doubt: {_standing(cascade)}. It was kept, because {obstacle}."
+
+
 def compare(cascade: Training, network: Training) -> tuple[bool, str]:
     """Whether the network is the better on the fold that both have held out, and a sentence."""
     cascade_error = cascade["held_out_error_by_fold"][network["held_out_fold"]]
