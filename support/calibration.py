@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import mannwhitneyu
 
+from pdmcore import synthetic
+from pdmcore.training.augment.displacing import displace_part
+from pdmcore.training.states import as_complex, as_pairs
 from support.scenes import covered
 
 LEVELS = (0.2, 0.5, 0.75, 0.9)  # the confidences at which the bins part
@@ -38,6 +41,10 @@ class Outcomes:
             visible=visible,
         )
 
+    def one_part_astray(self):
+        """Which fits are close on the whole, but have a point that is over 15% off."""
+        return (self.errors.max(axis=1) > 0.15) & (np.median(self.errors, axis=1) < 0.015)
+
     def astray_auc(self):
         """How well uncertainty tells the visible points that are over 15% off."""
         return auc(self.uncertainty[self.visible], self.errors[self.visible] > 0.15)
@@ -59,6 +66,12 @@ def reliability(confidence, right):
     bins = np.digitize(confidence, LEVELS)
     members = [bins == number for number in np.unique(bins)]
     return np.array([(confidence[own].mean(), right[own].mean(), own.sum()) for own in members])
+
+
+def calibration_error(confidence, right):
+    """The mean gap between the bins' confidence and their share right, weighted by their sizes."""
+    stated, true, counts = reliability(confidence, right).T
+    return np.average(abs(stated - true), weights=counts)
 
 
 def displaced(labels, shift, zoom):
@@ -85,3 +98,19 @@ def provoked_fits(model, image, labels, rng):
     for _ in range(2):
         picture, visible = with_cover(image, labels, rng)
         yield model.fit(picture, fair), labels, visible
+
+
+def all_provoked_fits(model, pictures):
+    """`provoked_fits` of each pair of an image and its points, the same ones every time."""
+    rng = np.random.default_rng(0)
+    return [one for picture in pictures for one in provoked_fits(model, *picture, rng)]
+
+
+def fits_with_a_finger_moved(model, pictures):
+    """Results for `Outcomes.of`: rendered hands with a tip dragged away, from their old points."""
+    rng, results = np.random.default_rng(0), []
+    for image, labels in pictures:
+        picture, moved = displace_part(image, as_complex(labels), rng.choice(synthetic.TIPS), rng)
+        fit = model.fit(picture, start=labels)
+        results.append((fit, as_pairs(moved), np.ones(len(labels), bool)))
+    return results

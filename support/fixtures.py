@@ -4,10 +4,11 @@ import os
 from pathlib import Path
 
 import pytest
-from filelock import FileLock
 
 import pdmcore
 from pdmcore import timing
+from pdmcore.fitters import FITTERS
+from support import models
 
 ROOT = Path(__file__).parent.parent
 
@@ -24,8 +25,8 @@ def real_data():
 
 @pytest.fixture(scope="session")
 def hands():
-    """Rendered hands to train on."""
-    return pdmcore.synthetic.hands(40, seed=0)
+    """The rendered hands that the stored Cascade, ASM and AAM were trained on."""
+    return models.training_hands()
 
 
 @pytest.fixture(scope="session")
@@ -39,53 +40,36 @@ def rendered_hand():
 
 
 @pytest.fixture(scope="session")
-def trained(tmp_path_factory):
-    """Gives `train()`'s model under a name. Parallel workers train each model only once.
-
-    PDMCORE_TEST_MODELS names a folder that keeps the models from run to run.
-    """
-    shared = tmp_path_factory.getbasetemp()
-    folder = shared.parent if os.environ.get("PYTEST_XDIST_WORKER") else shared
-    folder = Path(os.environ.get("PDMCORE_TEST_MODELS", folder))
-
-    def model(name, train):
-        path = folder / f"{name}.pdm"
-        with FileLock(folder / f"{name}.lock"):
-            if not path.exists():
-                train().save(path)
-        return pdmcore.load(path)
-
-    return model
+def cascade():
+    return models.load("cascade")
 
 
 @pytest.fixture(scope="session")
-def cascade(trained, hands):
-    return trained("cascade", lambda: pdmcore.Cascade.train(hands))
+def asm():
+    return models.load("asm")
 
 
 @pytest.fixture(scope="session")
-def asm(trained, hands):
-    return trained("asm", lambda: pdmcore.ASM.train(hands))
+def aam():
+    return models.load("aam")
 
 
 @pytest.fixture(scope="session")
-def aam(trained, hands):
-    return trained("aam", lambda: pdmcore.AAM.train(hands))
+def network():
+    """Unlike the other three, it has also seen fingers fold."""
+    return models.load("network")
 
 
-@pytest.fixture(scope="session")
-def network(trained):
-    """The smallest Network, trained on hands whose fingers fold."""
-    return trained(
-        "network",
-        lambda: pdmcore.Network.train(pdmcore.synthetic.hands(40, fold=1), quality="fast"),
-    )
-
-
-@pytest.fixture(params=["cascade", "asm", "aam"])
+@pytest.fixture(params=FITTERS)
 def model(request):
-    """Each of the three linear fitters in turn."""
+    """The stored model of each fitter in turn."""
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def coarseness(model):
+    """What a limit on `model`'s error is multiplied by. A Network is less exact than the others."""
+    return 2.5 if model.kind == "network" else 1
 
 
 @pytest.fixture(params=timing.instruction_sets())

@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+import pdmcore
+
 
 def mean_distance(first, second):
     return np.linalg.norm(np.subtract(first, second), axis=-1).mean()
@@ -37,3 +39,17 @@ def covered(image, points, radius, level=128):
 
 def box_of(points):
     return (*points.min(axis=0), *points.max(axis=0))
+
+
+def pictures_of(data):
+    """A Dataset as pairs of an image and its points."""
+    return [(data.image(index), points) for index, points in enumerate(data.shapes)]
+
+
+def tracked_errors(model, scenes):
+    """Each frame's mean error in pixels, with no start. A frame with no track is 1,000 off."""
+    tracker, errors = pdmcore.Tracker(model), []
+    for scene in scenes:
+        tracks = tracker.update(scene.image)
+        errors.append(mean_distance(tracks[0].points, scene.points) if tracks else 1000)
+    return np.array(errors)

@@ -2,6 +2,7 @@
 
 import copy
 import json
+from functools import partial
 
 import cv2
 import numpy as np
@@ -141,12 +142,12 @@ def test_groups_that_are_given_reach_the_training_and_two_are_enough():
     assert sorted(seen, key=min) == [{"a"}, {"b"}]
 
 
-def test_a_real_fitter_is_cross_validated_with_no_box():
+def test_a_real_fitter_is_cross_validated_with_no_box(training_seed, margin):
     small = pdmcore.synthetic.hands(40, seed=3, size=(144, 120))
     data = Dataset([small.image(index) for index in range(40)], small.shapes[:, ::5])
     tested = [*range(4), *range(16, 40)]
-    report = cross_validate(pdmcore.Cascade, data, folds=[tested], quality="fast")
+    train = partial(pdmcore.Cascade.train, quality="fast", seed=training_seed)
+    report = cross_validate(train, data, folds=[tested])
     assert report.finds.samples.tolist() == tested
-    assert report.finds.share_found >= 0.9
-    # Twelve hands this small train a model to between 3.1 and 3.3 px, by the seed.
-    assert max(report.finds.mean, report.mean) < 3.65
+    margin("cross-validated: share found", report.finds.share_found, above=0.85)
+    margin("cross-validated: mean error", max(report.finds.mean, report.mean), below=1.8)

@@ -89,15 +89,17 @@ def test_a_box_with_no_area_is_refused(cascade, rendered_hand, box):
         cascade.fit(rendered_hand.image, box=box)
 
 
-def test_a_set_of_grey_colour_and_deep_images_trains_and_fits():
+def test_a_set_of_grey_colour_and_deep_images_trains_and_fits(trained, margin):
     hands = pdmcore.synthetic.hands(6, size=(200, 150))
     kinds = [lambda a: a, lambda a: a[..., 1], DEPTHS["12 bits in 16"], DEPTHS["float 0..1"]]
     images = [kinds[at % 4](hands.image(at)) for at in range(6)]
     data = Dataset(images, hands.shapes, contours=hands.contours)
-    model = pdmcore.ASM.train(data, descriptor="profile", levels=2, detector=False)
-    for image, points in zip(images, data.shapes, strict=True):
-        found = model.fit(image, start=points + 3).points
-        assert np.linalg.norm(found - points, axis=1).mean() < 2
+    model = trained(
+        "mixed", pdmcore.ASM.train, data, descriptor="profile", levels=2, detector=False
+    )
+    fits = model.fit_many(images, starts=data.shapes + 3)
+    errors = np.linalg.norm([fit.points for fit in fits] - data.shapes, axis=2).mean(axis=1)
+    margin("mixed depths: worst error", errors.max(), below=1)  # The starts are 4.2 pixels off.
 
 
 @pytest.mark.filterwarnings("error::UserWarning")

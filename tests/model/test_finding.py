@@ -5,10 +5,10 @@ from pdmcore import synthetic
 from support.scenes import mean_distance
 
 
-def test_each_unseen_hand_is_found_once(model, unseen_hands):
+def test_each_unseen_hand_is_found_once(model, coarseness, unseen_hands):
     for index, points in enumerate(unseen_hands.shapes):
         (fit,) = model.find(unseen_hands.image(index))
-        assert mean_distance(fit.points, points) < 2.5
+        assert mean_distance(fit.points, points) < 2.5 * coarseness
 
 
 def test_nothing_is_found_in_clutter_or_in_a_tiny_image(model):
@@ -18,6 +18,11 @@ def test_nothing_is_found_in_clutter_or_in_a_tiny_image(model):
         np.zeros((3, 900), np.uint8),
     ]
     assert [model.find(picture) for picture in pictures] == [[]] * 12
+
+
+def test_a_model_of_right_hands_finds_no_left_hands(cascade, unseen_hands):
+    mirrored = [unseen_hands.image(index)[:, ::-1] for index in range(len(unseen_hands))]
+    assert [cascade.find(image) for image in mirrored] == [[]] * len(mirrored)
 
 
 def test_several_objects_come_best_first(cascade):

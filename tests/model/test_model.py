@@ -1,4 +1,4 @@
-"""The interface that the three fitters share."""
+"""The interface that the four fitters share."""
 
 import pickle
 import subprocess
@@ -15,24 +15,26 @@ from pdmcore.model.file import Contents, encode
 from support.scenes import box_of, covered, mean_distance, moved, noisy
 
 
-def test_unseen_hands_are_fitted_to_about_a_pixel(model, unseen_hands):
+def test_unseen_hands_are_fitted_to_about_a_pixel(model, coarseness, unseen_hands):
     report = pdmcore.evaluate(model, unseen_hands)
-    assert report.mean < 1.5
+    assert report.mean < 1.5 * coarseness
     assert 0.5 < model.training["held_out_error"] / report.mean < 2
 
 
 @pytest.mark.parametrize("degrees", [0, 77, 180])
-def test_a_shifted_start_at_any_rotation_is_recovered(model, rendered_hand, degrees):
+def test_a_shifted_start_at_any_rotation_is_recovered(model, coarseness, rendered_hand, degrees):
     image, points = moved(rendered_hand.image, rendered_hand.points, degrees=degrees)
     fit = model.fit(image, start=np.add(points, (12, -9)))
     assert (fit.status, fit.confidence > 0.9) == ("ok", True)
-    assert mean_distance(fit.points, points) < 1.8
+    assert mean_distance(fit.points, points) < 1.8 * coarseness
 
 
 @pytest.mark.parametrize("options", [{"rotate": True}, {"angle": np.radians(130)}])
-def test_a_box_serves_a_turned_object_when_asked(model, rendered_hand, options):
+def test_a_box_serves_a_turned_object_when_asked(model, coarseness, rendered_hand, options):
     image, points = moved(rendered_hand.image, rendered_hand.points, degrees=130)
-    assert mean_distance(model.fit(image, box_of(points), **options).points, points) < 1.8
+    assert (
+        mean_distance(model.fit(image, box_of(points), **options).points, points) < 1.8 * coarseness
+    )
 
 
 def test_a_start_may_lack_points(cascade, rendered_hand):
@@ -44,21 +46,21 @@ def test_a_start_may_lack_points(cascade, rendered_hand):
     )
 
 
-def test_another_detectors_box_gives_much_the_same_fit(model, rendered_hand):
+def test_another_detectors_box_gives_much_the_same_fit(model, coarseness, rendered_hand):
     usual = model.fit(rendered_hand.image, rendered_hand.box).points
     centre, side = np.reshape(rendered_hand.box, (2, 2)).mean(axis=0), np.ptp(usual, axis=0).mean()
     for shift, zoom in [((0.15, -0.15), 0.8), ((-0.15, 0.15), 1.25), ((0.15, 0.15), 1)]:
         middle = centre + side * np.array(shift)
         box = (*(middle - zoom * side / 2), *(middle + zoom * side / 2))
-        assert mean_distance(model.fit(rendered_hand.image, box).points, usual) < 1
+        assert mean_distance(model.fit(rendered_hand.image, box).points, usual) < coarseness
 
 
-def test_steps_of_a_tenth_of_a_pixel_are_followed_in_a_ramp(model, rendered_hand):
+def test_steps_of_a_tenth_of_a_pixel_are_followed_in_a_ramp(model, coarseness, rendered_hand):
     shifts = np.arange(21) / 10
     frames = [moved(rendered_hand.image, rendered_hand.points, (shift, 0))[0] for shift in shifts]
     x = np.array([model.fit(frame, rendered_hand.box).points[:, 0].mean() for frame in frames])
     assert np.polyfit(shifts, x, 1)[0] == pytest.approx(1, abs=0.1)
-    assert np.std(x - shifts) < 0.08  # whole-pixel stairs would give 0.29
+    assert np.std(x - shifts) < 0.08 * coarseness  # whole-pixel stairs would give 0.29
 
 
 def test_the_points_are_the_shape_models_instance(model, rendered_hand):
@@ -68,23 +70,23 @@ def test_the_points_are_the_shape_models_instance(model, rendered_hand):
     )
 
 
-def test_the_history_runs_from_the_start_to_the_result(model, rendered_hand):
+def test_the_history_runs_from_the_start_to_the_result(model, coarseness, rendered_hand):
     fit = model.fit(rendered_hand.image, start=rendered_hand.points + 14, history=True)
     errors = [mean_distance(shape, rendered_hand.points) for shape in fit.history]
-    assert errors[0] > 15 > 2 > errors[-1]
-    assert len(errors) > 3
+    assert errors[0] > 15 > 2 * coarseness > errors[-1]
+    assert len(errors) > (1 if model.kind == "network" else 3)  # A Network has one step.
     np.testing.assert_array_equal(fit.history[-1], fit.points)
     assert model.fit(rendered_hand.image, rendered_hand.box).history.size == 0
 
 
-def test_a_fit_passes_through_a_pin_and_its_neighbours_follow(model, rendered_hand):
+def test_a_fit_passes_through_a_pin_and_its_neighbours_follow(model, coarseness, rendered_hand):
     free = model.fit(rendered_hand.image, rendered_hand.box).points
     place = free[27] + (0, -6)
     fit = model.fit(rendered_hand.image, rendered_hand.box, pinned={27: place})
     np.testing.assert_allclose(fit.points[27], place, atol=1e-4)
     assert fit.uncertainty[27] == 0
     assert ((fit.points - free)[[26, 28], 1] < -1.5).all()
-    assert mean_distance(fit.points[:12], free[:12]) < 1.5
+    assert mean_distance(fit.points[:12], free[:12]) < 1.5 * coarseness
 
 
 def test_confidence_is_low_where_there_is_no_object(model, rendered_hand):

@@ -25,12 +25,12 @@ def clip():
     return list(synthetic.clip(50, seed=3))
 
 
-def test_a_flexing_hand_is_found_and_held_with_one_id(model, clip):
+def test_a_flexing_hand_is_found_and_held_with_one_id(model, coarseness, clip):
     tracker = pdmcore.Tracker(model)
     for scene in clip:
         (track,) = tracker.update(scene.image)
         assert track.id == 0
-        assert mean_distance(track.points, scene.points) < 2.5
+        assert mean_distance(track.points, scene.points) < 2.5 * coarseness
 
 
 def test_a_still_scene_with_noise_gives_still_points(tracker, rendered_hand):

@@ -7,9 +7,9 @@ import pytest
 
 import pdmcore
 from pdmcore import synthetic
+from pdmcore.model.file import Contents, Exact, encode
 from pdmcore.video import read_frames
-from support.scenes import mean_distance, noisy
-from tests.stored.record import STORED
+from support.scenes import mean_distance
 
 EMPTY = synthetic.background(2, size=(1280, 720))
 
@@ -86,29 +86,27 @@ def test_min_confidence_sets_what_starts_a_track(cascade, rendered_hand):
 
 
 @pytest.fixture(scope="module")
-def sure_and_doubtful():
-    """A stored model, and a picture of a clear hand beside one too noisy to be sure of."""
-    model = pdmcore.load(STORED / "cascade.pdm")
-    clear = synthetic.hand(7, size=(144, 120)).image
-    for seed in range(300):
-        poor = noisy(clear, 25 + seed % 30, np.random.default_rng(seed))
-        picture = np.pad(np.hstack([clear, poor]), ((0, 0), (0, 160), (0, 0)), "edge")
-        tracker = pdmcore.Tracker(model, max_objects=2, min_confidence=0.7)
-        frames = [tracker.update(np.roll(picture, 8 * i, axis=1)) for i in range(14)]
-        if all(len(tracks) == 2 for tracks in frames) and all(
-            0.72 < min(track.confidence for track in tracks) < 0.87 for tracks in frames
-        ):
-            return model, picture
-    pytest.fail("no amount of noise left the model in doubt")
+def gullible(cascade):
+    """The stored Cascade, changed so that it is sure of a hand but half believes in anything."""
+    contents = Contents(cascade.to_bytes())
+    tensors = contents.group()
+    # These are the terms of the log odds that an object is there.
+    for name in ("presence.gain", "presence.cue_weights", "presence.bias"):
+        tensors[name] = tensors[name] * 0.06
+    tensors["presence.bias"] += 2.3
+    return pdmcore.load(encode(Exact(tensors), contents.kind, contents.about))
 
 
-@pytest.mark.parametrize(("speed", "held"), [(8, 1), (0, 2)])
-def test_a_track_that_is_never_sure_in_a_moving_scene_is_dropped(sure_and_doubtful, speed, held):
-    model, picture = sure_and_doubtful
-    tracker = pdmcore.Tracker(model, max_objects=2)
-    counts = [len(tracker.update(np.roll(picture, speed * i, axis=1))) for i in range(14)]
-    assert counts[:5] == [2] * 5
-    assert counts[-4:] == [held] * 4
+@pytest.mark.parametrize(("speed", "ids_left"), [(8, [0]), (0, [0, 1])])
+def test_a_false_track_that_is_never_sure_in_a_moving_scene_is_dropped(gullible, speed, ids_left):
+    scene = synthetic.hand(7, background=EMPTY, position=(300, 360), scale=0.3)
+    boxes = [scene.box, np.add(scene.box, (500, 0, 500, 0))]
+    tracker = pdmcore.Tracker(gullible, max_objects=2, detector=lambda _: boxes)
+    frames = [tracker.update(np.roll(scene.image, speed * i, axis=1)) for i in range(14)]
+    ids = [[track.id for track in tracks] for tracks in frames]
+    assert ids[:5] == [[0, 1]] * 5
+    assert ids[-4:] == [ids_left] * 4
+    assert mean_distance(frames[-1][0].points, np.add(scene.points, (13 * speed, 0))) < 3
 
 
 def test_a_face_that_a_spread_search_finds_is_fitted_as_well_as_by_find(real_data):

@@ -1,4 +1,7 @@
-"""`pdmcore.train` chooses from held-out figures. Trained models stand in for new trainings."""
+"""Each way that `pdmcore.train` can choose, with stored models in place of new trainings.
+
+test_training.py has a real comparison.
+"""
 
 import pytest
 

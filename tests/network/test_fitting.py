@@ -1,4 +1,4 @@
-"""A small Network, as a user meets it."""
+"""The stored Network, on fingers that fold. tests/model has what it shares with the others."""
 
 import pickle
 import sys
@@ -24,17 +24,9 @@ def share_off(points, scene):
 def test_folded_fingers_are_found_with_no_box(network, scenes):
     finds = [network.find(scene.image) for scene in scenes]
     assert all(finds)
-    assert (
-        sum(len(found) - 1 for found in finds) <= 2
-    )  # the smallest network makes a few false finds
+    assert sum(len(found) - 1 for found in finds) <= 2
     errors = [share_off(found[0].points, scene) for found, scene in zip(finds, scenes, strict=True)]
     assert np.mean(errors) < 0.02
-
-
-def test_a_fit_is_an_instance_of_the_shape_model(network, scenes):
-    fit = network.fit(scenes[0].image, scenes[0].box)
-    instance = network.shape_model.instance(fit.parameters, fit.pose)
-    np.testing.assert_allclose(instance, fit.points, atol=0.05)
 
 
 @pytest.mark.parametrize("options", [{"rotation": 170}, {"rotation": -80, "scale": 0.3}])
@@ -73,12 +65,6 @@ def test_a_pin_is_obeyed(network, scenes):
     assert pinned.points[16, 0] > free.points[16, 0] + 1
 
 
-def test_with_no_time_the_start_comes_back(network, scenes):
-    fit = network.fit(scenes[0].image, scenes[0].box, deadline=0)
-    assert (fit.status, fit.confidence) == ("deadline", 0)
-    assert np.isfinite(fit.points).all()
-
-
 def test_folding_fingers_are_tracked_under_one_id(network):
     tracker = pdmcore.Tracker(network)
     held = [(tracker.update(scene.image), scene) for scene in synthetic.clip(60, seed=2, fold=1)]
@@ -95,7 +81,8 @@ def test_it_comes_back_whole_and_loads_without_jax(network, tmp_path):
 
 
 def test_only_a_network_of_the_same_size_can_be_a_start(network, cascade, hands):
+    pytest.importorskip("jax")
     with pytest.raises(pdmcore.Error, match="start must be a Network"):
         pdmcore.Network.train(hands, start=cascade)
-    with pytest.raises(pdmcore.Error, match="quality='fast'"):
-        pdmcore.Network.train(hands, start=network, quality="balanced")
+    with pytest.raises(pdmcore.Error, match="quality='balanced'"):
+        pdmcore.Network.train(hands, start=network, quality="fast")

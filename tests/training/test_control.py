@@ -2,6 +2,7 @@
 
 import inspect
 import threading
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -31,12 +32,13 @@ def five_tiny():
     return pdmcore.Dataset(map(data.image, range(5)), shapes)
 
 
-def test_five_tiny_images_give_one_sound_model_with_or_without_a_detector(five_tiny):
+def test_five_tiny_images_give_one_sound_model_with_or_without_a_detector(
+    five_tiny, training_seed, margin
+):
     reports = []
-    whole = pdmcore.Cascade.train(
-        five_tiny, quality="fast", threads=3, progress=lambda *r: reports.append(r)
-    )
-    bare = pdmcore.Cascade.train(five_tiny, quality="fast", detector=False, threads=1)
+    train = partial(pdmcore.Cascade.train, five_tiny, quality="fast", seed=training_seed)
+    whole = train(threads=3, progress=lambda *r: reports.append(r))
+    bare = train(detector=False, threads=1)
 
     whole_tensors, bare_tensors = (Contents(model.to_bytes()).group() for model in (whole, bare))
     left_out = {name.split(".")[0] for name in whole_tensors.keys() ^ bare_tensors}
@@ -50,11 +52,11 @@ def test_five_tiny_images_give_one_sound_model_with_or_without_a_detector(five_t
     assert list(shares) == sorted(shares)
     assert (shares[0], shares[-1]) == (0, 1)
 
-    unseen = synthetic.hands(8, seed=1, size=SMALL)
+    unseen = synthetic.hands(40, seed=1000, size=SMALL)
     truth = unseen.shapes[:, FEW_POINTS]
-    fits = bare.fit_many(map(unseen.image, range(8)), map(box_of, truth + 4))
+    fits = bare.fit_many(map(unseen.image, range(40)), map(box_of, truth + 4))
     errors = np.linalg.norm([fit.points for fit in fits] - truth, axis=-1)
-    assert np.median(errors) < 2.0  # the boxes are 5.7 pixels off
+    margin("five tiny: median error", np.median(errors), below=1)  # The boxes are 5.7 pixels off.
     with pytest.raises(pdmcore.Error, match="without a detector"):
         bare.find(unseen.image(0))
 

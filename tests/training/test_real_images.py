@@ -1,26 +1,36 @@
-"""Each fitter on the first fold of a real set, against the means in docs/trials.md."""
+"""Each linear fitter on the first fold of a real set. tests/network has the Network's."""
 
+import numpy as np
 import pytest
 
 import pdmcore
+from support.calibration import Outcomes, all_provoked_fits, calibration_error
+from support.scenes import pictures_of
 from support.trials import Trials
 
 
 @pytest.mark.parametrize(
-    ("fitter", "name", "published"),
+    ("method", "name", "most_error", "most_calibration_error"),
     [
-        ("Cascade", "lfpw", 3.48),
-        ("Cascade", "wings", 2.09),
-        ("ASM", "hands", 3.15),
-        ("AAM", "imm_faces", 5.12),
+        ("cascade", "lfpw", 3.55, 0.08),
+        ("cascade", "wings", 2.35, 0.14),
+        ("asm", "hands", 3.6, 0.13),
+        ("aam", "imm_faces", 5.25, 0.13),
     ],
 )
 @pytest.mark.filterwarnings("ignore::UserWarning")
-def test_a_default_model_fits_and_finds_real_objects(real_data, fitter, name, published):
+def test_a_default_model_fits_finds_and_judges_real_objects(
+    real_data, trained, margin, method, name, most_error, most_calibration_error
+):
     trials = Trials(name, real_data)
     fold = trials.folds[0]
-    model = getattr(pdmcore, fitter).train(fold.train)
-    error = trials.errors(lambda image, box: model.fit(image, box).points, fold).mean()
-    assert error < 1.1 * published
-    found = [len(model.find(fold.test.image(index))) for index in range(len(fold.test))]
-    assert found.count(1) >= 0.9 * len(found)
+    model = trained(name, pdmcore.train, fold.train, method=method)
+    errors = trials.errors(lambda image, box: model.fit(image, box).points, fold)
+    margin(f"{name}: mean error", errors.mean(), below=most_error)
+
+    pictures = pictures_of(fold.test)
+    found = [len(model.find(image)) == 1 for image, _ in pictures]
+    margin(f"{name}: share found once", np.mean(found), above=0.9)
+    outcomes = Outcomes.of(model, all_provoked_fits(model, (pictures * 30)[:240]))
+    gap = calibration_error(outcomes.confidence, outcomes.right)
+    margin(f"{name}: calibration error", gap, below=most_calibration_error)
