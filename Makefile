@@ -12,25 +12,18 @@ NATIVE := $(shell find cpp python bench web -name '*.cpp' -o -name '*.hpp' -o -n
 CORE := CMakeLists.txt cpp/CMakeLists.txt $(shell find cpp/cmake cpp/include cpp/src python web -type f)
 
 .PHONY: demo demo-web test lint lint-web format bench web dist fuzz clean \
-        test-native test-package test-lowest test-web
+        margins test-manual test-native test-package test-lowest test-newest test-web
 
 demo: .venv/built
 	$(BIN)/pdmcore demo --bending -o demo-output
 
-# Rounding differs between instruction sets, and training turns that into several percent of error.
-# So on x86-64 every library keeps to AVX2, and a test trains the same model on each such machine.
-# The kernels' own tests still run on every instruction set that the processor has.
-has = $(shell grep -s -m 1 -o -w $(1) /proc/cpuinfo)
-ifneq ($(call has,avx2),)
-SAME_ARITHMETIC := PDMCORE_ISA=avx2 OPENBLAS_CORETYPE=Haswell NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES=
-endif
-ifneq ($(call has,avx512bw),)
-SAME_ARITHMETIC += OPENCV_IPP=avx2 OPENCV_CPU_DISABLE=AVX512-SKX XLA_FLAGS=--xla_cpu_max_isa=AVX2 \
-  NPY_DISABLE_CPU_FEATURES=X86_V4,AVX512F,AVX512CD,AVX512_SKX,AVX512_CLX,AVX512_CNL,AVX512_ICL,AVX512_SPR
-endif
-
 test: .venv/with-test
-	$(SAME_ARITHMETIC) $(BIN)/pytest -n auto --dist worksteal
+	$(BIN)/pytest -n auto --dist worksteal
+
+# The tests that train, with several seeds, and how far each limit lies from what those give.
+SEEDS ?= 8
+margins: .venv/with-test
+	$(BIN)/pytest -n auto --dist worksteal --seeds $(SEEDS)
 
 TIDY_FLAGS := -std=c++20 -Wall -Wextra -Icpp/include -Icpp/src \
   -DPDMCORE_X86 -DPDMCORE_TABLE=kAvx2Kernels -DPDMCORE_NAME='""' -DPDMCORE_STORED='""'
@@ -94,20 +87,31 @@ test-web: web .venv/with-web
 test-native: .venv/with-native
 	$(BIN)/pytest -n 2 --dist loadgroup tests/native
 
-# A wheel built from the sdist, and an install from git, each in a clean environment.
-test-package: web .venv/with-test
+# The manual's shell examples and scripts.
+test-manual: web .venv/with-web
+	$(BIN)/pytest -n 2 --dist worksteal tests/manual
+
+# Each way to install, in a clean environment.
+test-package: web .venv/with-test build/python-newest/made
 	$(BIN)/pytest tests/packaging
 
-# The Python tests again, on the lowest version that pyproject.toml allows of each dependency.
+# The Python tests again, on the lowest version that pyproject.toml allows of each dependency,
+# and on the kernels that processors without AVX2 get.
 test-lowest: .venv-lowest/made
-	$(SAME_ARITHMETIC) .venv-lowest/bin/pytest -n auto --dist worksteal
+	PDMCORE_ISA=portable .venv-lowest/bin/pytest -n auto --dist worksteal
+
+# And on the newest Python and dependencies, where our own calls may use nothing that is deprecated.
+OURS := /(pdmcore|recipes|support|tests|__main__)\b/
+test-newest: .venv-newest/made
+	PYTHONWARNINGS='error::DeprecationWarning:$(OURS),error::PendingDeprecationWarning:$(OURS),error::FutureWarning:$(OURS)' \
+	  .venv-newest/bin/pytest -n auto --dist worksteal
 
 FUZZ_SECONDS ?= 1200
 fuzz: .venv/with-test
 	PDMCORE_FUZZ_SECONDS=$(FUZZ_SECONDS) $(BIN)/pytest tests/native -k fuzz -s
 
 clean:
-	rm -rf .venv .venv-lowest build dist demo-output src/pdmcore/site
+	rm -rf .venv .venv-lowest .venv-newest build dist demo-output src/pdmcore/site
 
 .venv/made:
 	$(PYTHON) -m venv .venv
@@ -133,9 +137,14 @@ endef
 
 .venv-lowest/made: pyproject.toml $(CORE)
 	$(PYTHON) -m venv --clear .venv-lowest
-	sed -n '/^dependencies/,/^]/s/^ *"\(.*\)>=\(.*\)",.*/\1==\2/p' pyproject.toml > .venv-lowest/lowest.txt
+	sed -n '/^dependencies/,/^]/s/^ *"\([^>]*\)>=\(.*\)",$$/\1==\2/p' pyproject.toml > .venv-lowest/lowest.txt
 	.venv-lowest/bin/pip install --quiet --disable-pip-version-check \
 	  --requirement .venv-lowest/lowest.txt --editable '.[test]'
+	touch $@
+
+.venv-newest/made: build/python-newest/made pyproject.toml $(CORE)
+	build/python-newest/bin/python -m venv --clear .venv-newest
+	.venv-newest/bin/pip install --quiet --disable-pip-version-check --editable '.[test]'
 	touch $@
 
 define from-conda-forge
@@ -144,6 +153,10 @@ define from-conda-forge
 	micromamba create --yes --quiet --prefix "$(CURDIR)/$(@D)" --override-channels --channel conda-forge $(1)
 	touch $@
 endef
+
+NEWEST_PYTHON := $(shell sed -n 's/.*Python :: \([0-9.]*\)",/\1/p' pyproject.toml | tail -n 1)
+build/python-newest/made: pyproject.toml
+	$(call from-conda-forge,python=$(NEWEST_PYTHON))
 
 build/emscripten/made:
 	$(call from-conda-forge,emscripten=4.0.9)

@@ -1,6 +1,10 @@
-"""Runs the Python examples of each page, in order, among rendered stand-ins for a user's files."""
+"""Runs the Python examples of each page, in order, among rendered stand-ins for a user's files.
+
+tests/manual runs the shell examples and the scripts, which take minutes.
+"""
 
 import re
+from itertools import filterfalse
 
 import pytest
 
@@ -8,10 +12,7 @@ import pdmcore
 from pdmcore import synthetic
 from pdmcore.images import write_image
 from pdmcore.video import VideoWriter
-from support.programs import ROOT
-
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+from support.manual import PAGES, blocks_of, examples_of, is_script
 
 
 def anchors_of(page):
@@ -20,7 +21,7 @@ def anchors_of(page):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if EXAMPLE.search(page.read_text())], ids=lambda page: page.name
+    "page", [page for page in PAGES if examples_of(page, "python")], ids=lambda page: page.name
 )
 def test_the_examples_run(page, hands, cascade, rendered_hand, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
@@ -31,7 +32,7 @@ def test_the_examples_run(page, hands, cascade, rendered_hand, tmp_path, monkeyp
         for scene in synthetic.clip(20):
             video.write(scene.image)
     names = {}
-    for example in EXAMPLE.findall(page.read_text()):
+    for example in filterfalse(is_script, examples_of(page, "python")):
         exec(compile(example, page.name, "exec"), names)
         # An example that loops over no fits, tracks or frames would pass by doing nothing.
         if "print(" in example:
@@ -39,9 +40,18 @@ def test_the_examples_run(page, hands, cascade, rendered_hand, tmp_path, monkeyp
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_no_example_escapes_being_run(page):
-    languages = set(re.findall(r"^```(\w+)", page.read_text(), re.MULTILINE))
-    assert languages <= {"python", "sh", "c", "cpp", "js", "json", "xml", "csv", "yaml", "text"}
+def test_no_command_or_python_hides_in_a_block_that_is_not_run(page):
+    for language, text in blocks_of(page):
+        assert language in {"python", "sh", "c", "cpp", "js", "json", "xml", "csv", "yaml", "text"}
+        if language not in ("python", "sh"):
+            assert not re.search(r"^(pdmcore|pip|make|python) |^import pdmcore", text, re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_export_is_shown_with_the_command_that_it_needs(page):
+    for commands in examples_of(page, "sh"):
+        before, export, _ = commands.partition("pdmcore export")
+        assert not export or "make web && pip install ." in before
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
