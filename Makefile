@@ -88,7 +88,7 @@ test-native: .venv/with-native
 	$(BIN)/pytest -n 2 --dist loadgroup tests/native
 
 # The manual's shell examples and scripts.
-test-manual: web .venv/with-web
+test-manual: web .venv/with-web .venv/with-recipes
 	$(BIN)/pytest -n 2 --dist worksteal tests/manual
 
 # Each way to install, in a clean environment.
@@ -132,8 +132,8 @@ endef
 	$(call install,.[$*])
 
 .venv/with-all: .venv/made pyproject.toml $(CORE)
-	$(call install,.[lint$(COMMA)native$(COMMA)web])
-	touch $(addprefix .venv/with-,lint native test web)
+	$(call install,.[lint$(COMMA)native$(COMMA)recipes$(COMMA)web])
+	touch $(addprefix .venv/with-,lint native recipes test web)
 
 .venv-lowest/made: pyproject.toml $(CORE)
 	$(PYTHON) -m venv --clear .venv-lowest

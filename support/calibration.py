@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import brentq
+from scipy.special import expit, logit
 from scipy.stats import mannwhitneyu
 
 from pdmcore import synthetic
@@ -72,6 +74,12 @@ def calibration_error(confidence, right):
     """The mean gap between the bins' confidence and their share right, weighted by their sizes."""
     stated, true, counts = reliability(confidence, right).T
     return np.average(abs(stated - true), weights=counts)
+
+
+def excess_log_odds(confidence, right):
+    """How far the confidences' log odds must be lowered, for their mean to be the share right."""
+    log_odds = logit(np.clip(confidence, 1e-4, 1 - 1e-4))
+    return brentq(lambda excess: expit(log_odds - excess).mean() - right.mean(), -20, 20)
 
 
 def displaced(labels, shift, zoom):

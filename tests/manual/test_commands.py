@@ -38,6 +38,7 @@ def visit_and_stop(command, **options):
                 assert b"<html" in page.read()
         finally:
             server.terminate()
+            server.communicate(timeout=60)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from support.calibration import (
     all_provoked_fits,
     auc,
     fits_with_a_finger_moved,
+    reliability,
     with_cover,
 )
 from support.scenes import box_of, pictures_of
@@ -18,6 +19,17 @@ def test_confidence_tells_right_fits_from_wrong_ones(model, unseen_hands):
     outcomes = Outcomes.of(model, all_provoked_fits(model, pictures_of(unseen_hands) * 10))
     assert auc(outcomes.confidence, outcomes.right) > (0.75 if model.kind == "network" else 0.9)
     assert outcomes.astray_auc() > 0.85
+
+
+def test_confidence_is_near_the_true_share_at_every_level(cascade):
+    pictures = pictures_of(pdmcore.synthetic.hands(60, seed=1000))
+    results = all_provoked_fits(cascade, pictures * 30)
+    outcomes = Outcomes.of(cascade, results + fits_with_a_finger_moved(cascade, pictures * 7))
+    stated, true, counts = reliability(outcomes.confidence, outcomes.right).T
+    assert len(counts) == 5
+    assert counts.min() >= 200  # So a share's sampling error is 0.035 at most.
+    # This model is 0.12 too sure at the second level, of fits that it already calls doubtful.
+    np.testing.assert_array_less(abs(stated - true), [0.05, 0.15, 0.07, 0.07, 0.02])
 
 
 def test_fit_find_and_the_tracker_share_one_scale(cascade, unseen_hands):

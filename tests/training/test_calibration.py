@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.special import logit
 
 import pdmcore
 from support.calibration import (
@@ -37,19 +38,14 @@ def test_far_off_and_covered_points_are_told(new_cascade, provoked, margin):
 
 
 def test_a_fit_with_one_finger_astray_is_on_the_hand_but_in_doubt(
-    new_cascade, pictures, with_a_finger_moved, margin
+    new_cascade, with_a_finger_moved, margin
 ):
     outcomes = Outcomes.of(new_cascade, with_a_finger_moved)
     astray = outcomes.errors > 0.15
     one_part = outcomes.one_part_astray()
     margin("fits with a finger astray", one_part.sum(), above=200)
-    # How much it is doubted differs widely between trainings, so this compares it with sound fits.
-    sound = [new_cascade.fit(image, start=labels).confidence for image, labels in pictures]
-    margin(
-        "share of sound fits that outscore them",
-        np.greater.outer(sound, outcomes.confidence[one_part]).mean(),
-        above=0.85,
-    )
+    log_odds = logit(np.median(outcomes.confidence[one_part]))
+    margin("log odds of their confidence", log_odds, below=3.6)  # A sound fit's are about 7.
     margin(
         "AUC of their uncertainty",
         auc(outcomes.uncertainty[one_part], astray[one_part]),

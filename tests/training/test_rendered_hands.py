@@ -38,9 +38,9 @@ def test_a_model_of_right_hands_finds_no_left_hands(new_cascade, pictures, margi
 
 
 def test_a_large_object_is_found_at_a_tilt_that_training_never_showed(new_cascade, margin):
-    scenes = [synthetic.hand(2000 + seed, rotation=(-40, 40)[seed % 2]) for seed in range(30)]
+    scenes = [synthetic.hand(2000 + seed, rotation=(-55, 55)[seed % 2]) for seed in range(60)]
     found = [
         any(mean_distance(fit.points, scene.points) < 3 for fit in new_cascade.find(scene.image))
         for scene in scenes
     ]
-    margin("tilted hands found", np.mean(found), above=0.8)
+    margin("tilted hands found", np.mean(found), above=0.9)
