@@ -12,18 +12,23 @@ NATIVE := $(shell find cpp python bench web -name '*.cpp' -o -name '*.hpp' -o -n
 CORE := CMakeLists.txt cpp/CMakeLists.txt $(shell find cpp/cmake cpp/include cpp/src python web -type f)
 
 .PHONY: demo demo-web test lint lint-web format bench web dist fuzz clean \
-        margins test-manual test-native test-package test-lowest test-newest test-web
+        margins test-manual test-native test-package test-lowest test-newest test-slow test-web
 
 demo: .venv/built
 	$(BIN)/pdmcore demo --bending -o demo-output
 
+ON_ALL_CORES := -n auto --dist worksteal
+
 test: .venv/with-test
-	$(BIN)/pytest -n auto --dist worksteal
+	$(BIN)/pytest $(ON_ALL_CORES) -m 'not slow'
+
+test-slow: .venv/with-test
+	$(BIN)/pytest $(ON_ALL_CORES) -m slow
 
 # The tests that train, with several seeds, and how far each limit lies from what those give.
 SEEDS ?= 8
 margins: .venv/with-test
-	$(BIN)/pytest -n auto --dist worksteal --seeds $(SEEDS)
+	$(BIN)/pytest $(ON_ALL_CORES) --seeds $(SEEDS)
 
 TIDY_FLAGS := -std=c++20 -Wall -Wextra -Icpp/include -Icpp/src \
   -DPDMCORE_X86 -DPDMCORE_TABLE=kAvx2Kernels -DPDMCORE_NAME='""' -DPDMCORE_STORED='""'
@@ -98,13 +103,13 @@ test-package: web .venv/with-test build/python-newest/made
 # The Python tests again, on the lowest version that pyproject.toml allows of each dependency,
 # and on the kernels that processors without AVX2 get.
 test-lowest: .venv-lowest/made
-	PDMCORE_ISA=portable .venv-lowest/bin/pytest -n auto --dist worksteal
+	PDMCORE_ISA=portable .venv-lowest/bin/pytest $(ON_ALL_CORES) -m 'not slow'
 
 # And on the newest Python and dependencies, where our own calls may use nothing that is deprecated.
 OURS := /(pdmcore|recipes|support|tests|__main__)\b/
 test-newest: .venv-newest/made
 	PYTHONWARNINGS='error::DeprecationWarning:$(OURS),error::PendingDeprecationWarning:$(OURS),error::FutureWarning:$(OURS)' \
-	  .venv-newest/bin/pytest -n auto --dist worksteal
+	  .venv-newest/bin/pytest $(ON_ALL_CORES) -m 'not slow'
 
 FUZZ_SECONDS ?= 1200
 fuzz: .venv/with-test

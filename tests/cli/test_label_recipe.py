@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pytest
 
 from pdmcore import synthetic
 from pdmcore.cli import main
@@ -10,6 +11,7 @@ from pdmcore.video import VideoWriter
 from support.scenes import mean_distance
 
 
+@pytest.mark.slow
 def test_a_recording_of_a_hand_leads_to_tracking_it(tmp_path, monkeypatch, training_seed, margin):
     monkeypatch.chdir(tmp_path)
     scenes = list(synthetic.clip(120, size=(320, 240), tone=0.4))

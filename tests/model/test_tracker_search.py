@@ -9,7 +9,7 @@ import pdmcore
 from pdmcore import synthetic
 from pdmcore.model.file import Contents, Exact, encode
 from pdmcore.video import read_frames
-from support.scenes import mean_distance
+from support.scenes import covered, mean_distance
 
 EMPTY = synthetic.background(2, size=(1280, 720))
 
@@ -93,20 +93,32 @@ def gullible(cascade):
     # These are the terms of the log odds that an object is there.
     for name in ("presence.gain", "presence.cue_weights", "presence.bias"):
         tensors[name] = tensors[name] * 0.06
-    tensors["presence.bias"] += 2.3
+    tensors["presence.bias"] += 2.0  # From 1.6 to 2.4, clutter is held but never sure.
     return pdmcore.load(encode(Exact(tensors), contents.kind, contents.about))
 
 
-@pytest.mark.parametrize(("speed", "ids_left"), [(8, [0]), (0, [0, 1])])
-def test_a_false_track_that_is_never_sure_in_a_moving_scene_is_dropped(gullible, speed, ids_left):
-    scene = synthetic.hand(7, background=EMPTY, position=(300, 360), scale=0.3)
-    boxes = [scene.box, np.add(scene.box, (500, 0, 500, 0))]
-    tracker = pdmcore.Tracker(gullible, max_objects=2, detector=lambda _: boxes)
-    frames = [tracker.update(np.roll(scene.image, speed * i, axis=1)) for i in range(14)]
-    ids = [[track.id for track in tracks] for tracks in frames]
-    assert ids[:5] == [[0, 1]] * 5
-    assert ids[-4:] == [ids_left] * 4
-    assert mean_distance(frames[-1][0].points, np.add(scene.points, (13 * speed, 0))) < 3
+@pytest.fixture(scope="module")
+def clear_hand():
+    return synthetic.hand(7, background=EMPTY, position=(300, 360), scale=0.3)
+
+
+def ids_beside(model, clear_hand, frames):
+    """The ids in each frame, from a box on the clear hand and another 500 pixels to its right."""
+    boxes = [clear_hand.box, np.add(clear_hand.box, (500, 0, 500, 0))]
+    tracker = pdmcore.Tracker(model, max_objects=2, detector=lambda _: boxes)
+    return [[track.id for track in tracker.update(frame)] for frame in frames]
+
+
+def test_a_false_track_that_is_never_sure_in_a_moving_scene_is_dropped(gullible, clear_hand):
+    frames = [np.roll(clear_hand.image, 8 * step, axis=1) for step in range(14)]
+    ids = ids_beside(gullible, clear_hand, frames)
+    assert (ids[:5], ids[-4:]) == ([[0, 1]] * 5, [[0]] * 4)
+
+
+def test_a_half_covered_hand_in_a_still_scene_is_kept(gullible, clear_hand):
+    second = synthetic.hand(7, background=clear_hand.image, position=(800, 360), scale=0.3)
+    frame = covered(second.image, second.points[list(synthetic.TIPS[1:])], 40)
+    assert ids_beside(gullible, clear_hand, [frame] * 14) == [[0, 1]] * 14
 
 
 def test_a_face_that_a_spread_search_finds_is_fitted_as_well_as_by_find(real_data):

@@ -14,6 +14,7 @@ from tests.stored.record import STORED
 pytest.importorskip("jax")
 
 
+@pytest.mark.slow
 def test_folding_fingers_are_found_and_tracked(trained, margin):
     model = trained("folding", pdmcore.Network.train, training_hands(fold=1), quality="fast")
     assert not model.training["whole_image"]

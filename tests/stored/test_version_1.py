@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from pdmcore.timing import instruction_sets
 from tests.stored.record import MODELS, STORED, record_of
 
 # The most that the median case, nine cases in ten, and every case may differ from the record.
@@ -14,9 +15,14 @@ ALLOWED = {
     "confidence": (0.0005, 0.01, 0.2),
     "uncertainty": (0.0025, 0.008, 0.045),
 }
+INSTRUCTION_SETS = [
+    pytest.param(name, marks=pytest.mark.slow if name == "scalar" else ())
+    for name in instruction_sets()
+]
 
 
 @pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("instruction_set", INSTRUCTION_SETS, indirect=True)
 @pytest.mark.usefixtures("instruction_set")
 def test_a_released_model_gives_its_recorded_fits_and_finds(name):
     now = record_of(name)

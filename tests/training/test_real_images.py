@@ -12,7 +12,7 @@ from support.trials import Trials
 @pytest.mark.parametrize(
     ("method", "name", "most_error", "excess_range"),
     [
-        ("cascade", "lfpw", 3.55, (-1.2, 0.8)),
+        pytest.param("cascade", "lfpw", 3.55, (-1.2, 0.8), marks=pytest.mark.slow),
         ("cascade", "wings", 2.35, (-2.3, 1.7)),
         ("asm", "hands", 3.6, (-1.7, 2.0)),
         ("aam", "imm_faces", 5.25, (-0.6, 0.95)),
