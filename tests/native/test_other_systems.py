@@ -110,7 +110,8 @@ def test_the_core_compiles_with_no_warning_where_it_cannot_be_run(system, proces
         "CMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY",  # nothing is linked
         "CMAKE_INSTALL_NAME_TOOL=false",
         "CMAKE_BUILD_TYPE=Unoptimised",
-        "CMAKE_CXX_FLAGS=-O0 -g0 -fno-sanitize=all -pedantic -Werror",
+        "CMAKE_CXX_FLAGS=-O0 -g0 -fno-sanitize=all -pedantic -Werror"
+        " -Wno-unused-command-line-argument",  # Zig passes one of its own.
         targets=["pdmcore_static"],
     )
     objects = list(folder.glob("cpp/CMakeFiles/pdmcore_*.dir/**/*.o*"))
