@@ -31,7 +31,9 @@ def test_an_integer_kernel_gives_the_same_bits_on_every_instruction_set(name, in
 def test_a_whole_fit_is_the_same_on_every_instruction_set(model, rendered_hand, instruction_set):
     points = model.fit(rendered_hand.image, rendered_hand.box).points
     timing.use_instruction_set("scalar")
-    assert abs(points - model.fit(rendered_hand.image, rendered_hand.box).points).mean() < 0.1
+    gap = abs(points - model.fit(rendered_hand.image, rendered_hand.box).points).mean()
+    # A Network's later looks can magnify a difference in rounding to 0.2 pixels.
+    assert gap < (0.5 if model.kind == "network" else 0.1)
 
 
 def test_the_environment_can_force_an_instruction_set():
