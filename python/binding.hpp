@@ -99,7 +99,8 @@ inline std::span<const std::byte> as_bytes(const py::bytes& file) {
 inline constexpr int kFitHead = 7;
 
 /// A fit as one array, which is much cheaper to hand over than many: the head, then the points,
-/// their uncertainty, their visibility, the parameters, and `extra` points.
+/// their uncertainty, their visibility, the parameters, the depth, the attributes, and `extra`
+/// points.
 py::array_t<double> pack(const Fit& fit, std::span<const Point> extra = {});
 
 /// The classes of pdmcore.errors that the extension raises.
@@ -124,7 +125,7 @@ void bind_glance(py::module_& module);
 void bind_fitting(py::module_& module);
 void bind_tracking(py::module_& module);
 void bind_sampling(py::module_& module);
-void bind_mining(py::module_& module);
+void bind_observing(py::module_& module);
 void bind_warping(py::module_& module);
 void bind_network(py::module_& module);
 void bind_kernels(py::module_ module);

@@ -85,6 +85,14 @@ std::vector<double> time_steps(SharedModel& shared, const py::array& image, cons
   return seconds;
 }
 
+py::list attribute_names(const SharedModel& shared) {
+  py::list names;
+  for (int i = 0; i < shared.model.attribute_count(); ++i) {
+    names.append(py::bytes(shared.model.attribute_name(i)));
+  }
+  return names;
+}
+
 // Gives the fits, and whether `max_objects` left any out.
 py::tuple find(SharedModel& shared, const py::handle& image, bool rgb, int max_objects, bool rotate,
                std::optional<float> min_size, std::optional<float> min_confidence,
@@ -115,7 +123,8 @@ py::array_t<double> pack(const Fit& fit, std::span<const Point> extra) {
                                          fit.pose.shift.y,
                                          fit.pose.mirrored ? 1.0F : 0.0F};
   py::array_t<double> packed(std::ssize(head) + 4 * std::ssize(fit.points) +
-                             std::ssize(fit.parameters) + 2 * std::ssize(extra));
+                             std::ssize(fit.parameters) + std::ssize(fit.depth) +
+                             std::ssize(fit.attributes) + 2 * std::ssize(extra));
   double* out = std::ranges::copy(head, packed.mutable_data()).out;
   const auto put = [&out](std::span<const Point> points) {
     for (const Point point : points) {
@@ -127,6 +136,8 @@ py::array_t<double> pack(const Fit& fit, std::span<const Point> extra) {
   out = std::ranges::copy(fit.uncertainty, out).out;
   out = std::ranges::copy(fit.visibility, out).out;
   out = std::ranges::copy(fit.parameters, out).out;
+  out = std::ranges::copy(fit.depth, out).out;
+  out = std::ranges::copy(fit.attributes, out).out;
   put(extra);
   return packed;
 }
@@ -143,6 +154,8 @@ void bind_fitting(py::module_& module) {
       .def("fit_boxes", fit_boxes, "images"_a, "boxes"_a)
       .def("find", find, "image"_a, "rgb"_a, "max_objects"_a, "rotate"_a, "min_size"_a,
            "min_confidence"_a, "candidates"_a)
+      .def("has_depth", [](const SharedModel& self) { return self.model.has_depth(); })
+      .def("attributes", attribute_names)
       .def("time_steps", time_steps, "image"_a, "box"_a);
 }
 

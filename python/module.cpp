@@ -21,6 +21,8 @@ void bind_constants(py::module_& module) {
   module.attr("MAX_FILE_BYTES") = limits::kFileBytes;
   module.attr("MAX_POINTS") = limits::kPoints;
   module.attr("MAX_MODES") = limits::kModes;
+  module.attr("MAX_ATTRIBUTES") = limits::kAttributes;
+  module.attr("MAX_NAME_BYTES") = limits::kNameLength;
   module.attr("MAX_STEPS") = limits::kSteps;
   module.attr("MAX_ITERATIONS") = limits::kIterations;
   module.attr("MAX_OBJECTS") = kMaxObjects;
@@ -55,7 +57,7 @@ PYBIND11_MODULE(_core, module) {
   bind_fitting(module);
   bind_tracking(module);
   bind_sampling(module);
-  bind_mining(module);
+  bind_observing(module);
   bind_warping(module);
   bind_network(module);
   bind_kernels(module.def_submodule("kernels"));

@@ -1,8 +1,8 @@
-// A network's input and its layers, for training and for their comparison with a NumPy twin.
+// A network's input, for training, and its heads, for their comparison with what training computes.
 #include "binding.hpp"
 #include "parts/network/crop.hpp"
-#include "parts/network/judge.hpp"
-#include "parts/network/layers.hpp"
+#include "parts/network/evidence.hpp"
+#include "parts/network/graph.hpp"
 
 namespace pdmcore::binding {
 namespace {
@@ -32,24 +32,26 @@ Bytes network_crops(const Bytes& images, int planes) {
   return crops;
 }
 
-// The output of the layers in `file`, for each crop.
-Floats network_outputs(const py::bytes& file, const Bytes& crops) {
+// One head of the graph in `file`, for each crop.
+Floats network_outputs(const py::bytes& file, const std::string& name, const Bytes& crops) {
   require(crops.ndim() == 4 && crops.shape(1) == crops.shape(2) && crops.shape(1) > 0 &&
               crops.shape(3) == Crop::kChannels,
           "the crops must be (n, side, side, 4)");
   const auto side = static_cast<int>(crops.shape(1));
-  const Layers layers(Tensors(ModelFile(as_bytes(file))), side, Crop::kChannels);
-  Layers::Activations activations = layers.make_activations();
+  const Graph graph(Tensors(ModelFile(as_bytes(file))), side, Crop::kChannels);
+  const Graph::Map head = graph.head(name).value_or(Graph::Map{});
+  require(head.is_head, "the graph has no such head");
+  Graph::Activations activations = graph.make_activations();
   ByteMap input(side, Crop::kChannels, Crop::kMean);
-  const py::ssize_t cells = layers.output_side();
-  Floats outputs({crops.shape(0), cells, cells, py::ssize_t{layers.output_channels()}});
+  const py::ssize_t cells = head.side;
+  Floats outputs({crops.shape(0), cells, cells, py::ssize_t{head.channels}});
   Deadline none;
   for (py::ssize_t i = 0; i < crops.shape(0); ++i) {
     for (int y = 0; y < side; ++y) {
       std::copy_n(crops.data(i, y), side * Crop::kChannels, input.at(0, y));
     }
-    layers.run(input, activations, none);
-    std::ranges::copy(activations.output, outputs.mutable_data(i));
+    graph.run(input, activations, none);
+    std::ranges::copy(activations.heads[head.index], outputs.mutable_data(i));
   }
   return outputs;
 }
@@ -60,9 +62,9 @@ void bind_network(py::module_& module) {
   module.attr("CROP_CHANNELS") = Crop::kChannels;
   module.attr("CROP_MEAN") = Crop::kMean;
   module.attr("CROP_DEVIATION") = Crop::kDeviation;
-  module.attr("NETWORK_CUES") = py::tuple(py::cast(NetworkJudge::kCueNames));
+  module.attr("NETWORK_CUES") = static_cast<int>(NetworkEvidence::kCueCount);
   module.def("network_crops", network_crops, "images"_a, "planes"_a);
-  module.def("network_outputs", network_outputs, "file"_a, "crops"_a);
+  module.def("network_outputs", network_outputs, "file"_a, "head"_a, "crops"_a);
 }
 
 }  // namespace pdmcore::binding

@@ -4,7 +4,6 @@
 #include "binding.hpp"
 #include "lender.hpp"
 #include "parts/features.hpp"
-#include "parts/pointwise_judge.hpp"
 #include "parts/profiles.hpp"
 #include "parts/template_detector.hpp"
 #include "parts/texture.hpp"
@@ -22,7 +21,6 @@ class Sampler {
       features_ = read_features(tensors.group("features"), space_, plan_);
     read(tensors, "texture", texture_);
     read(tensors, "profiles", profiles_);
-    read(tensors, "judge.pointwise", judge_);
     read(tensors, "detector.template", detector_);
     tensors.refuse_unread();
   }
@@ -51,18 +49,6 @@ class Sampler {
       }
     };
     return each<float>(image, states, profiles_->count() * size, sample);
-  }
-
-  // For each state, a row for each cue and a column for each point.
-  py::array cues(const py::array& image, const Floats& states) {
-    const py::ssize_t rows = std::ssize(PointwiseJudge::kCueNames);
-    const py::ssize_t columns = space_.points();
-    const auto sample = [&](Scratch& scratch, const Shape& shape, float* out) {
-      const Matrix& cues = need(judge_).gather_cues(scratch, shape);
-      for (int row = 0; row < rows; ++row) out = std::copy_n(cues.row(row), columns, out);
-    };
-    Floats all = each<float>(image, states, rows * columns, sample);
-    return all.reshape({states.shape(0), rows, columns});
   }
 
   Array<std::uint8_t> windows(const py::array& image, const Floats& states) {
@@ -152,7 +138,6 @@ class Sampler {
   std::unique_ptr<Features> features_;
   std::unique_ptr<Texture> texture_;
   std::unique_ptr<Profiles> profiles_;
-  std::unique_ptr<PointwiseJudge> judge_;
   std::unique_ptr<TemplateDetector> detector_;
   Lender<Scratch> scratches_;
 };
@@ -168,7 +153,6 @@ void bind_sampling(py::module_& module) {
       .def("features", &Sampler::features, "image"_a, "states"_a)
       .def("texture", &Sampler::texture, "image"_a, "states"_a)
       .def("profiles", &Sampler::profiles, "image"_a, "states"_a)
-      .def("cues", &Sampler::cues, "image"_a, "states"_a)
       .def("windows", &Sampler::windows, "image"_a, "states"_a)
       .def("advance", &Sampler::advance, "states"_a, "changes"_a)
       .def("poses_in", &Sampler::poses_in, "boxes"_a);

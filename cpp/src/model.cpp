@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "base/require.hpp"
 #include "parts/model_data.hpp"
 
 namespace pdmcore {
@@ -33,7 +34,14 @@ int Model::point_count() const { return data_->space.points(); }
 int Model::mode_count() const { return data_->space.modes(); }
 int Model::step_count() const { return static_cast<int>(data_->steps.size()); }
 bool Model::has_detector() const { return data_->detector != nullptr; }
+bool Model::has_depth() const { return data_->has_depth; }
+int Model::attribute_count() const { return data_->attributes.count(); }
 bool Model::uses_colour() const { return data_->plan.planes() > 1; }
+
+const std::string& Model::attribute_name(int index) const {
+  require(index >= 0 && index < attribute_count(), "the model has no attribute of this index");
+  return data_->attributes.name(index);
+}
 
 int Model::max_iterations() const {
   int total = 0;

@@ -50,7 +50,8 @@ struct Fit {
   std::vector<float> uncertainty;
   /// The chance that each point is in view: in the image, and with nothing in front of it.
   std::vector<float> visibility;
-  /// The shape model's parameters, and the pose that takes its instance into the image.
+  /// The shape model's parameters, and the pose that takes its instance into the image. The points
+  /// may lie a little off that instance.
   std::vector<float> parameters;
   Pose pose;
   /// The chance that the fit is right, from 0 to 1.
@@ -58,6 +59,10 @@ struct Fit {
   Status status = Status::kLost;
   /// The number of shapes written to `FitOptions::history`.
   int history_length = 0;
+  /// Each point's distance behind the object's middle, in pixels. Empty if it was not learned.
+  std::vector<float> depth;
+  /// One value for each of `Model::attribute_name`.
+  std::vector<float> attributes;
 };
 
 struct FindOptions {

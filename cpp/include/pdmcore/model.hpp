@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "pdmcore/export.h"
@@ -32,6 +33,11 @@ class PDMCORE_API Model {
   [[nodiscard]] bool has_detector() const;
   /// Whether any part reads colour. If none does, grey frames give fits that are as good.
   [[nodiscard]] bool uses_colour() const;
+  /// Whether its fits have a `depth`.
+  [[nodiscard]] bool has_depth() const;
+  /// The number of a fit's `attributes`, and each one's name in UTF-8.
+  [[nodiscard]] int attribute_count() const;
+  [[nodiscard]] const std::string& attribute_name(int index) const;
 
  private:
   friend struct ModelData;

@@ -125,6 +125,9 @@ typedef struct pdm_result {
   int32_t mirrored;
   int64_t id;              /* of a track */
   const float* visibility; /* each point's chance of being in view */
+  const float* depth; /* each point's, in pixels behind the middle; null if it was not learned */
+  size_t attribute_count;
+  const float* attributes; /* pdm_model_attribute_name gives their names */
 } pdm_result;
 
 typedef struct pdm_results {
@@ -142,6 +145,11 @@ PDMCORE_API size_t pdm_model_point_count(const pdm_model* model);
 PDMCORE_API int32_t pdm_model_has_detector(const pdm_model* model);
 /* 1 if the model fits better in colour. If 0, grey frames serve it as well. */
 PDMCORE_API int32_t pdm_model_uses_colour(const pdm_model* model);
+/* 1 if its results have a `depth`. */
+PDMCORE_API int32_t pdm_model_has_depth(const pdm_model* model);
+PDMCORE_API size_t pdm_model_attribute_count(const pdm_model* model);
+/* In UTF-8, and valid until the model is freed. Null if there is no such attribute. */
+PDMCORE_API const char* pdm_model_attribute_name(const pdm_model* model, size_t index);
 PDMCORE_API void pdm_model_free(pdm_model* model);
 
 PDMCORE_API pdm_status pdm_fitter_new(const pdm_model* model, pdm_fitter** fitter);

@@ -28,4 +28,17 @@ int32_t pdm_model_uses_colour(const pdm_model* model) {
   return model != nullptr && model->model.uses_colour() ? 1 : 0;
 }
 
+int32_t pdm_model_has_depth(const pdm_model* model) {
+  return model != nullptr && model->model.has_depth() ? 1 : 0;
+}
+
+size_t pdm_model_attribute_count(const pdm_model* model) {
+  return model == nullptr ? 0 : model->model.attribute_count();
+}
+
+const char* pdm_model_attribute_name(const pdm_model* model, size_t index) {
+  if (index >= pdm_model_attribute_count(model)) return nullptr;
+  return model->model.attribute_name(static_cast<int>(index)).c_str();
+}
+
 void pdm_model_free(pdm_model* model) { delete model; }

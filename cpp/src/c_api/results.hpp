@@ -47,7 +47,10 @@ class Results {
                        .shift = {fit.pose.shift.x, fit.pose.shift.y},
                        .mirrored = fit.pose.mirrored ? 1 : 0,
                        .id = id,
-                       .visibility = fit.visibility.data()};
+                       .visibility = fit.visibility.data(),
+                       .depth = fit.depth.empty() ? nullptr : fit.depth.data(),
+                       .attribute_count = fit.attributes.size(),
+                       .attributes = fit.attributes.data()};
     pointers_[index] = &results_[index];
     return pointers_[index];
   }

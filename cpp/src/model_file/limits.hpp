@@ -11,6 +11,9 @@ inline constexpr std::size_t kTensors = 4096;
 inline constexpr std::size_t kTensorRank = 4;
 inline constexpr int kPoints = 1800;
 inline constexpr int kModes = 512;
+inline constexpr int kAttributes = 64;
+/// The bytes of a name.
+inline constexpr int kNameLength = 256;
 inline constexpr int kSteps = 64;
 inline constexpr int kIterations = 100;
 inline constexpr int kTexturePixels = 1 << 18;

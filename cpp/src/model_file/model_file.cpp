@@ -102,6 +102,7 @@ ModelFile::ModelFile(std::span<const std::byte> bytes) {
         .bytes = data.substr(entry.offsets[0], entry.offsets[1] - entry.offsets[0])};
   }
   if (version == 1) tensors_ = upgrade_from_version_1(tensors_);
+  if (version <= 2) tensors_ = upgrade_from_version_2(tensors_);
 }
 
 std::string_view ModelFile::metadata(std::string_view key) const {

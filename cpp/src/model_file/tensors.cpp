@@ -113,4 +113,8 @@ std::span<const std::int8_t> Tensors::bytes(const std::string& name, Dimensions 
   return {reinterpret_cast<const std::int8_t*>(values.data()), values.size()};
 }
 
+std::string Tensors::text(const std::string& name) const {
+  return std::string(raw(name, "U8", {length(name, 1, limits::kNameLength)}));
+}
+
 }  // namespace pdmcore

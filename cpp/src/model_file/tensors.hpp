@@ -34,6 +34,8 @@ class Tensors {
                                                    int least, int most) const;
   [[nodiscard]] std::span<const std::int8_t> bytes(const std::string& name,
                                                    Dimensions dimensions) const;
+  /// A name, which is stored as its bytes in UTF-8.
+  [[nodiscard]] std::string text(const std::string& name) const;
 
   [[nodiscard]] float number(const std::string& name, float least, float most) const {
     return floats(name, {}, least, most)[0];

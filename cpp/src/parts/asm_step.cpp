@@ -3,9 +3,9 @@
 // shape.
 #include <optional>
 
-#include "parts/experts.hpp"
 #include "parts/kinds.hpp"
 #include "parts/profiles.hpp"
+#include "parts/refinement.hpp"
 #include "parts/step.hpp"
 
 namespace pdmcore {
@@ -71,27 +71,6 @@ class ProfileMatcher {
   float stride_cost_;  ///< added for each squared sample of distance
 };
 
-class PatchMatcher {
- public:
-  PatchMatcher(const Tensors& tensors, const ShapeSpace& space, ScratchPlan& plan)
-      : experts_(tensors, space, plan),
-        precisions_(tensors.floats("precisions", {experts_.descriptors().count(), 3})) {}
-
-  void observe(Scratch& scratch, const Shape& shape) const {
-    const auto responses =
-        experts_.respond(scratch, experts_.descriptors().features(scratch, shape));
-    for (std::size_t i = 0; i < responses.size(); ++i) {
-      const Precision precision{precisions_[3 * i], precisions_[3 * i + 1], precisions_[3 * i + 2]};
-      scratch.solver.observe(experts_.descriptors().points()[i], responses[i].offset,
-                             precision * sigmoid(responses[i].match));
-    }
-  }
-
- private:
-  Experts experts_;
-  std::vector<float> precisions_;
-};
-
 class AsmStep final : public Step {
  public:
   AsmStep(const Tensors& tensors, const ShapeSpace& space, ScratchPlan& plan)
@@ -110,7 +89,11 @@ class AsmStep final : public Step {
     std::vector<Point>& previous_points = scratch[workspace_].previous_points;
     for (int iteration = 0; iteration < iterations_; ++iteration) {
       scratch.solver.clear();
-      if (patches_) patches_->observe(scratch, shape);
+      if (patches_) {
+        patches_->measure(scratch, shape, [&](int point, Point offset, const Precision& precision) {
+          scratch.solver.observe(point, offset, precision);
+        });
+      }
       if (profiles_) profiles_->observe(scratch, shape);
       if (scratch.deadline.passed()) return;
       previous_points = shape.points;
@@ -130,7 +113,7 @@ class AsmStep final : public Step {
   int iterations_;
   WorkspaceKey<Workspace> workspace_;
   std::optional<ProfileMatcher> profiles_;
-  std::optional<PatchMatcher> patches_;
+  std::optional<PatchMatchers> patches_;
 };
 
 }  // namespace

@@ -15,6 +15,7 @@ constexpr PartKind<Step> kStepKinds[] = {
     {"regression", read_regression_step}, {"asm", read_asm_step},
     {"appearance", read_appearance_step}, {"gauss_newton", read_gauss_newton_step},
     {"network", read_network_step},       {"prior", read_prior_step},
+    {"refinement", read_refinement_step},
 };
 
 constexpr PartKind<Features> kFeatureKinds[] = {

@@ -27,15 +27,20 @@ std::vector<Pose> read_poses(const Tensors& tensors, const std::string& name, in
 }  // namespace
 
 ModelData::ModelData(std::string_view model_kind, const Tensors& tensors)
-    : kind(model_kind), space(tensors.group("shape")) {
+    : kind(model_kind), space(tensors.group("shape")), findings(plan.workspace<Findings>()) {
   for (const Tensors& step : tensors.list("steps", 1, limits::kSteps)) {
     steps.push_back(read_step(step, space, plan));
   }
   judge = read_judge(tensors.group("judge"), space, plan);
   if (tensors.has("presence")) {
     if (judge->experts() == nullptr) tensors.fail("presence", "needs a judge with experts");
-    presence.emplace(tensors.group("presence"), *judge->experts());
+    presence.emplace(tensors.group("presence"), plan, *judge->experts());
   }
+  if (tensors.has("attributes")) {
+    if (judge->experts() == nullptr) tensors.fail("attributes", "need a judge with experts");
+    attributes = Attributes(tensors, space, plan, *judge->experts());
+  }
+  has_depth = !plan[findings].depth.empty();
   tracking_step = tensors.integer("tracking_step", 0, static_cast<int>(steps.size()) - 1);
   if (tensors.has("both_rows") && tensors.integer("both_rows", 0, 1) == 1) plan.need_both_rows();
   orientations = read_poses(tensors, "orientations", 1);

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "parts/attributes.hpp"
 #include "parts/detector.hpp"
 #include "parts/judge.hpp"
 #include "parts/places.hpp"
@@ -26,6 +27,9 @@ struct ModelData {
   std::unique_ptr<Judge> judge;
   /// Without this, the judge alone says whether there is an object.
   std::optional<Presence> presence;
+  Attributes attributes;
+  WorkspaceKey<Findings> findings;
+  bool has_depth = false;
   /// Where a search begins when the object is already nearly in place.
   int tracking_step = 0;
   /// The rotations and mirrorings seen in training, commonest first.

@@ -64,10 +64,12 @@ PointwiseJudge::Signs PointwiseJudge::Signs::operator*(float factor) const {
 
 PointwiseJudge::PointwiseJudge(const Tensors& tensors, const ShapeSpace& space, ScratchPlan& plan)
     : experts_(tensors.group("experts"), space, plan),
+      findings_(plan.workspace<Findings>()),
+      cue_count_(kCues + 2 * plan[findings_].cues.rows()),
       neighbours_(
           tensors.integers("neighbours", {space.points(), 2, kNeighbours}, 0, space.points() - 1)),
       unit_weights_(read_matrix(tensors, "unit_weights",
-                                tensors.length("unit_weights", 1, kMaxUnits), kCues)),
+                                tensors.length("unit_weights", 1, kMaxUnits), cue_count_)),
       unit_biases_(read_matrix(tensors, "unit_biases", unit_weights_.rows(), space.points())),
       output_weights_(read_matrix(tensors, "output_weights", kOutputs, unit_weights_.rows())),
       output_biases_(tensors.floats("output_biases", {kOutputs})),
@@ -82,7 +84,7 @@ PointwiseJudge::PointwiseJudge(const Tensors& tensors, const ShapeSpace& space, 
   plan[workspace_] = {.own = signs,
                       .near_means = signs,
                       .far_means = signs,
-                      .cues = Matrix(kCues, count),
+                      .cues = Matrix(cue_count_, count),
                       .units = unit_biases_,
                       .outputs = Matrix(kOutputs, count)};
 }
@@ -141,6 +143,12 @@ const Matrix& PointwiseJudge::gather_cues(Scratch& scratch, const Shape& shape) 
   }
   for (const float sum : total.values)
     std::fill_n(work.cues.row(row++), count, sum / static_cast<float>(count));
+
+  const Findings& findings = scratch[findings_];
+  for (int cue = 0; cue < findings.cues.rows(); ++cue) {
+    std::copy_n(findings.cues.row(cue), count, work.cues.row(kCues + 2 * cue));
+    std::fill_n(work.cues.row(kCues + 2 * cue + 1), count, findings.mean_cues[cue]);
+  }
   return work.cues;
 }
 
@@ -165,6 +173,12 @@ Matrix& PointwiseJudge::run_network(const Matrix& cues, Workspace& work) const {
 Verdict PointwiseJudge::assess(Scratch& scratch, const Shape& shape,
                                const PointVerdicts& points) const {
   Matrix& outputs = run_network(gather_cues(scratch, shape), scratch[workspace_]);
+  if (cue_count_ > kCues && scratch[findings_].search_number != scratch.search_number) {
+    // The steps have said nothing of this shape, so nothing vouches for it.
+    std::ranges::fill(points.uncertainty, blind_error_ * shape.pose.scale());
+    std::ranges::fill(points.visibility, 0.0F);
+    return {};
+  }
   const float* errors = outputs.row(kError);
   const float* hidden_odds = outputs.row(kHidden);
   float* astray_odds = outputs.row(kAstray);

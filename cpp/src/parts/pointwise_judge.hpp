@@ -7,6 +7,7 @@
 #pragma once
 
 #include "parts/experts.hpp"
+#include "parts/findings.hpp"
 #include "parts/judge.hpp"
 
 namespace pdmcore {
@@ -14,6 +15,7 @@ namespace pdmcore {
 class PointwiseJudge final : public Judge {
  public:
   /// Four signs of a point's state, then their means near it, further out and over the whole shape.
+  /// The steps' own cues follow these, each with its mean over the shape.
   static constexpr std::array kCueNames{
       "match",          "offset",       "occluded",       "contrast",        //
       "near_match",     "near_offset",  "near_occluded",  "near_contrast",   //
@@ -29,8 +31,8 @@ class PointwiseJudge final : public Judge {
 
   PointwiseJudge(const Tensors& tensors, const ShapeSpace& space, ScratchPlan& plan);
 
-  /// One row for each cue, with a column for each point. Valid until the next call.
-  const Matrix& gather_cues(Scratch& scratch, const Shape& shape) const;
+  /// One row for each cue that `assess` last read, with a column for each point.
+  [[nodiscard]] const Matrix& last_cues(Scratch& scratch) const { return scratch[workspace_].cues; }
   Verdict assess(Scratch& scratch, const Shape& shape, const PointVerdicts& points) const override;
   [[nodiscard]] float blind_error() const override { return blind_error_; }
   [[nodiscard]] const Experts* experts() const override { return &experts_; }
@@ -59,12 +61,15 @@ class PointwiseJudge final : public Judge {
     Matrix outputs;
   };
 
+  const Matrix& gather_cues(Scratch& scratch, const Shape& shape) const;
   void average_ring(Ring ring, std::span<const Signs> signs, std::span<Signs> means) const;
   static void write_rows(std::span<const Signs> signs, Matrix& cues, int first_row);
   /// The exponential of each output, by rows: an error in model units, and two odds.
   Matrix& run_network(const Matrix& cues, Workspace& work) const;
 
   Experts experts_;
+  WorkspaceKey<Findings> findings_;
+  int cue_count_;
   std::vector<std::int32_t> neighbours_;
   Matrix unit_weights_;
   Matrix unit_biases_;  ///< each point has its own

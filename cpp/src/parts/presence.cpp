@@ -7,15 +7,17 @@ namespace {
 
 // One expert cannot outvote the rest: its log odds count up to this.
 constexpr float kMaxLogOdds = 4;
+constexpr int kOwnCues = std::tuple_size_v<Presence::Cues>;
 
 }  // namespace
 
-Presence::Presence(const Tensors& tensors, const Experts& experts)
+Presence::Presence(const Tensors& tensors, ScratchPlan& plan, const Experts& experts)
     : experts_(&experts),
+      findings_(plan.workspace<Findings>()),
       weights_(1, experts.descriptors().size(),
                tensors.bytes("weights", {experts.descriptors().size()})),
       gain_(tensors.number("gain", 0, limits::kMagnitude)),
-      cue_weights_(tensors.floats("cue_weights", {std::tuple_size_v<Cues>})),
+      cue_weights_(tensors.floats("cue_weights", {kOwnCues + plan[findings_].cues.rows()})),
       bias_(tensors.number("bias", -limits::kMagnitude, limits::kMagnitude)) {}
 
 Presence::Cues Presence::cues(const Experts& experts, Scratch& scratch, const Shape& shape) {
@@ -32,9 +34,11 @@ float Presence::chance(Scratch& scratch, const Shape& shape) const {
   active_kernels().dot_bytes(weights_.from(0), weights_.rows(), weights_.size(),
                              experts_->descriptors().last_features(scratch).data(), sums.data());
   const Cues values = cues(*experts_, scratch, shape);
-  const float from_descriptors = gain_ * static_cast<float>(sums[0]) + bias_;
-  return sigmoid(
-      std::inner_product(values.begin(), values.end(), cue_weights_.begin(), from_descriptors));
+  const std::vector<float>& of_steps = scratch[findings_].mean_cues;
+  float log_odds = gain_ * static_cast<float>(sums[0]) + bias_;
+  log_odds = std::inner_product(values.begin(), values.end(), cue_weights_.begin(), log_odds);
+  return sigmoid(std::inner_product(of_steps.begin(), of_steps.end(),
+                                    cue_weights_.begin() + kOwnCues, log_odds));
 }
 
 }  // namespace pdmcore

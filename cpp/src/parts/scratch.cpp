@@ -35,7 +35,7 @@ void Scratch::begin_search() {
 }
 
 bool Scratch::checkpoint(Shape& shape) {
-  obey_pins(shape, kSearchSlack * space.extent());
+  obey_pins(shape);
   record(shape);
   return !deadline.passed();
 }
@@ -43,10 +43,16 @@ bool Scratch::checkpoint(Shape& shape) {
 bool Scratch::solve_to_checkpoint(Shape& shape, int modes) {
   if (!pins.empty()) observe_pins(shape);
   solver.apply(shape, modes, Solver::Prior::kMean);
+  return checkpoint_points(shape);
+}
+
+bool Scratch::checkpoint_points(Shape& shape) {
   if (!pins.empty()) pin_warp.apply(pins, shape.points);
   record(shape);
   return !deadline.passed();
 }
+
+void Scratch::obey_pins(Shape& shape) { obey_pins(shape, kSearchSlack * space.extent()); }
 
 void Scratch::obey_pins(Shape& shape, float slack) {
   if (pins.empty()) return;

@@ -35,6 +35,7 @@ StepReader read_asm_step;           ///< one level of an active shape model
 StepReader read_appearance_step;    ///< one level of the search over combined appearance parameters
 StepReader read_gauss_newton_step;  ///< alternating inverse compositional refinement
 StepReader read_network_step;       ///< heat maps from a small network, weighed by the shape model
+StepReader read_refinement_step;    ///< moves single points off the shape model, by local experts
 StepReader read_prior_step;         ///< weighs the result against the start and the training set
 
 }  // namespace pdmcore

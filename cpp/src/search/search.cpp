@@ -40,7 +40,12 @@ Search::Search(const Model& model)
       scratch_(ModelData::of(model_).space, ModelData::of(model_).plan),
       start_(scratch_.space.make_shape()) {
   const std::vector<float> per_point(start_.points.size());
-  trial_ = {.start = start_, .shape = start_, .uncertainty = per_point, .visibility = per_point};
+  trial_ = {.start = start_,
+            .shape = start_,
+            .uncertainty = per_point,
+            .visibility = per_point,
+            .depth = scratch_[this->model().findings].depth,
+            .attributes = std::vector<float>(this->model().attributes.count())};
   best_ = trial_;
 }
 
@@ -49,6 +54,8 @@ Fit Search::make_fit() const {
   fit.points = start_.points;
   fit.uncertainty.resize(fit.points.size());
   fit.visibility.resize(fit.points.size());
+  fit.depth.resize(best_.depth.size());
+  fit.attributes.resize(best_.attributes.size());
   fit.parameters.resize(model().space.modes());
   return fit;
 }
@@ -116,6 +123,8 @@ void Search::attempt(const Shape& start, int first_step, float share) {
     if (presence && verdict.presence > 0) {
       trial_.limit_by(presence->chance(scratch_, trial_.shape), model().judge->blind_error());
     }
+    trial_.depth = scratch_[model().findings].depth;
+    model().attributes.estimate(scratch_, trial_.shape, trial_.attributes);
     lap(model().steps.size());
   }
   if (scratch_.deadline.missed()) trial_.verdict.reset();
@@ -200,7 +209,11 @@ void Search::report(Fit& fit) const {
   std::copy_n(best_.shape.parameters.begin(), fit.parameters.size(), fit.parameters.begin());
   fit.uncertainty = best_.uncertainty;
   fit.visibility = best_.visibility;
+  fit.depth = best_.depth;
+  fit.attributes = best_.attributes;
   if (!judged()) {
+    std::ranges::fill(fit.depth, 0.0F);
+    model().attributes.guess(fit.attributes);
     std::ranges::fill(fit.visibility, kUnknownVisibility);
     std::ranges::fill(fit.uncertainty, model().judge->blind_error() * fit.pose.scale());
   }

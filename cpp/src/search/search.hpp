@@ -85,6 +85,8 @@ class Search {
     Shape shape;
     std::vector<float> uncertainty;
     std::vector<float> visibility;
+    std::vector<float> depth;
+    std::vector<float> attributes;
     std::optional<Verdict> verdict{};  ///< none if the deadline cut the search short
 
     /// Takes in what the model's Presence says. `blind_error` is in model units.

@@ -24,12 +24,19 @@ constexpr Work kWorkPerTileProduct = 1e-5F;
 constexpr float kMaxCellShift = 2;
 constexpr float kMaxLogSize = 1;
 
+Graph::Map cells_of(const Graph& graph, const Tensors& tensors) {
+  const Graph::Map cells = graph.head("cells").value_or(Graph::Map{});
+  if (cells.channels != kLanes) tensors.fail("operations", "have no head of cells with 8 channels");
+  return cells;
+}
+
 }  // namespace
 
 NetworkDetector::NetworkDetector(const Tensors& tensors, const ShapeSpace& space, ScratchPlan& plan)
     : side_(tensors.integer("side", kLanes, kMaxTileSide)),
-      layers_(tensors, side_, Crop::kChannels),
-      border_(tensors.integer("border", 1, (layers_.output_side() - 1) / 2)),
+      graph_(tensors, side_, Crop::kChannels),
+      cells_(cells_of(graph_, tensors)),
+      border_(tensors.integer("border", 1, (cells_.side - 1) / 2)),
       object_cells_(tensors.number("object_cells", 1, static_cast<float>(max_block_side()))),
       size_step_(tensors.number("size_step", 1.2F, 4)),
       default_min_share_(tensors.number("least_share", 1e-3F, 1)),
@@ -37,29 +44,27 @@ NetworkDetector::NetworkDetector(const Tensors& tensors, const ShapeSpace& space
       middle_(bounds(space.mean()).centre()),
       workspace_(plan.workspace<Workspace>()) {
   if (side_ % kLanes != 0) tensors.fail("side", "must be a multiple of 8");
-  if (layers_.output_channels() != kLanes) tensors.fail("layers", "do not end with 8 channels");
   const int planes = tensors.integer("planes", 1, Pyramid::kColourPlanes);
   Workspace& work = plan[workspace_];
   work.crop = Crop(side_, planes);
-  work.activations = layers_.make_activations();
+  work.activations = graph_.make_activations();
   plan.need_samples(work.crop.reach());
   plan.need_planes(planes);
 }
 
 float NetworkDetector::min_visible_size() const {
-  const float samples_per_cell =
-      static_cast<float>(side_) / static_cast<float>(layers_.output_side());
+  const float samples_per_cell = static_cast<float>(side_) / static_cast<float>(cells_.side);
   return kMinPixelsPerSample * samples_per_cell * object_cells_;
 }
 
 Work NetworkDetector::cost(const Block& /*block*/) const {
   return kWorkPerTileSample * static_cast<float>(side_ * side_) +
-         kWorkPerTileProduct * layers_.products();
+         kWorkPerTileProduct * graph_.products();
 }
 
 void NetworkDetector::scan(Scratch& scratch, const Block& block, Shortlist& shortlist) const {
   // The block's places are the cells in the middle of the tile.
-  const int cells = layers_.output_side();
+  const int cells = cells_.side;
   const int left = (cells - block.columns) / 2;
   const int top = (cells - block.rows) / 2;
   const auto from_first = [&](float x, float y) {
@@ -70,14 +75,14 @@ void NetworkDetector::scan(Scratch& scratch, const Block& block, Shortlist& shor
 
   Workspace& work = scratch[workspace_];
   work.crop.sample(scratch.pyramid, scratch.deadline, block.first * tile);
-  layers_.run(work.crop.map(), work.activations, scratch.deadline);
+  graph_.run(work.crop.map(), work.activations, scratch.deadline);
   if (scratch.deadline.passed()) return;
 
   // A peak in the ring just outside the block counts too, or two tiles might each leave an object
   // on their seam to the other.
   for (int y = std::max(top - 1, 1); y <= std::min(top + block.rows, cells - 2); ++y) {
     for (int x = std::max(left - 1, 1); x <= std::min(left + block.columns, cells - 2); ++x) {
-      const float* cell = &work.activations.output[(y * cells + x) * kLanes];
+      const float* cell = work.activations.of(cells_) + (y * cells + x) * kLanes;
       if (!shortlist.wants(cell[kScore]) || !is_peak(cell)) continue;
       const Pose at_cell{1, 0, from_first(static_cast<float>(x), static_cast<float>(y))};
       shortlist.offer({.pose = block.first * at_cell * pose_at(cell), .score = cell[kScore]});
@@ -87,7 +92,7 @@ void NetworkDetector::scan(Scratch& scratch, const Block& block, Shortlist& shor
 
 // Of equal neighbours, the one above or to the left is the peak.
 bool NetworkDetector::is_peak(const float* cell) const {
-  const int row = layers_.output_side() * kLanes;
+  const int row = cells_.side * kLanes;
   const float* score = cell + kScore;
   return *score > score[-kLanes] && *score > score[-row] && *score >= score[kLanes] &&
          *score >= score[row];

@@ -5,7 +5,7 @@
 
 #include "parts/detector.hpp"
 #include "parts/network/crop.hpp"
-#include "parts/network/layers.hpp"
+#include "parts/network/graph.hpp"
 
 namespace pdmcore {
 
@@ -14,7 +14,7 @@ class NetworkDetector final : public Detector {
   NetworkDetector(const Tensors& tensors, const ShapeSpace& space, ScratchPlan& plan);
 
   [[nodiscard]] float spacing() const override { return extent_ / object_cells_; }
-  [[nodiscard]] int max_block_side() const override { return layers_.output_side() - 2 * border_; }
+  [[nodiscard]] int max_block_side() const override { return cells_.side - 2 * border_; }
   // A tile costs the same however few of its cells are wanted.
   [[nodiscard]] int min_block_side() const override { return max_block_side(); }
   [[nodiscard]] float size_step() const override { return size_step_; }
@@ -27,7 +27,7 @@ class NetworkDetector final : public Detector {
  private:
   struct Workspace {
     Crop crop;
-    Layers::Activations activations;
+    Graph::Activations activations;
   };
 
   [[nodiscard]] bool is_peak(const float* cell) const;
@@ -35,7 +35,8 @@ class NetworkDetector final : public Detector {
   [[nodiscard]] Pose pose_at(const float* cell) const;
 
   int side_;  ///< of a tile, in samples
-  Layers layers_;
+  Graph graph_;
+  Graph::Map cells_;    ///< the head
   int border_;          ///< the cells along each edge of a tile that serve only as context
   float object_cells_;  ///< how many cells an object of the size being sought spans
   float size_step_;

@@ -1,4 +1,4 @@
-// What a network step passes on to its judge.
+// What a network said of each point, in the image.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +9,11 @@
 namespace pdmcore {
 
 struct NetworkEvidence {
+  /// A point's cues for the judge. The first two are logarithms of lengths in model units: the
+  /// spread of its heat, and that together with its distance from the peak. The last is the log
+  /// odds that it is in view.
+  enum Cue : std::uint8_t { kLogSpread, kLogApart, kInView, kCueCount };
+
   /// The last word of the network on one point, in the image's pixels.
   struct Landmark {
     Point place;
@@ -19,8 +24,6 @@ struct NetworkEvidence {
   std::vector<Landmark> landmarks;
   /// The side of the square that the network looked at, in pixels.
   float window_side = 1;
-  /// The `Scratch::search_number` of the search in which it looked.
-  std::uint64_t search_number = 0;
 };
 
 }  // namespace pdmcore

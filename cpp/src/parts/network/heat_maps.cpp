@@ -76,10 +76,10 @@ HeatMapReader::HeatMapReader(int points, int side, int channels)
       log_odds_(points),
       row_heats_(side, points),
       column_heats_(side, points),
-      sightings_(points) {}
+      results_(points) {}
 
-std::span<const Sighting> HeatMapReader::read(const float* output) {
-  const int points = static_cast<int>(sightings_.size());
+std::span<const Peak> HeatMapReader::read(const float* output) {
+  const int points = static_cast<int>(results_.size());
   const int side = row_heats_.rows();
   std::copy_n(output, points, peaks_.data());
   for (int cell = 1; cell < side * side; ++cell) {
@@ -95,11 +95,11 @@ std::span<const Sighting> HeatMapReader::read(const float* output) {
                row_heats_.row(y), column_heats_.row(x), log_odds_.data());
     }
   }
-  for (int point = 0; point < points; ++point) sightings_[point] = sighting(output, point);
-  return sightings_;
+  for (int point = 0; point < points; ++point) results_[point] = peak_of(output, point);
+  return results_;
 }
 
-Sighting HeatMapReader::sighting(const float* output, int point) const {
+Peak HeatMapReader::peak_of(const float* output, int point) const {
   const int side = row_heats_.rows();
   const Point place = mean_round_peak(output + point, side, channels_, peak_cells_[point]);
   float heat = 0;

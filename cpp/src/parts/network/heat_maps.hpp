@@ -10,7 +10,7 @@
 namespace pdmcore {
 
 /// What a heat map says of its point. Lengths are in cells, from the middle of the map.
-struct Sighting {
+struct Peak {
   /// The mean of the heat round the hottest cell. A second peak elsewhere does not pull it.
   Point place;
   /// The root mean square distance of all the heat from that place.
@@ -26,10 +26,10 @@ class HeatMapReader {
   HeatMapReader(int points, int side, int channels);
 
   /// The result holds until the next call.
-  std::span<const Sighting> read(const float* output);
+  std::span<const Peak> read(const float* output);
 
  private:
-  [[nodiscard]] Sighting sighting(const float* output, int point) const;
+  [[nodiscard]] Peak peak_of(const float* output, int point) const;
 
   int channels_ = 0;
   // Each has a value, or a column, for each point.
@@ -38,7 +38,7 @@ class HeatMapReader {
   std::vector<float> log_odds_;  ///< summed over the cells, weighted by their heat
   Matrix row_heats_;
   Matrix column_heats_;
-  std::vector<Sighting> sightings_;
+  std::vector<Peak> results_;
 };
 
 }  // namespace pdmcore

@@ -23,7 +23,8 @@ NetworkJudge::NetworkJudge(const Tensors& tensors, const ShapeSpace& space, Scra
       error_gain_(tensors.number("error_gain", 0, limits::kMagnitude)),
       error_power_(tensors.number("error_power", 0, 4)),
       blind_error_(kBlindErrorShare * space.extent()),
-      evidence_(plan.workspace<NetworkEvidence>()) {
+      evidence_(plan.workspace<NetworkEvidence>()),
+      findings_(plan.workspace<Findings>()) {
   if (plan[evidence_].landmarks.empty()) tensors.fail("weights", "have no network to judge");
 }
 
@@ -31,7 +32,7 @@ Verdict NetworkJudge::assess(Scratch& scratch, const Shape& shape,
                              const PointVerdicts& points) const {
   const Point sides = bounds(shape.points).size();
   const float size = std::max({sides.x, sides.y, kLeastSize});
-  if (scratch[evidence_].search_number != scratch.search_number) {
+  if (scratch[findings_].search_number != scratch.search_number) {
     // The network has not looked at this shape, so nothing vouches for it.
     std::ranges::fill(points.uncertainty, kBlindErrorShare * size);
     std::ranges::fill(points.visibility, 0.0F);

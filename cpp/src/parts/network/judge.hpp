@@ -1,8 +1,9 @@
-// Confidence from what a network has already said, so that judging reads no pixel.
+// Format version 2's judge of a Network, from the heat maps alone. Training no longer writes it.
 #pragma once
 
 #include <array>
 
+#include "parts/findings.hpp"
 #include "parts/judge.hpp"
 #include "parts/network/evidence.hpp"
 
@@ -26,6 +27,7 @@ class NetworkJudge final : public Judge {
   float error_power_;
   float blind_error_;
   WorkspaceKey<NetworkEvidence> evidence_;
+  WorkspaceKey<Findings> findings_;
 };
 
 }  // namespace pdmcore

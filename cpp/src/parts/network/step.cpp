@@ -1,18 +1,22 @@
 // A network says where each point is, how surely, and whether it is in view. The shape model then
 // takes the likeliest shape under that evidence, which fills in the points that are in doubt.
+//
+// The network reaches far, but is coarse. So local experts then measure each point more exactly,
+// and the shape is solved again for both kinds of evidence, each weighed by its precision.
 #include "parts/step.hpp"
 
-#include "parts/network/crop.hpp"
-#include "parts/network/evidence.hpp"
-#include "parts/network/heat_maps.hpp"
-#include "parts/network/layers.hpp"
+#include <numeric>
+
+#include "parts/network/landmarks.hpp"
+#include "parts/refinement.hpp"
 
 namespace pdmcore {
 namespace {
 
-constexpr int kMaxCropSide = 256;
 // Multiply-adds in a microsecond, with the crop and the heat maps counted in.
 constexpr float kProductsPerWork = 50'000;
+constexpr Work kWorkPerRefinement = 20;
+constexpr int kMaxRefinements = 8;
 // A window that would move less than this, as a share of its side, is not looked at again.
 // Training moves windows by about as much.
 constexpr float kSettledShift = 0.07F;
@@ -21,78 +25,85 @@ constexpr float kSettledChange = 0.16F;
 // Heat maps are trained towards a Gaussian with this squared spread, in cells. Only what they have
 // beyond it is doubt.
 constexpr float kTrainedVariance = 0.72F;
-// The variance of the surest point, in squared cells.
-constexpr float kLeastVariance = 0.01F;
 // A hidden point's evidence counts this much, as the network can often guess where it is.
 constexpr float kHiddenWeight = 0.1F;
-// A window of fewer pixels than this shows nothing to look at.
-constexpr float kLeastWindow = 8;
 // A pose smaller than this share of the window is no object: the points have all fallen together.
 constexpr float kLeastPoseShare = 0.02F;
-// A point that is this likely to be in view gets a close-up,
+// A point that is this likely to be in view gets a close-up.
 constexpr float kCloseUpFromVisibility = 0.3F;
-// which serves the others that lie within this share of its side.
+// A close-up also serves the other points within this share of its side.
 constexpr float kSharedReach = 0.2F;
 
+// The cues are kept within these, so that their logarithms are finite.
+constexpr float kLeastCueLength = 1e-4F;
+constexpr float kMostCueOdds = 1e3F;
+
 class NetworkStep final : public Step {
+  using enum NetworkEvidence::Cue;
+
  public:
   NetworkStep(const Tensors& tensors, const ShapeSpace& space, ScratchPlan& plan)
-      : side_(tensors.integer("side", kLanes, kMaxCropSide)),
-        layers_(tensors, side_, Crop::kChannels),
+      : network_(tensors, space, plan),
         iterations_(tensors.integer("iterations", 1, limits::kIterations)),
         trust_(tensors.number("trust", kHiddenWeight, 1e3F)),
+        least_variance_(tensors.number("least_variance", 1e-3F, 1e3F)),
+        slack_(tensors.number("slack", 0, 1)),
         workspace_(plan.workspace<Workspace>()),
-        evidence_(plan.workspace<NetworkEvidence>()) {
-    if (side_ % kLanes != 0) tensors.fail("side", "must be a multiple of 8");
-    if (layers_.output_channels() != round_up(2 * space.points(), kLanes)) {
-      tensors.fail("layers", "do not end with two channels for each point");
-    }
+        evidence_(plan.workspace<NetworkEvidence>()),
+        findings_(plan.workspace<Findings>()) {
     if (tensors.integer("whole_image", 0, 1) == 0) fill_ = tensors.number("fill", 0.1F, 1);
     if (!fill_ && tensors.has("close_up")) close_up_ = tensors.number("close_up", 1, 8);
-    const int planes = tensors.integer("planes", 1, Pyramid::kColourPlanes);
-
-    Workspace& work = plan[workspace_];
-    if (!work.weights.empty()) tensors.fail("layers", "belong to a second network");
-    work.crop = Crop(side_, planes);
-    work.activations = layers_.make_activations();
-    work.reader = HeatMapReader(space.points(), layers_.output_side(), layers_.output_channels());
-    work.weights.resize(space.points());
-    work.is_due.resize(space.points());
+    for (const Tensors& level : tensors.list("refinements", 0, kMaxRefinements)) {
+      refinements_.emplace_back(level, space, plan);
+    }
+    plan[workspace_].measurements.resize(space.points());
+    plan[workspace_].is_due.resize(space.points());
     plan[evidence_].landmarks.resize(space.points());
-    plan.need_samples(work.crop.reach());
-    plan.need_planes(planes);
+    plan[findings_].cues = Matrix(kCueCount, space.points());
+    plan[findings_].mean_cues.resize(kCueCount);
   }
 
-  [[nodiscard]] int max_iterations() const override { return iterations_; }
+  [[nodiscard]] int max_iterations() const override {
+    return iterations_ + static_cast<int>(refinements_.size());
+  }
 
-  // A tracked object takes one look, and a candidate usually two. Close-ups add about three.
+  // A tracked object takes one forward pass, and a candidate usually two. Close-ups add about
+  // three.
   [[nodiscard]] Work cost() const override {
-    const int looks = close_up_ ? 4 : std::min(iterations_, 2);
-    return layers_.products() / kProductsPerWork * static_cast<Work>(looks);
+    const int passes = close_up_ ? 4 : std::min(iterations_, 2);
+    return network_.products() / kProductsPerWork * static_cast<Work>(passes) +
+           kWorkPerRefinement * static_cast<Work>(refinements_.size());
   }
 
   void run(Scratch& scratch, Shape& shape) const override {
-    Pose window = window_for(scratch, shape);
-    for (int i = 0; i < iterations_; ++i) {
-      if (!look(scratch, window)) return;
-      if (close_up_) look_closer(scratch, window.scale() / *close_up_);
-      if (scratch.deadline.missed()) return;
-      arbitrate(scratch, shape);
-      if (!scratch.checkpoint(shape)) return;
-      const Pose next = window_for(scratch, shape);
-      if (is_settled(window, next)) return;
-      window = next;
+    if (!locate(scratch, shape)) return;
+    for (const PatchMatchers& level : refinements_) {
+      if (scratch.deadline.passed()) return;
+      refine(level, scratch, shape);
     }
+    write_cues(scratch, shape);
   }
 
  private:
   struct Workspace {
-    Crop crop;
-    Layers::Activations activations;
-    HeatMapReader reader;
-    std::vector<float> weights;  ///< each point's precision, per squared pixel
-    std::vector<bool> is_due;    ///< the points that have yet to get a closer look
+    std::vector<Measurement> measurements;  ///< in the image
+    std::vector<bool> is_due;               ///< the points that have yet to get a close-up
   };
+
+  // Runs the network until its window stays in place. False if it could not run at all.
+  bool locate(Scratch& scratch, Shape& shape) const {
+    Pose window = window_for(scratch, shape);
+    for (int i = 0; i < iterations_; ++i) {
+      if (!run_network(scratch, window)) return i > 0;
+      if (close_up_) run_close_ups(scratch, window.scale() / *close_up_);
+      if (scratch.deadline.missed()) return false;
+      if (reset_pose(scratch, shape)) fit_shape_model(scratch, shape);
+      const Pose next = window_for(scratch, shape);
+      if (!scratch.checkpoint_points(shape) || is_settled(window, next)) break;
+      window = next;
+    }
+    return true;
+  }
 
   // The square to look at: the whole image, or the shape's box in its own frame, with a margin.
   [[nodiscard]] Pose window_for(const Scratch& scratch, const Shape& shape) const {
@@ -112,44 +123,28 @@ class NetworkStep final : public Step {
            length({change.a - 1, change.b}) < kSettledChange;
   }
 
-  // What the network sees through a window. Nothing if it is too small, or time ran out first.
-  std::span<const Sighting> sight(Scratch& scratch, const Pose& window) const {
-    if (window.scale() < kLeastWindow) return {};
-    Workspace& work = scratch[workspace_];
-    work.crop.sample(scratch.pyramid, scratch.deadline, window);
-    layers_.run(work.crop.map(), work.activations, scratch.deadline);
-    if (scratch.deadline.passed()) return {};
-    return work.reader.read(work.activations.output.data());
-  }
-
-  [[nodiscard]] NetworkEvidence::Landmark in_image(const Sighting& sighting,
-                                                   const Pose& window) const {
-    const float cell = 1 / static_cast<float>(layers_.output_side());
-    return {.place = window.apply(sighting.place * cell),
-            .spread = sighting.spread * cell * window.scale(),
-            .visibility = sighting.visibility};
-  }
-
-  // Runs the network, and leaves its evidence. False if it could not.
-  bool look(Scratch& scratch, const Pose& window) const {
-    const auto sightings = sight(scratch, window);
-    if (sightings.empty()) return false;
+  // Leaves the network's evidence. False if it could not run.
+  bool run_network(Scratch& scratch, const Pose& window) const {
+    const auto peaks = network_.run(scratch, window);
+    if (peaks.empty()) return false;
+    network_.read_heads(scratch, window, peaks);
     NetworkEvidence& evidence = scratch[evidence_];
-    evidence.search_number = scratch.search_number;
     evidence.window_side = window.scale();
-    const float cell_pixels = window.scale() / static_cast<float>(layers_.output_side());
-    for (std::size_t i = 0; i < sightings.size(); ++i) {
-      evidence.landmarks[i] = in_image(sightings[i], window);
-      const auto& [place, spread, visibility] = sightings[i];
-      const float variance = std::max(spread * spread - kTrainedVariance, 0.0F) + kLeastVariance;
+    const float cell_pixels = window.scale() * network_.cell();
+    for (std::size_t i = 0; i < peaks.size(); ++i) {
+      evidence.landmarks[i] = network_.in_image(peaks[i], window);
+      const auto& [place, spread, visibility] = peaks[i];
+      const float variance = std::max(spread * spread - kTrainedVariance, 0.0F) + least_variance_;
       const float weight = visibility * trust_ + (1 - visibility) * kHiddenWeight;
-      scratch[workspace_].weights[i] = weight / (variance * cell_pixels * cell_pixels);
+      const float precision = weight / (variance * cell_pixels * cell_pixels);
+      scratch[workspace_].measurements[i] = {evidence.landmarks[i].place,
+                                             {precision, 0, precision}};
     }
     return true;
   }
 
-  // Looks again at each point in view, through a smaller window that its neighbours share.
-  void look_closer(Scratch& scratch, float side) const {
+  // Runs again on each point in view, through a smaller window that its neighbours share.
+  void run_close_ups(Scratch& scratch, float side) const {
     auto& landmarks = scratch[evidence_].landmarks;
     std::vector<bool>& is_due = scratch[workspace_].is_due;
     for (std::size_t i = 0; i < landmarks.size(); ++i) {
@@ -158,16 +153,17 @@ class NetworkStep final : public Step {
     for (std::size_t first = 0; first < landmarks.size(); ++first) {
       if (!is_due[first]) continue;
       const Pose window{.a = side, .b = 0, .shift = landmarks[first].place};
-      const auto sightings = sight(scratch, window);
-      for (std::size_t i = first; i < sightings.size(); ++i) {
+      const auto peaks = network_.run(scratch, window);
+      for (std::size_t i = first; i < peaks.size(); ++i) {
         if (!is_due[i] || length(landmarks[i].place - window.shift) > kSharedReach * side) continue;
         is_due[i] = false;
-        merge(landmarks[i], in_image(sightings[i], window));
+        merge(landmarks[i], network_.in_image(peaks[i], window));
+        scratch[workspace_].measurements[i].place = landmarks[i].place;
       }
     }
   }
 
-  // The two looks share a network and many of its errors, so each counts by its sharpness, and
+  // The two passes share a network and many of its errors, so each counts by its sharpness, and
   // not by the square of that.
   static void merge(NetworkEvidence::Landmark& landmark, const NetworkEvidence::Landmark& closer) {
     const float pull = closer.visibility * landmark.spread;
@@ -177,23 +173,72 @@ class NetworkStep final : public Step {
     landmark.spread = std::lerp(landmark.spread, closer.spread, share);
   }
 
-  void arbitrate(Scratch& scratch, Shape& shape) const {
+  // Puts the mean shape on the network's points. False if they have no pose.
+  bool reset_pose(Scratch& scratch, Shape& shape) const {
     const NetworkEvidence& evidence = scratch[evidence_];
-    const std::span<const float> weights = scratch[workspace_].weights;
     const Pose pose = likeliest_pose(scratch.space, evidence);
-    if (!(pose.scale() > kLeastPoseShare * evidence.window_side) || !in_range(pose.shift) ||
-        !in_range({pose.a, pose.b})) {
-      return;
+    const bool is_usable = pose.scale() > kLeastPoseShare * evidence.window_side &&
+                           in_range(pose.shift) && in_range({pose.a, pose.b});
+    if (is_usable) {
+      scratch.space.reset(shape, pose);
+    } else {
+      scratch.obey_pins(shape);
     }
-    scratch.space.reset(shape, pose);
+    return is_usable;
+  }
+
+  // One solve for all the measurements. Each point then leaves the model as far as its own allows.
+  void fit_shape_model(Scratch& scratch, Shape& shape) const {
+    const std::span<const Measurement> measurements = scratch[workspace_].measurements;
     scratch.solver.clear();
-    const Pose back = pose.inverse();
-    const Precision per_squared_unit = Precision{1, 0, 1} * (pose.scale() * pose.scale());
+    const Pose back = shape.pose.inverse();
     for (int i = 0; i < scratch.space.points(); ++i) {
-      scratch.solver.observe(i, back.apply(evidence.landmarks[i].place) - shape.local[i],
-                             per_squared_unit * weights[i]);
+      const Measurement own = measurements[i].mapped(back);
+      scratch.solver.observe(i, own.place - shape.local[i], with_slack(own.precision, slack_));
     }
     scratch.solver.apply(shape, scratch.space.modes(), Solver::Prior::kMean);
+    scratch.obey_pins(shape);
+    if (slack_ == 0) return;
+    const float slack = slack_ * shape.pose.scale() * shape.pose.scale();
+    for (int i = 0; i < scratch.space.points(); ++i) {
+      const auto& [place, precision] = measurements[i];
+      move_point(shape.points[i], with_slack(precision, slack) * (place - shape.points[i]) * slack);
+    }
+  }
+
+  void refine(const PatchMatchers& level, Scratch& scratch, Shape& shape) const {
+    std::vector<Measurement>& measurements = scratch[workspace_].measurements;
+    level.measure(scratch, shape, [&](int point, Point offset, const Precision& precision) {
+      Pose at_point = shape.pose;
+      at_point.shift = shape.points[point];
+      measurements[point].merge(Measurement{offset, precision}.mapped(at_point));
+    });
+    if (scratch.deadline.missed()) return;
+    fit_shape_model(scratch, shape);
+    scratch.checkpoint_points(shape);
+  }
+
+  void write_cues(Scratch& scratch, const Shape& shape) const {
+    const auto& landmarks = scratch[evidence_].landmarks;
+    Findings& findings = scratch[findings_];
+    findings.search_number = scratch.search_number;
+    const auto log_length = [&](float pixels) {
+      return std::log(bounded(pixels / shape.pose.scale(), kLeastCueLength, 1));
+    };
+    for (std::size_t i = 0; i < landmarks.size(); ++i) {
+      const auto& [place, spread, visibility] = landmarks[i];
+      // Pins move the shape away from what the network says, and that is no cause for doubt.
+      const float apart = scratch.pins.empty() ? length(shape.points[i] - place) : 0;
+      const float odds = visibility / (1 - visibility + 1 / kMostCueOdds);
+      findings.cues.row(kLogSpread)[i] = log_length(spread);
+      findings.cues.row(kLogApart)[i] = log_length(length({spread, apart}));
+      findings.cues.row(kInView)[i] = std::log(bounded(odds, 1 / kMostCueOdds, kMostCueOdds));
+    }
+    for (int cue = 0; cue < kCueCount; ++cue) {
+      const float* row = findings.cues.row(cue);
+      findings.mean_cues[cue] =
+          std::accumulate(row, row + landmarks.size(), 0.0F) / static_cast<float>(landmarks.size());
+    }
   }
 
   // The similarity that takes the mean shape nearest to the points in view. It need only be close,
@@ -227,14 +272,17 @@ class NetworkStep final : public Step {
     return pose;
   }
 
-  int side_;
-  Layers layers_;
+  LandmarkNetwork network_;
   int iterations_;
-  float trust_;  ///< how much a visible point's evidence counts against the shape model
+  float trust_;           ///< how much a visible point's evidence counts against the shape model
+  float least_variance_;  ///< that of the surest point, in squared cells
+  float slack_;           ///< see refinement.hpp; in squared model units
   std::optional<float> fill_;      ///< the shape's share of the window; none for the whole image
-  std::optional<float> close_up_;  ///< how much a second look at each point is enlarged
+  std::optional<float> close_up_;  ///< how much a second pass on each point is enlarged
+  std::vector<PatchMatchers> refinements_;
   WorkspaceKey<Workspace> workspace_;
   WorkspaceKey<NetworkEvidence> evidence_;
+  WorkspaceKey<Findings> findings_;
 };
 
 }  // namespace
