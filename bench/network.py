@@ -23,9 +23,9 @@ from pdmcore import _core
 from pdmcore._base.progress import Monitor
 from pdmcore.model.file import encode
 from pdmcore.training.network import architecture
-from pdmcore.training.network.examples import ROUND_OBJECT, ExampleMaker
+from pdmcore.training.examples.windows import ROUND_OBJECT, ExampleMaker
 from pdmcore.training.network.quantising import Quantiser
-from pdmcore.training.network.sources import read_sources
+from pdmcore.training.examples.sources import read_sources
 from support.trials import CACHE, DATA
 
 SURE = 0.9

@@ -11,17 +11,17 @@ from pdmcore.model.parts.judge import PointwiseJudge
 from pdmcore.training.blas import one_blas_thread
 from pdmcore.training.folds import FINAL
 from pdmcore.training.options import AamOptions, AsmOptions, CascadeOptions
-from pdmcore.training.parts import appearance_steps
-from pdmcore.training.recipes import aam, asm, assembly, cascade
+from pdmcore.training.steps import appearance_steps
+from pdmcore.training.methods import aam, asm, assembly, cascade
 from pdmcore.training.states import as_complex
 from support.scenes import mean_distance
 
 DRAWS = 3
 STARTS = 3
 RECIPES = {
-    "aam": (aam.AamRecipe, AamOptions),
-    "asm": (asm.AsmRecipe, AsmOptions),
-    "cascade": (cascade.CascadeRecipe, CascadeOptions),
+    "aam": (aam.AamMethod, AamOptions),
+    "asm": (asm.AsmMethod, AsmOptions),
+    "cascade": (cascade.CascadeMethod, CascadeOptions),
 }
 
 

@@ -18,7 +18,7 @@ from bench.paper_searches import Search, draws
 from bench.systems import print_table
 from pdmcore import autolabel
 from pdmcore.images import list_images
-from pdmcore.training.parts import appearance_steps
+from pdmcore.training.steps import appearance_steps
 from pdmcore.video import read_frames
 from support.scenes import mean_distance
 from support.trials import DATA

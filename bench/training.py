@@ -10,7 +10,7 @@ import warnings
 import zlib
 
 import pdmcore
-import pdmcore.training.recipes.assembly  # now, so that importing is not timed
+import pdmcore.training.pipeline  # now, so that importing is not timed
 from bench.systems import print_table
 from support.trials import Trials
 

@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 from scipy.stats import mannwhitneyu
 
 from pdmcore import synthetic
-from pdmcore.training.augment.displacing import displace_part
+from pdmcore.training.examples.displacing import displace_part
 from pdmcore.training.states import as_complex, as_pairs
 from support.scenes import covered
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from pdmcore._base.files import write_file
 from pdmcore.training.options import Options
-from pdmcore.training.recipes.assembly import train
+from pdmcore.training.pipeline import train
 from recipes.backgrounds import read_panoramas
 from recipes.checkpoints import kept
 from recipes.face import ict

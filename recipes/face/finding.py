@@ -14,13 +14,13 @@ from pdmcore.model.parts.base import Judge
 from pdmcore.model.parts.detector import TemplateDetector
 from pdmcore.model.parts.steps import RegressionStep
 from pdmcore.model.parts.whole import ModelParts
-from pdmcore.training.augment.backgrounds import random_background, random_lines
-from pdmcore.training.augment.crops import Thumbnail
+from pdmcore.training.examples.backgrounds import random_background, random_lines
+from pdmcore.training.examples.crops import Thumbnail
 from pdmcore.training.folds import FINAL, FOLDS
-from pdmcore.training.parts.detector import train_detectors
-from pdmcore.training.parts.mining import MinedFits, Scene, mine_fits
-from pdmcore.training.parts.search import TrainedSearch
-from pdmcore.training.parts.session import Session
+from pdmcore.training.detectors.template import train_detectors
+from pdmcore.training.steps.mining import MinedFits, Scene, mine_fits
+from pdmcore.training.search import TrainedSearch
+from pdmcore.training.session import Session
 from pdmcore.training.states import as_complex
 from recipes.face.exposure import exposed
 from recipes.face.photos import SIDE, Photo

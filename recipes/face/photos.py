@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from pdmcore._base.arrays import Array
-from pdmcore.training.augment.crops import GREY_WEIGHTS
+from pdmcore.training.examples.crops import GREY_WEIGHTS
 from recipes.teacher import Teacher
 
 SIDE = 320

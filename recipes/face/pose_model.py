@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from pdmcore._base.arrays import Array
-from pdmcore.training.regress.compression import strongest_directions
+from pdmcore.training.solvers.compression import strongest_directions
 from recipes.face.ict import Head
 from recipes.face.landmarks import fixed_points
 from recipes.face.photos import Photo

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from pdmcore._base.arrays import Array
-from pdmcore.training.augment.crops import GREY_WEIGHTS
+from pdmcore.training.examples.crops import GREY_WEIGHTS
 from recipes.backgrounds import random_view
 from recipes.face import props, retouching
 from recipes.face.exposure import exposed

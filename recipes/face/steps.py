@@ -6,9 +6,9 @@ import numpy as np
 
 from pdmcore._base.arrays import Array
 from pdmcore.model.parts.features import Descriptors
-from pdmcore.training.parts.descent import Descent
-from pdmcore.training.parts.search import TrainedSearch
-from pdmcore.training.parts.session import Session
+from pdmcore.training.steps.descent import Descent
+from pdmcore.training.search import TrainedSearch
+from pdmcore.training.session import Session
 from recipes.face.landmarks import EYES, INNER_LIPS
 
 

@@ -18,11 +18,11 @@ from pdmcore.model.parts.presence import Presence
 from pdmcore.model.parts.whole import ModelParts
 from pdmcore.training.folds import FINAL
 from pdmcore.training.options import Options
-from pdmcore.training.parts.judge import TrainedJudges, train_judge
-from pdmcore.training.parts.presence import fit_presence
-from pdmcore.training.parts.search import TrainedSearch
-from pdmcore.training.parts.session import Session
-from pdmcore.training.recipes.recipe import Recipe
+from pdmcore.training.confidence.judge import TrainedJudges, train_judge
+from pdmcore.training.confidence.presence import fit_presence
+from pdmcore.training.search import TrainedSearch
+from pdmcore.training.session import Session
+from pdmcore.training.methods.method import Recipe
 from recipes.checkpoints import kept
 from recipes.face.finding import mine, train_hardened_detectors
 from recipes.face.samples import Sample

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from pdmcore._base.files import write_file
-from pdmcore.training.network.sources import Source
+from pdmcore.training.examples.sources import Source
 from recipes.checkpoints import kept
 from recipes.hand.assembly import calibrated, draft
 from recipes.hand.decoys import decoys

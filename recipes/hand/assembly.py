@@ -10,9 +10,9 @@ from pdmcore.model.model import Model
 from pdmcore.model.parts.network import Layer, NetworkDetector, NetworkJudge, NetworkStep
 from pdmcore.model.parts.whole import ModelParts
 from pdmcore.training.network.calibration import Trials, calibrated_judge, run_trials
-from pdmcore.training.network.sources import FILL
-from pdmcore.training.parts.judge import DEFAULT_POINT_TOLERANCE
-from pdmcore.training.parts.orientations import retries
+from pdmcore.training.examples.sources import FILL
+from pdmcore.training.confidence.judge import DEFAULT_POINT_TOLERANCE
+from pdmcore.training.orientations import retries
 from pdmcore.training.states import as_complex, longer_side
 from recipes.hand.decoys import false_fits
 from recipes.hand.examples import SIDE

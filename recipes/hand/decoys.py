@@ -8,8 +8,8 @@ import numpy as np
 from pdmcore._base.arrays import Array
 from pdmcore.model.fit import Fit
 from pdmcore.model.model import Model
-from pdmcore.training.augment.relighting import relight
-from pdmcore.training.network.sources import Source, reduced, trimmed
+from pdmcore.training.examples.lighting import relight
+from pdmcore.training.examples.sources import Source, reduced, trimmed
 from recipes.hand.examples import SIDE, source_of
 
 _ZOOM_RANGE = (1.5, 3)  # of the scenery, so that its small features are large enough to be sought

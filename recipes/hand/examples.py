@@ -8,9 +8,9 @@ import numpy as np
 
 from pdmcore._base.arrays import Array
 from pdmcore.shape.model import ShapeModel
-from pdmcore.training.network.cutouts import OPAQUE, cut_out
-from pdmcore.training.network.examples import ROUND_OBJECT, Batch, ExampleMaker
-from pdmcore.training.network.sources import Source, framed, reduced, trimmed
+from pdmcore.training.examples.masks import OPAQUE, cut_out
+from pdmcore.training.examples.windows import ROUND_OBJECT, Batch, ExampleMaker
+from pdmcore.training.examples.sources import Source, framed, reduced, trimmed
 from pdmcore.training.states import as_complex
 from pdmcore.training.workers import ONE_THREAD
 from recipes.hand.photos import Photo

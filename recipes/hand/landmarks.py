@@ -9,10 +9,10 @@ import numpy as np
 
 from pdmcore.model.parts.network import Layer
 from pdmcore.training.network.architecture import Weights, plan_layers, random_weights
-from pdmcore.training.network.examples import Batch
+from pdmcore.training.examples.windows import Batch
 from pdmcore.training.network.learning import loss
 from pdmcore.training.network.quantising import Quantiser
-from pdmcore.training.network.sources import Source
+from pdmcore.training.examples.sources import Source
 from recipes import checkpoints
 from recipes.hand.descent import Course, descend
 from recipes.hand.examples import HandMaker, decoy_batch, gentler

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from pdmcore._base.arrays import Array
-from pdmcore.training.augment.backgrounds import random_background, random_lines
-from pdmcore.training.augment.crops import Thumbnail
+from pdmcore.training.examples.backgrounds import random_background, random_lines
+from pdmcore.training.examples.crops import Thumbnail
 from pdmcore.training.states import as_complex
 from recipes.backgrounds import random_view, read_panoramas
 from recipes.hand.photos import Photo

@@ -9,9 +9,9 @@ import numpy as np
 from pdmcore import _core
 from pdmcore._base.arrays import Array
 from pdmcore.shape.model import ShapeModel
-from pdmcore.training.augment.crops import GREY_WEIGHTS, HALF_PIXEL
-from pdmcore.training.augment.relighting import relight
-from pdmcore.training.network.sources import FILL, Source
+from pdmcore.training.examples.crops import GREY_WEIGHTS, HALF_PIXEL
+from pdmcore.training.examples.lighting import relight
+from pdmcore.training.examples.sources import FILL, Source
 from pdmcore.training.states import as_pairs
 from recipes.hand.examples import laid_over, source_of
 from recipes.hand.material import Pile

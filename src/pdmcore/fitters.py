@@ -2,22 +2,22 @@
 
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property, update_wrapper
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from pdmcore import _core, ready
 from pdmcore._base.arrays import Array, PathLike
 from pdmcore._base.checks import check_choice
-from pdmcore.errors import DependencyError, FileError, FormatError, InputTypeError, MissingFileError
+from pdmcore.errors import FileError, FormatError, InputTypeError, MissingFileError
 from pdmcore.model.appearance import Appearance
-from pdmcore.model.file import Contents, Exact, encode
+from pdmcore.model.file import Contents
 from pdmcore.model.model import Model
-from pdmcore.training.network.libraries import require_jax
 from pdmcore.training.options import AamOptions, AsmOptions, CascadeOptions, NetworkOptions, Options
 
 if TYPE_CHECKING:
@@ -26,6 +26,16 @@ if TYPE_CHECKING:
 _Fields = ParamSpec("_Fields")
 _Options = TypeVar("_Options", bound=Options)
 _Model = TypeVar("_Model", bound=Model)
+
+
+NETWORK_OPTIONS = ("start", "architecture", "whole_image", "examples")
+"""With no `method`, each of these chooses a Network."""
+
+
+def _record_of(record: Callable[..., _Options], options: Mapping[str, Any]) -> _Options:
+    if unknown := sorted(options.keys() - inspect.signature(record).parameters.keys()):
+        raise InputTypeError(f"train() has no option {unknown[0]!r}")
+    return record(**options)
 
 
 def _with_keywords(
@@ -48,9 +58,7 @@ def _with_keywords(
         ) -> _Model:
             if others:
                 raise InputTypeError("train() takes one Dataset, and its options by name")
-            if unknown := sorted(options.keys() - keywords.keys()):
-                raise InputTypeError(f"train() has no option {unknown[0]!r}")
-            return method(cls, data, record(*others, **options))
+            return method(cls, data, _record_of(record, options))
 
         update_wrapper(train, method)
         signature = inspect.signature(method)
@@ -83,16 +91,22 @@ class Cascade(Model):
             reflect: whether fits also try mirrored poses. By default, if the labels mix both.
             tolerance: a fit is right only if no visible point is further off than this share of
                 the object's longer side (0.15).
-            detector: whether to train the detector that `find` and the tracker use (True).
+            detector: what `find` and the tracker look for objects with: "template" (or True),
+                "network", which takes far longer and copes with any pose and angle, or False.
+            backgrounds: pictures with no object, from which it learns what to reject: a folder, or
+                a list of files or arrays.
+            examples: how many a Network learns from. A detector network gets a quarter as many.
+            checkpoint: a folder in which each network saves its progress, and from which it resumes.
             seed: of every random step (0).
             threads: how many share the work; by default one for each core. The model is the same.
             progress: True shows bars on a terminal. A function is called now and then with the
                 name of the phase and the share of the whole training that is done.
             cancel: a `threading.Event`. Once it is set, training raises `CancelledError`.
         """
-        from pdmcore.training.recipes import assembly, cascade
+        from pdmcore.training import pipeline
+        from pdmcore.training.methods.cascade import CascadeMethod
 
-        return cls(assembly.train(data, cascade.CascadeRecipe(options)))
+        return cls(pipeline.train(data, CascadeMethod(options)))
 
 
 class ASM(Model):
@@ -114,9 +128,10 @@ class ASM(Model):
             levels: of resolution. By default it follows from the objects' size in pixels.
             iterations: the most at each level: one number, or one for each level from the coarsest.
         """
-        from pdmcore.training.recipes import asm, assembly
+        from pdmcore.training import pipeline
+        from pdmcore.training.methods.asm import AsmMethod
 
-        return cls(assembly.train(data, asm.AsmRecipe(options)))
+        return cls(pipeline.train(data, AsmMethod(options)))
 
 
 class AAM(Model):
@@ -139,9 +154,10 @@ class AAM(Model):
                 "appearance" is Cootes's search over the combined parameters.
             refine: how many Gauss-Newton iterations finish the search.
         """
-        from pdmcore.training.recipes import aam, assembly
+        from pdmcore.training import pipeline
+        from pdmcore.training.methods.aam import AamMethod
 
-        return cls(assembly.train(data, aam.AamRecipe(options)))
+        return cls(pipeline.train(data, AamMethod(options)))
 
     @cached_property
     def appearance(self) -> Appearance:
@@ -167,20 +183,23 @@ class Network(Model):
     def train(cls, data: "Dataset", options: NetworkOptions) -> "Network":
         """Trains on five labelled images or more. `Cascade.train` lists the shared options.
 
+        From 3-D labels, it also learns each point's depth.
+
         Args:
             quality: "fast", "balanced" or "accurate": the network's size, and how long it learns.
                 By default that of `start`, or else "balanced".
             start: another Network to begin from, whatever its points: a model, its file, or a
                 ready model's name.
+            architecture: a `pdmcore.Architecture`, in place of the quality's.
             whole_image: whether it looks at the whole picture, and not round the last shape. By
                 default it does if the points move apart before a fixed camera.
         """
-        require_jax()
-        from pdmcore.training.recipes import network
+        from pdmcore.training import pipeline
+        from pdmcore.training.methods.network import NetworkMethod
 
         if isinstance(options.start, str | os.PathLike):
             options = replace(options, start=load(options.start))
-        return cls(network.train(data, options))
+        return cls(pipeline.train(data, NetworkMethod(options)))
 
 
 FITTERS: dict[str, type[Cascade | ASM | AAM | Network]] = {
@@ -194,37 +213,29 @@ FITTERS: dict[str, type[Cascade | ASM | AAM | Network]] = {
 def train(data: "Dataset", *, method: str | None = None, **options: Any) -> Model:
     """Trains the fitter that suits the data. `model.training["choice"]` says which, and why.
 
-    A Cascade is trained first. Only if its held-out fits leave doubt is a Network trained too, and
-    then the better of the two on the same held-out pictures is kept. Without JAX, the Cascade is.
+    A Cascade is trained first. Only if its held-out fits have points far astray is a Network trained
+    too, and then the two are compared on the same held-out pictures. Without JAX, the Cascade is kept.
 
     Args:
         method: "cascade", "network", "asm" or "aam", to choose for yourself.
         options: those of that fitter's `train`; with no method, those of `Cascade.train`.
-            Only a Network has a `start`, so to give one chooses that fitter.
+            What only a Network can use chooses that fitter: 3-D labels, `start`, `architecture`,
+            `whole_image` or `examples`.
     """
-    if method is None and options.get("start") is not None:
+    if method is None and _needs_network(data, options):
         method = "network"
     if method is not None:
         check_choice("method", method, FITTERS)
         return FITTERS[method].train(data, **options)
-    from pdmcore.training.recipes import choice
+    from pdmcore.training import choice
 
-    cascade = Cascade.train(data, **options)
-    if choice.cascade_suffices(cascade.training):
-        return _with_reason(cascade, choice.why_cascade_suffices(cascade.training))
-    try:
-        network = Network.train(data, **options)
-    except DependencyError as error:
-        return _with_reason(cascade, choice.why_no_network(cascade.training, error))
-    network_wins, reason = choice.compare(cascade.training, network.training)
-    return _with_reason(network if network_wins else cascade, reason)
+    given = {name: value for name, value in options.items() if name not in NETWORK_OPTIONS}
+    return load(choice.train(data, _record_of(CascadeOptions, given)))
 
 
-def _with_reason(model: Model, reason: str) -> Model:
-    contents = model._contents
-    about = contents.about | {"training": model.training | {"choice": reason}}
-    tensors = {name: Exact(array) for name, array in contents.group().items()}
-    return type(model)(encode(tensors, model.kind, about))
+def _needs_network(data: "Dataset", options: Mapping[str, object]) -> bool:
+    has_depth = np.shape(getattr(data, "shapes", ()))[-1] == 3
+    return has_depth or any(options.get(name) is not None for name in NETWORK_OPTIONS)
 
 
 def load(source: PathLike | bytes) -> Model:

@@ -9,15 +9,15 @@ import pytest
 import pdmcore
 from pdmcore._base.progress import Monitor
 from pdmcore.training.network import examples
-from pdmcore.training.network.cutouts import cut_out
-from pdmcore.training.network.sources import (
+from pdmcore.training.examples.masks import cut_out
+from pdmcore.training.examples.sources import (
     Source,
     close_ups,
     needs_whole_image,
     rarities,
     read_sources,
 )
-from pdmcore.training.network.splicing import splices
+from pdmcore.training.examples.splicing import splices
 from pdmcore.training.workers import ONE_THREAD
 
 CORNERS = np.array([(60, 40), (150, 50), (120, 130), (50, 100)], float)

@@ -102,7 +102,7 @@ def test_a_detector_that_cannot_work_is_refused(hand, name, value):
 
 def test_as_a_start_it_brings_its_own_widths(hand, hands):
     pytest.importorskip("jax")
-    from pdmcore.training.recipes import network
+    from pdmcore.training.methods import network
 
     layers = network._layers_of(hand)
     assert network._budget_for(NetworkOptions(start=hand), layers).widths == (32, 64, 128)

@@ -47,7 +47,7 @@ def trainings(stand_ins, monkeypatch):
         asked.append(options)
         return options.start_model.to_bytes()
 
-    monkeypatch.setattr("pdmcore.training.recipes.network.train", train)
+    monkeypatch.setattr("pdmcore.training.methods.network.train", train)
     return asked
 
 

@@ -16,8 +16,8 @@ from pdmcore.errors import CancelledError
 from pdmcore.model.file import Contents
 from pdmcore.training.blas import one_blas_thread
 from pdmcore.training.options import CascadeOptions
-from pdmcore.training.recipes.assembly import PHASES
-from pdmcore.training.recipes.cascade import CascadeRecipe
+from pdmcore.training.pipeline import PHASES
+from pdmcore.training.methods.cascade import CascadeMethod
 from support.scenes import box_of
 
 SMALL = (96, 72)
@@ -90,7 +90,7 @@ def test_the_blas_limit_holds_until_the_last_of_two_trainings_ends():
 
 
 def session_of(data, **options):
-    return CascadeRecipe(CascadeOptions(quality="fast", **options)).session(data, Monitor(PHASES))
+    return CascadeMethod(CascadeOptions(quality="fast", **options)).session(data, Monitor(PHASES))
 
 
 def test_each_part_has_its_own_numbers_which_follow_the_seed(five_tiny):

@@ -8,9 +8,9 @@ from pdmcore import synthetic
 from pdmcore._base.progress import Monitor
 from pdmcore.training.folds import FINAL
 from pdmcore.training.options import CascadeOptions
-from pdmcore.training.parts.places import usual_places
-from pdmcore.training.recipes.assembly import PHASES
-from pdmcore.training.recipes.cascade import CascadeRecipe
+from pdmcore.training.detectors.places import usual_places
+from pdmcore.training.pipeline import PHASES
+from pdmcore.training.methods.cascade import CascadeMethod
 from support.scenes import mean_distance
 
 
@@ -46,7 +46,7 @@ def test_a_thin_object_is_found_in_its_usual_place_and_elsewhere(trained, margin
 
 
 def places_of(data):
-    session = CascadeRecipe(CascadeOptions(quality="fast")).session(data, Monitor(PHASES))
+    session = CascadeMethod(CascadeOptions(quality="fast")).session(data, Monitor(PHASES))
     return usual_places(session)[FINAL]
 
 

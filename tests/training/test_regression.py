@@ -8,12 +8,12 @@ import pdmcore
 from pdmcore._core import DESCRIPTOR_SIZE
 from pdmcore.model.parts.features import Descriptors
 from pdmcore.training.folds import FINAL, FOLDS
-from pdmcore.training.regress.classifiers import fit_logistic, fit_svm
-from pdmcore.training.regress.compression import FeatureCompression
-from pdmcore.training.regress.local import DESCRIPTOR_MEAN, LocalRegression, OffsetRegressors
-from pdmcore.training.regress.quantising import quantise
-from pdmcore.training.regress.ridge import FoldedRidge
-from pdmcore.training.regress.stage import Patches, Stage
+from pdmcore.training.solvers.classifiers import fit_logistic, fit_svm
+from pdmcore.training.solvers.compression import FeatureCompression
+from pdmcore.training.solvers.local import DESCRIPTOR_MEAN, LocalRegression, OffsetRegressors
+from pdmcore.training.solvers.quantising import quantise
+from pdmcore.training.solvers.ridge import FoldedRidge
+from pdmcore.training.solvers.stage import Patches, Stage
 from pdmcore.training.states import POSE_TERMS, ShapeBasis, as_complex, as_pairs
 
 

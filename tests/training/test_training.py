@@ -5,7 +5,7 @@ import pytest
 
 import pdmcore
 from pdmcore import synthetic
-from pdmcore.training.augment.examples import Examples
+from pdmcore.training.examples.variants import Examples
 from pdmcore.training.workers import ONE_THREAD
 from support.scenes import mean_distance
 

@@ -1,7 +1,8 @@
 """Showing how far long work has come, and stopping it."""
 
+import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Protocol, TypeAlias, TypeVar, runtime_checkable
+from typing import Protocol, Self, TypeAlias, TypeVar, runtime_checkable
 
 from pdmcore.errors import CancelledError
 
@@ -48,7 +49,14 @@ class Monitor:
         self._callback = progress if callable(progress) else None
         self._shows_bars = bool(progress) and not callable(progress)
         self._cancel = cancel
-        self._share_done = 0.0
+        self._span = (0.0, 1.0)
+        self._shares = [0.0]  # the one that was last reported, by this or by any of its parts
+
+    def part(self, phases: Mapping[str, float], begin: float, end: float) -> Self:
+        """A monitor of other phases, which take the work from the share `begin` to `end`."""
+        part = copy.copy(self)
+        part._phases, part._span = phases, (begin, end)
+        return part
 
     def check(self) -> None:
         """Raises CancelledError if the work has been cancelled."""
@@ -73,5 +81,6 @@ class Monitor:
         position = list(self._phases).index(phase)
         done = sum(costs[:position]) + share_of_phase * costs[position]
         # A phase may be run again, and the share must not go back.
-        self._share_done = max(self._share_done, done / sum(costs))
-        self._callback(phase, self._share_done)
+        begin, end = self._span
+        self._shares[0] = max(self._shares[0], begin + (end - begin) * done / sum(costs))
+        self._callback(phase, self._shares[0])

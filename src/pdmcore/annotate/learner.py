@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from pdmcore._base.arrays import Array
+from pdmcore.annotate.cutouts import Cutout
 from pdmcore.annotate.ordering import look_of, most_instructive
 from pdmcore.annotate.pixels import read_reduced
 from pdmcore.annotate.proposals import Proposer
@@ -21,8 +22,7 @@ from pdmcore.images import read_image
 from pdmcore.model.fit import Fit
 from pdmcore.model.model import Model
 from pdmcore.shape.model_error import estimate_model_error
-from pdmcore.training.draft.cutouts import Cutout
-from pdmcore.training.recipes.draft import Draft, errors_on
+from pdmcore.training.methods.draft import Draft, errors_on
 
 News: TypeAlias = dict[str, Any]
 """Some of "proposer", "held_out", "order", "advice", "trouble" and "finished"."""

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence, Sized
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Sized
+from types import NoneType
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from pdmcore._base.arrays import Array
 from pdmcore.data.contour import Contour
+from pdmcore.data.origins import ORIGINS
 from pdmcore.errors import InputError, InputTypeError
 
 Value = TypeVar("Value")
@@ -63,6 +65,23 @@ def _refuse_unequal_lengths(shapes: object) -> None:
         for index, length in enumerate(lengths):
             if length != lengths[0]:
                 raise InputError(f"shape {index} has {length} points, but shape 0 has {lengths[0]}")
+
+
+def checked_attributes(attributes: Mapping[str, ArrayLike] | None, n: int) -> dict[str, Array]:
+    """Each attribute's values as floats, (n,), with NaN for those that are not known."""
+    check_type("attributes", attributes, (dict, Mapping, NoneType))
+    checked = {}
+    for name, given in (attributes or {}).items():
+        if not isinstance(name, str) or not name:
+            raise InputError(f"an attribute's name must be some text, not {name!r}")
+        problem = f"the attribute {name!r} must be a number for each of the {n} samples, or NaN"
+        try:
+            checked[name] = np.array(given, float)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{problem}: {error}") from error
+        if checked[name].shape != (n,) or np.isinf(checked[name]).any():
+            raise InputError(problem)
+    return checked
 
 
 def checked_visible(visible: ArrayLike | None, shapes: Array) -> Array:
@@ -149,8 +168,8 @@ def checked_marks(missing: float | Iterable[float] | None) -> tuple[float, ...] 
 
 
 def groups_for(groups: Groups, names: list[str]) -> Iterable[Hashable]:
-    """The subject of each sample."""
-    if isinstance(groups, str):
+    """The subject of each sample, or a word that the Dataset itself knows."""
+    if isinstance(groups, str) and groups not in ORIGINS:
         return [_subject(groups, name) for name in names]
     if callable(groups):
         return [groups(name) for name in names]

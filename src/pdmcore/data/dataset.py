@@ -1,7 +1,7 @@
 """A set of labelled samples."""
 
 import os
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from pathlib import Path
 from types import NoneType
 from typing import Any, get_args
@@ -11,11 +11,13 @@ from numpy.typing import ArrayLike
 
 from pdmcore._base.arrays import Array, PathLike
 from pdmcore._base.checks import check_choice, check_count
+from pdmcore._base.warnings import warn
 from pdmcore.data import arguments, loading, pictures, saving
 from pdmcore.data.arguments import Groups, one_each
 from pdmcore.data.axes import SizeRule
 from pdmcore.data.contour import Contour
 from pdmcore.data.label_set import LabelSet
+from pdmcore.data.origins import ORIGINS, origins
 from pdmcore.data.pictures import Picture
 from pdmcore.errors import InputError, MissingFileError
 from pdmcore.io.records import Chain, ReadOptions, Sample, Scheme
@@ -33,10 +35,13 @@ class Dataset:
         images: an array, PIL image or path for each sample, or None for shapes alone. Pictures
             from a generator are kept in a temporary file, not in memory.
         shapes: (n, points, 2 or 3); (x, y) in pixels, y down, from 0. NaN is a missing point.
+            With images, a third coordinate is depth: in pixels, and larger further from the camera.
         visible: (n, points); False for a point that is placed but covered, and for a missing one.
         contours: which points form curves.
         mirror: the order of the points after a left-right flip of the image.
-        groups: the subject of each sample. Splits keep a group together.
+        groups: the subject of each sample, or "folder" or "video" for where its image came from.
+            Splits keep a group together.
+        attributes: by name, a number for each sample, which a model then learns; NaN if unknown.
         names: of the samples; by default those of their image files, or their numbers.
         point_names: of the points.
         scales: for each sample, the length of one unit of `shapes`; None or NaN if unknown.
@@ -60,6 +65,7 @@ class Dataset:
         contours: Iterable[Contour] | None = None,
         mirror: Iterable[int] | None = None,
         groups: Iterable[Hashable] | None = None,
+        attributes: Mapping[str, ArrayLike] | None = None,
         names: Iterable[str] | None = None,
         point_names: Iterable[str] | None = None,
         scales: Iterable[float | None] | None = None,
@@ -84,7 +90,10 @@ class Dataset:
         self.names = [str(name) for name in one_each("names", names, n) or stems]
         self.contours = arguments.checked_contours(contours, n_points)
         self.mirror = arguments.checked_mirror(mirror, n_points)
+        if isinstance(groups, str) and groups in ORIGINS:
+            groups = origins(groups, self.image_paths, self.image_names)
         self.groups = one_each("groups", groups, n)
+        self.attributes = arguments.checked_attributes(attributes, n)
         labels = one_each("point_names", point_names, n_points, of="points")
         self.point_names = [str(label) for label in labels] if labels else None
         self.scales = arguments.checked_scales(scales, n)
@@ -120,8 +129,9 @@ class Dataset:
 
         Args:
             contours, mirror: in place of those that the files give.
-            groups: one for each sample; or a function of a sample's name; or a regular expression
-                whose match in the name (its first group, if it has one) is the subject.
+            groups: one for each sample; or "folder" or "video", for where its image came from; or a
+                function of its name; or a regular expression whose match in the name (its first
+                group, if it has one) is the subject.
             format: the format's name, where the suffix or the folder leaves it open.
             images: the folder of the images, if they are not where the labels say or beside them.
             curves: append the points of TPS curves to the landmarks, each curve as a contour.
@@ -182,6 +192,8 @@ class Dataset:
         Every file is written, or none. The set's `sources`, its images and the files in `protect`
         are never replaced. Other labels of the same images are replaced only with `force`.
         """
+        if self.attributes:
+            warn(f"no label file holds attributes, so these are not saved: {list(self.attributes)}")
         return saving.save(
             self._as_labels(), path, format=format, images=images, protect=protect, force=force
         )
@@ -246,6 +258,10 @@ class Dataset:
         """The (width, height) of a sample's image. A file is not decoded for this."""
         return pictures.size_of(self._picture(index))
 
+    def picture_key(self, index: int) -> Hashable:
+        """What only the samples of one image share: its file, or its place in memory."""
+        return self.image_paths[index] or id(self._picture(index))
+
     def _picture(self, index: int) -> Picture:
         picture = self._images[index]
         if picture is None:
@@ -267,7 +283,7 @@ class Dataset:
     def replace(self, **changes: Any) -> "Dataset":
         """A copy with other values for some of the constructor's arguments."""
         values = {name: getattr(self, name) for name in (*_FOR_EACH_SAMPLE, *_FOR_THE_SET)}
-        values |= {"images": self._images, "shapes": self.shapes}
+        values |= {"images": self._images, "shapes": self.shapes, "attributes": self.attributes}
         values["visible"] = ~self._covered() if self._covered().any() else None
         for name in changes.keys() - values.keys():
             raise InputError(f"a Dataset has no '{name}': choose from {', '.join(sorted(values))}")
@@ -282,14 +298,21 @@ class Dataset:
             chosen = np.arange(len(self))[key].tolist()
         except (IndexError, TypeError) as error:
             raise InputError(f"cannot take these from {len(self)} samples: {error}") from error
-        parts = {
+        parts: dict[str, Any] = {
             name: [values[at] for at in chosen]
             for name in _FOR_EACH_SAMPLE
             if (values := getattr(self, name)) is not None
         }
         images = [self._images[at] for at in chosen]
         visible = ~self._covered()[chosen]
+        parts["attributes"] = {name: own[chosen] for name, own in self.attributes.items()}
         return self.replace(images=images, shapes=self.shapes[chosen], visible=visible, **parts)
+
+    def without_depth(self) -> "Dataset":
+        """The same with only x and y, as the shapes lie in their images."""
+        if self.shapes.shape[2] == 2:
+            return self
+        return self.replace(shapes=self.shapes[..., :2], curves=None)
 
     def scaled_shapes(self) -> Array:
         """The shapes times their scales, (n, points, dims). Raises if units would be mixed."""

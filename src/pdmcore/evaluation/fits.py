@@ -1,12 +1,15 @@
 """Some fits to labelled samples, and their errors."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from pdmcore._base.arrays import Array
 from pdmcore.evaluation.statistics import Statistics, plain
+from pdmcore.shape.matching import FOUND_WITHIN, object_sizes
+from pdmcore.shape.variance import variance_share
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -19,6 +22,7 @@ class Fits:
     Attributes:
         samples: (fits,), each fit's index in the Dataset; `names` are those samples' names.
         points: (fits, points, 2), what the fitter found.
+        labels: (fits, points, 2), the true points; NaN where missing.
         distances: (fits, points), from the labels, in `unit`; NaN where a label is missing.
         unit: "px", or "%" of the distance between two points.
         fails_above: a fit with a larger error has failed.
@@ -29,6 +33,7 @@ class Fits:
     samples: Array
     names: list[str]
     points: Array
+    labels: Array
     distances: Array
     unit: str
     fails_above: float
@@ -80,6 +85,17 @@ class Fits:
         """The area under the cumulative error curve up to `fails_above`; 1 is perfect."""
         return float(np.maximum(1 - self.errors / self.fails_above, 0).mean())
 
+    @cached_property
+    def variance_share(self) -> float | None:
+        """The share of the labels' shape variance that the fits have, if it can be measured.
+
+        Below 1, the fits are drawn towards the mean shape. A fit that lost its object is left out.
+        """
+        offsets = np.nan_to_num(self.points, nan=np.inf) - self.labels
+        distances = np.nanmean(np.linalg.norm(offsets, axis=2), axis=1)
+        on_object = distances < FOUND_WITHIN * object_sizes(self.labels)
+        return variance_share(self.points[on_object], self.labels[on_object])
+
     def cumulative_curve(self) -> tuple[Array, Array]:
         """Rising errors, and the share of the fits that are within each."""
         errors = np.sort(self.errors[np.isfinite(self.errors)])
@@ -104,6 +120,7 @@ class Fits:
             "fails_above": self.fails_above,
             "failure_rate": self.failure_rate,
             "auc": self.auc,
+            "variance_share": self.variance_share,
             "point_errors": [plain(error) for error in self.point_errors],
             "cumulative_curve": {"errors": errors.tolist(), "shares": shares.tolist()},
             "errors": [

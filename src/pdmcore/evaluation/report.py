@@ -114,6 +114,8 @@ class Report(Fits):
         ]
         if empty := int(np.isinf(self.errors).sum()):
             details.append(f"{counted(empty, 'fit')} gave no points: failed, and not in the table.")
+        if (share := self.variance_share) is not None:
+            details.append(f"The fits from boxes have {share:.0%} of the labels' shape variance.")
         if self.blame:
             details.append(
                 f"Model error {self.model_error:.2f}, fitting error {self.fitting_error:.2f}. "

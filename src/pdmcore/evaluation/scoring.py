@@ -100,6 +100,7 @@ class Scorer:
             "samples": samples,
             "names": [self._data.names[sample] for sample in samples],
             "points": points,
+            "labels": labels,
             "distances": distances,
             "unit": self._unit,
             "fails_above": self._fails_above,

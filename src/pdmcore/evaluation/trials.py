@@ -73,7 +73,7 @@ def evaluate(
     """
     if isinstance(fitter, type) or not (isinstance(fitter, FitsFromBox) or callable(fitter)):
         raise InputTypeError("evaluate takes a trained model or a function of (image, box)")
-    _check_labels(data)
+    data = _in_two_dimensions(data)
     shape_model = shape_model_of(fitter, data.shapes.shape[1], shape_model)
     whole_shapes = completed(data.shapes, shape_model)
     boxes_of = _boxes_by_sample(data, whole_shapes, boxes, starts, seed)
@@ -122,7 +122,7 @@ def cross_validate(
     train = method.train if isinstance(method, Trainable) else method
     if not callable(train) or (isinstance(method, FitsFromBox) and not isinstance(method, type)):
         raise InputTypeError("cross_validate takes a method such as pdmcore.ASM, not a model")
-    _check_labels(data)
+    data = _in_two_dimensions(data)
     if groups is not None:
         data = data.replace(groups=groups)
     whole_shapes = completed(data.shapes)
@@ -149,11 +149,12 @@ def cross_validate(
     return report
 
 
-def _check_labels(data: Dataset) -> None:
+def _in_two_dimensions(data: Dataset) -> Dataset:
     if not isinstance(data, Dataset):
         raise InputTypeError(f"expected a pdmcore.Dataset, not {type(data).__name__}")
-    if Samples.of(data).shapes.shape[2] != 2:
-        raise InputError("fitting takes 2-D shapes on images, and these are 3-D")
+    if Samples.of(data).shapes.shape[2] == 3 and not data.has_images:
+        raise InputError("fitting takes shapes on images, and these are 3-D with no images")
+    return data.without_depth()
 
 
 def _boxes_by_sample(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from pdmcore import _core
 from pdmcore._base.arrays import Array, Box
@@ -11,23 +12,33 @@ from pdmcore.shape.pose import Pose
 _STATUSES = ("ok", "lost", "deadline")
 
 # The core packs a fit into one array, in this order: the status, the confidence, five numbers for
-# the pose, the points, their uncertainty, their visibility, the parameters, and the history.
+# the pose, the points, their uncertainty, their visibility, the parameters, the depth, the
+# attributes, and the history.
 _STATUS = 0
 _CONFIDENCE = 1
 _POSE = slice(2, _core.FIT_HEAD)
 _POINTS_START = _core.FIT_HEAD
 
 
+class FitLayout(NamedTuple):
+    """What a model's fits hold."""
+
+    n_points: int
+    n_modes: int
+    has_depth: bool = False
+    attribute_names: tuple[str, ...] = ()
+
+
 class Fit:
     """Where a model's landmarks lie in an image, and how far to trust them."""
 
-    __slots__ = ("_n_modes", "_n_points", "_values")
+    __slots__ = ("_layout", "_n_points", "_values")
 
-    def __init__(self, values: Array, n_points: int, n_modes: int) -> None:
+    def __init__(self, values: Array, layout: FitLayout) -> None:
         # Each field is cut from the core's array only when it is asked for.
         self._values = values
-        self._n_points = n_points
-        self._n_modes = n_modes
+        self._layout = layout
+        self._n_points = layout.n_points
 
     @property
     def points(self) -> Array:
@@ -46,8 +57,21 @@ class Fit:
 
     @property
     def parameters(self) -> Array:
-        """(modes,): the shape model's parameters."""
-        return self._values[self._parameters_start : self._history_start]
+        """(modes,): the shape model's parameters. The points may lie a little off its instance."""
+        return self._values[self._parameters_start : self._depth_start]
+
+    @property
+    def depth(self) -> Array | None:
+        """(points,): in pixels behind their mean. None unless a Network learned it from 3-D labels."""
+        if not self._layout.has_depth:
+            return None
+        return self._values[self._depth_start : self._attributes_start]
+
+    @property
+    def attributes(self) -> dict[str, float]:
+        """The value of each attribute that the model learned. For labels of 0 and 1, a chance."""
+        values = self._values[self._attributes_start : self._history_start]
+        return dict(zip(self._layout.attribute_names, values.tolist(), strict=True))
 
     @property
     def pose(self) -> Pose:
@@ -88,8 +112,16 @@ class Fit:
         return self._visibility_start + self._n_points
 
     @property
+    def _depth_start(self) -> int:
+        return self._parameters_start + self._layout.n_modes
+
+    @property
+    def _attributes_start(self) -> int:
+        return self._depth_start + (self._n_points if self._layout.has_depth else 0)
+
+    @property
     def _history_start(self) -> int:
-        return self._parameters_start + self._n_modes
+        return self._attributes_start + len(self._layout.attribute_names)
 
     def __repr__(self) -> str:
         return f"<Fit: {self._n_points} points, {self.status}, confidence {self.confidence:.2f}>"

@@ -32,7 +32,7 @@ from pdmcore.model.arguments import (
     detected_boxes,
 )
 from pdmcore.model.file import Contents
-from pdmcore.model.fit import Finds, Fit
+from pdmcore.model.fit import Finds, Fit, FitLayout
 from pdmcore.shape.model import ShapeModel
 
 # Each worker gets about this many batches: enough to even out, few enough to cost nothing.
@@ -48,8 +48,9 @@ class Model:
     Get one from `Cascade.train`, `ASM.train`, `AAM.train` or `pdmcore.load`.
 
     Attributes:
-        kind: "cascade", "asm" or "aam".
+        kind: "cascade", "network", "asm" or "aam".
         n_points: the number of landmarks.
+        has_depth, attribute_names: whether its fits have a `depth`, and their `attributes`.
         contours, mirror, point_names: as in the Dataset that it was trained on.
         training: facts about its training, the held-out error in pixels among them.
     """
@@ -69,7 +70,12 @@ class Model:
             self.training: dict[str, Any] = about["training"]
         except (LookupError, TypeError, ValueError, RecursionError) as error:
             raise FormatError(f"the model file's description is damaged: {error!r}") from error
-        self._n_modes, self.n_points, _ = self._contents.group("shape")["modes"].shape
+        n_modes, self.n_points, _ = self._contents.group("shape")["modes"].shape
+        self.has_depth = self._core.has_depth()
+        self.attribute_names = tuple(
+            name.decode(errors="replace") for name in self._core.attributes()
+        )
+        self._layout = FitLayout(self.n_points, n_modes, self.has_depth, self.attribute_names)
 
     @cached_property
     def shape_model(self) -> ShapeModel:
@@ -127,7 +133,7 @@ class Model:
         pins = () if pinned is None else as_pins(pinned, self.n_points)
         # Keywords would take the binding a microsecond.
         values = self._core.fit(pixels, rgb, sides, points, pins, deadline, angle, rotate, history)
-        return Fit(values, self.n_points, self._n_modes)
+        return Fit(values, self._layout)
 
     def find(
         self,
@@ -168,7 +174,7 @@ class Model:
                 f"there are more than {limit} objects, and only the best {limit} are given: "
                 f"set max_objects=, up to {_core.MAX_OBJECTS}"
             )
-        return Finds((Fit(values, self.n_points, self._n_modes) for values in found), truncated)
+        return Finds((Fit(values, self._layout) for values in found), truncated)
 
     def fit_many(
         self,
@@ -215,7 +221,7 @@ class Model:
         if key != "box" or options or not ready:
             return [self.fit(image, **{key: place}, **options) for image, place in pairs]
         packed = self._core.fit_boxes(frames, [as_box(box) for _, box in pairs])
-        return [Fit(values, self.n_points, self._n_modes) for values in packed]
+        return [Fit(values, self._layout) for values in packed]
 
     def to_bytes(self) -> bytes:
         """The contents of the model's file."""
@@ -231,7 +237,7 @@ class Model:
         return type(self), (self._file,)
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {self.n_points} points, {self._n_modes} modes>"
+        return f"<{type(self).__name__}: {self.n_points} points, {self._layout.n_modes} modes>"
 
 
 _FIT_OPTIONS = set(inspect.signature(Model.fit).parameters) - {"self", "image", "box", "start"}

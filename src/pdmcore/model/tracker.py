@@ -201,11 +201,9 @@ class Tracker:
 
     def _unpack(self, packed: list[tuple[int, Array]]) -> list[Track]:
         # The smoothed points follow the fit in the core's array.
-        n_points = self.model.n_points
-        n_modes = self.model._n_modes
-        split = -2 * n_points
+        split = -2 * self.model.n_points
         return [
-            Track(id, Fit(values[:split], n_points, n_modes), values[split:])
+            Track(id, Fit(values[:split], self.model._layout), values[split:])
             for id, values in packed
         ]
 

@@ -14,7 +14,7 @@ from pdmcore.data.dataset import Dataset
 from pdmcore.data.fingerprints import fingerprints_of
 from pdmcore.data.likeness import Likeness, Links, link_samples
 from pdmcore.data.signatures import Signature, signatures_of
-from pdmcore.shape.folds import deal_folds, group_numbers
+from pdmcore.shape.folds import deal_folds, group_numbers, members_of
 
 # A scene cannot be held out whole if it has more than this share of the samples, or if it is most
 # of them and leaves fewer than any fitter needs.
@@ -41,17 +41,30 @@ class SceneFolds:
         one_scene: whether most samples are of one scene, so that a held-out error describes that
             scene alone.
         signatures: of the samples.
+        copies: (n,), a number that the samples of a picture and of its nearest copies share.
     """
 
     of_sample: Array
     scenes: Array
     one_scene: bool
     signatures: Sequence[Signature]
+    copies: Array
 
     @property
     def count(self) -> int:
         """The number of folds: fewer than were asked for if there are fewer groups or scenes."""
         return int(self.of_sample.max()) + 1
+
+    def stretches(self, subjects: Array, folds: int) -> Array:
+        """Other folds (n,), which each hold stretches of every subject's pictures, in time."""
+        members = members_of(subjects)
+        order = np.concatenate(
+            [own[_in_time([self.signatures[at] for at in own.tolist()])] for own in members]
+        )
+        units = group_numbers(self.copies[order].tolist(), len(order))
+        runs = np.empty(len(order), int)
+        runs[order] = _runs(units, folds * max(RUNS_A_FOLD, len(members)))
+        return np.asarray(np.unique(runs, return_inverse=True)[1] % folds)
 
     def record(self) -> dict[str, int | bool | str]:
         """The entries for `model.training`."""
@@ -70,7 +83,7 @@ def scene_folds(
     groups: Sequence[Hashable] | None = None,
     signatures: Sequence[Signature] | None = None,
 ) -> SceneFolds:
-    """Deals two samples or more into at most `folds` folds.
+    """Deals the samples into at most `folds` folds.
 
     The objects of one picture and its copies share a fold. So do the samples of a group, if there
     are two groups or more, and otherwise those of a scene. A scene that is most of the set is cut
@@ -90,8 +103,11 @@ def scene_folds(
     else:
         units = _cut_dominant(scenes, pictures, links, signatures, folds)
         units = _in_runs(units, RUNS_A_FOLD * folds)
+    run_length = max(2, len(data) / (RUNS_A_FOLD * folds))
+    copies = _joined(pictures, links.at_least(Likeness.COPY), largest=run_length)
     return SceneFolds(
-        of_sample=deal_folds(units, folds, seed),
+        of_sample=deal_folds(units, folds, seed) if len(data) > 1 else np.zeros(1, int),
+        copies=copies if copies.any() else np.arange(len(data)),
         scenes=scenes,
         one_scene=_has_dominant(scenes),
         signatures=signatures,
@@ -181,7 +197,7 @@ def _cut_dominant(
 def _in_time(frames: Sequence[Signature]) -> Array:
     """The frames' own order, or one by likeness if they seem to have been shuffled."""
     given = np.arange(len(frames))
-    if len(frames) > MOST_SORTED:
+    if not 2 < len(frames) <= MOST_SORTED:
         return given
     pictures = np.array([frame.picture for frame in frames])
     tree = linkage(pictures, "average", optimal_ordering=len(frames) <= MOST_SORTED_BEST)

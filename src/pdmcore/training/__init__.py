@@ -1,5 +1,4 @@
 """Training: Python builds the tensors, sampling images through the same C++ code that fits.
 
-Imports run one way: `recipes`, then `parts`, then `augment` and `regress`, then the modules here.
-docs/training.md tells the whole course.
+`pipeline.py` is the course of every training. docs/training.md describes it, and these folders.
 """

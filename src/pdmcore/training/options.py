@@ -4,23 +4,26 @@
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Real
 
 import numpy as np
 
-from pdmcore._base.arrays import PathLike
+from pdmcore._base.arrays import ImageLike, PathLike
 from pdmcore._base.checks import as_number, check_choice, check_count
 from pdmcore._base.progress import CancelFlag, ProgressCallback
 from pdmcore.errors import InputError, InputTypeError
 from pdmcore.model.model import Model
 from pdmcore.shape.model import RESTRICTIONS
+from pdmcore.training.network.architecture import Architecture
 
 QUALITIES = ("fast", "balanced", "accurate")
 DESCRIPTORS = ("auto", "profile", "patch", "both")
 TEXTURES = ("auto", "grey", "colour", "gradient")
 SEARCHES = ("learned", "appearance")
+DETECTORS = ("template", "network")
+_LEAST_EXAMPLES = 256
 _MOST_THREADS = 1024
 
 
@@ -35,7 +38,10 @@ class Options:
     sigmas: float = 3.0
     reflect: bool | None = None
     tolerance: float | None = None
-    detector: bool = True
+    detector: bool | str = True
+    backgrounds: PathLike | Iterable[ImageLike] | None = None
+    examples: int | None = None
+    checkpoint: PathLike | None = None
     seed: int = 0
     threads: int | None = None
     progress: bool | ProgressCallback = False
@@ -52,7 +58,11 @@ class Options:
             _check_switch("reflect", self.reflect)
         if self.tolerance is not None:
             _check_share("tolerance", self.tolerance)
-        _check_switch("detector", self.detector)
+        if isinstance(self.detector, str):
+            check_choice("detector", self.detector, DETECTORS)
+        else:
+            _check_switch("detector", self.detector)
+        self._check_sources()
         check_count("seed", self.seed, 0, 2**63 - 1)
         if self.threads is not None:
             check_count("threads", self.threads, 1, _MOST_THREADS)
@@ -60,6 +70,26 @@ class Options:
             _check_switch("progress", self.progress)
         if self.cancel is not None and not isinstance(self.cancel, CancelFlag):
             raise InputTypeError(f"cancel must be a threading.Event, not {self.cancel!r}")
+
+    @property
+    def has_network(self) -> bool:
+        """Whether any part is a network."""
+        return self.detector == "network"
+
+    def _check_sources(self) -> None:
+        backgrounds = self.backgrounds
+        if not isinstance(backgrounds, str | os.PathLike | None):
+            is_picture = isinstance(backgrounds, np.ndarray) and backgrounds.dtype.kind not in "UO"
+            if not isinstance(backgrounds, Iterable) or (is_picture and np.ndim(backgrounds) < 4):
+                raise InputTypeError("backgrounds must be a folder, or a list of files or pictures")
+            # Two fitters may read them, and a generator would serve only the first.
+            object.__setattr__(self, "backgrounds", list(backgrounds))
+        if not isinstance(self.checkpoint, str | os.PathLike | None):
+            raise InputTypeError(f"checkpoint must be a folder's path, not {self.checkpoint!r}")
+        if self.examples is not None:
+            check_count("examples", self.examples, _LEAST_EXAMPLES)
+            if not self.has_network:
+                raise InputError("examples= is for a Network, or for detector='network'")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,11 +162,12 @@ class AamOptions(Options):
 class NetworkOptions(Options):
     """What `Network.train` takes."""
 
-    # The shape model already weighs each point by its doubt. Limits near 3 would bend new poses
+    # The shape model already weighs each point by its variance. Limits near 3 would bend new poses
     # away from points that the network is sure of.
     sigmas: float = 30.0
     quality: str | None = None
     start: Model | PathLike | None = None
+    architecture: Architecture | None = None
     whole_image: bool | None = None
 
     def __post_init__(self) -> None:
@@ -147,6 +178,16 @@ class NetworkOptions(Options):
             _check_network(self.start)
         if self.whole_image is not None:
             _check_switch("whole_image", self.whole_image)
+        if not isinstance(self.architecture, Architecture | None):
+            raise InputTypeError(
+                f"architecture must be a pdmcore.Architecture, not {self.architecture!r}"
+            )
+        if self.whole_image and self.detector == "network":
+            raise InputError("a Network that looks at the whole image has no use for a detector")
+
+    @property
+    def has_network(self) -> bool:
+        return True
 
     @property
     def start_model(self) -> Model | None:

@@ -13,7 +13,7 @@ from pdmcore import _core
 from pdmcore._base.arrays import Array
 from pdmcore._base.boxes import bounding_boxes
 from pdmcore.model.file import encode
-from pdmcore.model.parts.base import Detector, Judge, Part
+from pdmcore.model.parts.base import Detector, Part
 from pdmcore.model.parts.features import Descriptors, Features, Profiles, Texture
 from pdmcore.shape.model import ShapeModel
 
@@ -70,7 +70,6 @@ class _SampledParts(Part):
     features: Features | None
     texture: Texture | None
     profiles: Profiles | None
-    judge: Judge | None
     detector: Detector | None
 
 
@@ -100,7 +99,6 @@ class ShapeBasis:
         features: Descriptors | Texture | None = None,
         texture: Texture | None = None,
         profiles: Profiles | None = None,
-        judge: Judge | None = None,
         detector: Detector | None = None,
     ) -> _core.Sampler:
         """The core's sampler for these parts."""
@@ -109,7 +107,6 @@ class ShapeBasis:
             features=None if features is None else Features.of(features),
             texture=texture,
             profiles=profiles,
-            judge=judge,
             detector=detector,
         )
         return _core.Sampler(encode(parts.tensors()))

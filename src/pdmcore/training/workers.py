@@ -32,7 +32,7 @@ class Workers:
 
     def __init__(self, monitor: Monitor, threads: int | None = None) -> None:
         self.monitor = monitor
-        self._threads = threads or min(os.cpu_count() or 1, _MOST_THREADS)
+        self.threads = threads or min(os.cpu_count() or 1, _MOST_THREADS)
 
     def map(
         self, function: Callable[[Item], Value], items: Sequence[Item], phase: str | None = None
@@ -43,9 +43,9 @@ class Workers:
             self.monitor.check()
             return function(item)
 
-        if self._threads == 1:
+        if self.threads == 1:
             return self._gather([partial(checked, item) for item in items], phase)
-        pool = ThreadPoolExecutor(self._threads, thread_name_prefix="pdmcore-training")
+        pool = ThreadPoolExecutor(self.threads, thread_name_prefix="pdmcore-training")
         try:
             return self._gather([pool.submit(checked, item).result for item in items], phase)
         finally:

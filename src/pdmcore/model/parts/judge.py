@@ -15,20 +15,6 @@ _EXPERT_OUTPUTS = 4  # `Experts` lists them
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class LinearJudge(Judge):
-    """Format version 1's: two logistic regressions, and a linear model of each point's error."""
-
-    kind = "linear"
-
-    joint: Array  # (all descriptors' values,) int8: one expert on the whole object
-    joint_line: Array  # its gain and bias
-    weights: Array  # (2, cues) the log odds of being on the object, and then of being right
-    usual_errors: Array  # (points,) in model units
-    error_weights: Array  # (point cues + 1,)
-    experts: Experts
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
 class PointwiseJudge(Judge):
     """A small network on each point's cues, and a logistic regression on its pooled outputs."""
 
@@ -46,13 +32,13 @@ class PointwiseJudge(Judge):
     blind_error: float  # the uncertainty of a fit about which nothing is known
 
     @classmethod
-    def always_sure(cls, experts: Experts, neighbours: Array) -> Self:
+    def always_sure(cls, experts: Experts, neighbours: Array, step_cues: int) -> Self:
         """A judge that gathers cues but accepts every fit, so that none tries a second start."""
         is_constant = np.array(_core.POOLED_CUES) == "constant"
         return cls(
             experts=experts,
             neighbours=neighbours,
-            unit_weights=np.zeros((1, len(_core.POINT_CUES))),
+            unit_weights=np.zeros((1, len(_core.POINT_CUES) + 2 * step_cues)),
             unit_biases=np.zeros((1, len(neighbours))),
             output_weights=np.zeros((3, 1)),
             output_biases=np.zeros(3),
@@ -63,11 +49,12 @@ class PointwiseJudge(Judge):
         )
 
     @classmethod
-    def blind(cls, n_points: int, scale: float) -> Self:
+    def blind(cls, n_points: int, scale: float, step_cues: int) -> Self:
         """The same without trained experts, for fits of which only the points are wanted."""
         weights = np.zeros((n_points, _EXPERT_OUTPUTS, _core.DESCRIPTOR_SIZE), np.int8)
         zeros = np.zeros(weights.shape[:2])
         experts = Experts(
             scale=scale, points=np.arange(n_points), weights=weights, gains=zeros, biases=zeros
         )
-        return cls.always_sure(experts, np.zeros((n_points, 2, _core.JUDGE_NEIGHBOURS), int))
+        neighbours = np.zeros((n_points, 2, _core.JUDGE_NEIGHBOURS), int)
+        return cls.always_sure(experts, neighbours, step_cues)

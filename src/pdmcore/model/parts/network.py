@@ -1,40 +1,57 @@
-"""The parts of a Network: its one step, its judge, and the detectors that go with it."""
+"""The parts of a Network: its operations, its one step, and the detectors that go with it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
+from itertools import count
+from typing import TypeAlias
 
-import numpy as np
-
-from pdmcore import _core
 from pdmcore._base.arrays import Array
-from pdmcore.model.parts.base import Detector, Judge, Part, Step
-
-_CERTAIN_LOG_ODDS = 30
+from pdmcore.model.parts.base import Detector, Part, Step
+from pdmcore.model.parts.steps import PatchMatchers
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Layer(Part):
+class Convolution(Part):
     """A convolution of bytes. Each output is (inputs · weights) × scale + offset."""
 
+    kind = "convolution"
+
+    input: str
+    output: str
+    is_head: int  # 1 if the output stays in floating point; otherwise it ends in a ReLU
     window: int
     stride: int
     weights: Array  # (channels, window, window, input channels) int8
     scales: Array  # (channels,)
     offsets: Array  # (channels,)
-    joins: int | None = None  # the earlier layer to whose output this one's is added
 
-    @classmethod
-    def of(cls, tensors: Mapping[str, Array]) -> Self:
-        """The layer that a file holds under these names."""
-        return cls(
-            window=int(tensors["window"]),
-            stride=int(tensors["stride"]),
-            weights=tensors["weights"],
-            scales=tensors["scales"],
-            offsets=tensors["offsets"],
-            joins=int(tensors["joins"]) if "joins" in tensors else None,
-        )
+
+@dataclass(frozen=True, kw_only=True)
+class Sum(Part):
+    """The sum of two maps. The addend is first enlarged to the input's size."""
+
+    kind = "sum"
+
+    input: str
+    addend: str
+    output: str
+
+
+Operation: TypeAlias = Convolution | Sum
+
+
+def operations_in(tensors: Mapping[str, Array]) -> tuple[Operation, ...]:
+    """The list "operations" of a network that a file holds under these names."""
+    operations: list[Operation] = []
+    for index in count():
+        prefix = f"operations.{index}."
+        if f"{prefix}convolution.output" in tensors:
+            operations.append(Convolution.read(tensors, f"{prefix}convolution."))
+        elif f"{prefix}sum.output" in tensors:
+            operations.append(Sum.read(tensors, f"{prefix}sum."))
+        else:
+            break
+    return tuple(operations)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -46,29 +63,15 @@ class NetworkStep(Step):
     side: int  # of the crop, in samples
     planes: int  # 1 for grey, 3 for colour
     whole_image: int  # 1 if the crop is the whole image, and 0 if it lies round the shape
-    close_up: float | None  # how much a second look at each point of a whole image is enlarged
+    close_up: float | None  # how much a second pass on each point of a whole image is enlarged
     fill: float | None  # the shape's share of a crop that lies round it
-    iterations: int  # the most looks; it looks again only if the crop would move
-    trust: float  # how much a visible point's evidence counts against the shape model
-    layers: tuple[Layer, ...]
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class NetworkJudge(Judge):
-    """Two logistic regressions on how sharp the heat maps are and how much is in view."""
-
-    kind = "network"
-
-    weights: Array  # (2, cues) the log odds of being on the object, and then of being right
-    error_gain: float  # a point's expected error is gain × doubt ^ power
-    error_power: float
-
-    @classmethod
-    def always_sure(cls) -> Self:
-        """A judge that accepts every fit, and gives each point's doubt as its uncertainty."""
-        weights = np.zeros((2, len(_core.NETWORK_CUES)))
-        weights[:, _core.NETWORK_CUES.index("constant")] = _CERTAIN_LOG_ODDS
-        return cls(weights=weights, error_gain=1.0, error_power=1.0)
+    iterations: int  # the most forward passes; it runs again only if the crop would move
+    trust: float = 1.0  # how much a visible point's evidence counts against the shape model
+    least_variance: float = 0.01  # that of the sharpest heat map's point, in squared cells
+    slack: float = 0.0  # the variance of a point about the shape model, in squared model units
+    refinements: tuple[PatchMatchers, ...] = ()  # local experts, from coarse to fine
+    attribute_count: int | None = None  # of a network that has a head for attributes
+    operations: tuple[Operation, ...]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -92,4 +95,4 @@ class NetworkDetector(Detector):
     object_cells: float  # how many cells an object of the size being sought spans
     size_step: float  # the ratio between the sizes that are sought
     least_share: float  # the default smallest object, as a share of the image's shorter side
-    layers: tuple[Layer, ...]
+    operations: tuple[Operation, ...]

@@ -12,5 +12,5 @@ class Presence(Part):
 
     weights: Array  # (all descriptors' values,) int8
     gain: float
-    cue_weights: Array  # (2,) on the experts' mean match, and on how unlikely the shape is
+    cue_weights: Array  # on the experts' mean match, how unlikely the shape is, and the steps' cues
     bias: float

@@ -22,7 +22,7 @@ class RegressionStep(Step):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class PatchMatchers(Experts):
-    """Experts whose offsets an ASM takes as measurements."""
+    """Experts whose offsets are taken as measurements."""
 
     precisions: Array  # (descriptors, 3) the xx, xy and yy of each measurement's precision
 
@@ -92,3 +92,13 @@ class PriorStep(Step):
     turn_deviation: float  # of a fit's angle, for an object that lies as expected; in radians
     turn_pull: float  # the share of such a turn that is taken back
     shape_pull: Array  # (modes, modes) from the parameters to what is taken off them
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class RefinementStep(Step):
+    """Moves each point towards its expert's measurement, and so off the shape model."""
+
+    kind = "refinement"
+
+    patches: PatchMatchers
+    slack: float  # the variance of a point about the shape model, in squared model units

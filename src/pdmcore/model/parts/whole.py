@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from pdmcore._base.arrays import Array
+from pdmcore.model.parts.attributes import Attribute
 from pdmcore.model.parts.base import Detector, Judge, Part, Step
 from pdmcore.model.parts.presence import Presence
 from pdmcore.shape.model import ShapeModel
@@ -35,8 +36,8 @@ class ModelParts(Part):
     orientations: Array  # (poses, 5) how fits from a box begin
     retries: Array  # (poses, 5) further starts for a doubtful fit, relative to the first
     judge: Judge
-    both_rows: int | None = None  # 1 to read the image as format version 1 did
     presence: Presence | None = None
+    attributes: tuple[Attribute, ...] = ()
     appearance: AppearancePart | None = None
     detector: Detector | None = None
     places: Array | None = (

@@ -1,1 +1,1 @@
-"""Training a heat-map network. Only this folder imports JAX."""
+"""Convolutional networks: their graphs, and gradient descent on their weights."""

@@ -1,145 +1,158 @@
-"""The network's layers, and running them in floating point.
+"""A network as a graph of operations, and the graphs that training offers."""
 
-It is a small U-Net: down from a quarter of the crop's resolution to a sixteenth, then up again,
-adding the earlier maps. The last layer gives each point a heat map, and a map of whether the point
-is in view.
-"""
-
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
-import jax
-import jax.numpy as jnp
-import numpy as np
+from pdmcore._base.checks import check_count
+from pdmcore.errors import InputError, InputTypeError
+from pdmcore.model.parts.network import Convolution, Operation, Sum
 
-from pdmcore import _core
-from pdmcore._base.arrays import Array
+IMAGE = "image"
+"""The name of the map that the first operation reads."""
 
-CELL = 4
-"""The side of a heat map's cell, in samples of the crop."""
+IMAGE_CHANNELS = 3
 
-INPUT_CHANNELS = 3
-_VARIANCE_FLOOR = 1e-5  # of batch normalisation
-_HEAD_DEVIATION = 0.05  # of the last layer's first weights, so that heat maps start nearly flat
+LANES = 8
+"""The core computes channels in groups of this many."""
+
+_CELL = 4  # the side of a heat map's cell, in samples of the crop
+_MOST_WIDTH = 256  # channels; the core's limit
+_MOST_SIDE = 256  # likewise
+_MOST_LEVELS = 5
+_MOST_BLOCKS = 8  # at each level
 
 
 @dataclass(frozen=True, kw_only=True)
-class LayerPlan:
-    """A convolution. Its output may be enlarged and added to that of the layer that it `joins`."""
+class Layer:
+    """A convolution that has yet to be learned. Unless it is a head, it ends in a ReLU."""
 
+    input: str
+    output: str
     channels: int
     window: int = 3
     stride: int = 1
-    joins: int | None = None
+    is_head: bool = False
 
 
-class Weights(NamedTuple):
-    """One layer: its convolution, times `gain`, plus `bias`."""
-
-    kernel: jax.Array  # (window, window, inputs, channels)
-    gain: jax.Array
-    bias: jax.Array
+Graph: TypeAlias = tuple[Layer | Sum, ...]
 
 
-Normaliser: TypeAlias = Callable[[int, jax.Array], jax.Array]
-"""Is given a hidden layer's index and the result of its convolution."""
+@dataclass(frozen=True, kw_only=True)
+class Architecture:
+    """A Network's size. It is a U-Net: down through its levels, then up again, adding their maps.
+
+    Args:
+        widths: the channels of each level, in multiples of 8. The first level has a quarter of the
+            crop's resolution, and each further one has half of the last's.
+        blocks: the residual blocks of each level. A level with none has one plain convolution.
+            By default only the last level has one.
+        side: of the crop, in samples. The heat maps have a quarter of that.
+    """
+
+    widths: Sequence[int] = (24, 32, 48)
+    blocks: Sequence[int] | None = None
+    side: int = 64
+
+    def __post_init__(self) -> None:
+        for name in ("widths", "blocks"):
+            if not isinstance(getattr(self, name), Sequence | None):
+                raise InputTypeError(f"{name} must be a list, with a number for each level")
+        levels = check_count("the number of widths", len(self.widths), 1, _MOST_LEVELS)
+        for width in self.widths:
+            if check_count("a width", width, LANES, _MOST_WIDTH) % LANES:
+                raise InputError(f"a width must be a multiple of {LANES}, not {width}")
+        if self.blocks is not None and len(self.blocks) != levels:
+            raise InputError(f"there are {len(self.blocks)} counts of blocks for {levels} widths")
+        for count in self.blocks or ():
+            check_count("a count of blocks", count, 0, _MOST_BLOCKS)
+        multiple = _CELL * 2**levels  # so that the coarsest map has an even side
+        if check_count("side", self.side, multiple, _MOST_SIDE) % multiple:
+            raise InputError(f"with {levels} levels, side must be a multiple of {multiple}")
+
+    def trunk(self) -> Graph:
+        """The operations that come before the heads."""
+        blocks = self.blocks or [0] * (len(self.widths) - 1) + [1]
+        graph = GraphBuilder()
+        skips = []
+        for level, (width, count) in enumerate(zip(self.widths, blocks, strict=True)):
+            if level == 0:
+                graph.convolve(width, window=_CELL + 2, stride=_CELL)
+            else:
+                graph.convolve(width, stride=2)
+            if count == 0:
+                graph.convolve(width)
+            for _ in range(count):
+                before = graph.latest
+                graph.convolve(width)
+                graph.convolve(width)
+                graph.add_to(before)
+            skips.append((graph.latest, width))
+        for skip, width in reversed(skips[:-1]):
+            graph.convolve(width, window=1)
+            graph.add_to(skip)
+            graph.convolve(width)
+        return graph.operations
 
 
-def plan_layers(widths: tuple[int, int, int], n_points: int) -> list[LayerPlan]:
-    """`widths` are the channels at a quarter, an eighth and a sixteenth of the resolution."""
-    fine, middle, coarse = widths
-    return [
-        LayerPlan(channels=fine, window=6, stride=CELL),
-        LayerPlan(channels=fine),
-        LayerPlan(channels=middle, stride=2),
-        LayerPlan(channels=middle),
-        LayerPlan(channels=coarse, stride=2),
-        LayerPlan(channels=coarse),
-        LayerPlan(channels=coarse, joins=4),
-        LayerPlan(channels=middle, window=1, joins=3),
-        LayerPlan(channels=middle),
-        LayerPlan(channels=fine, window=1, joins=1),
-        LayerPlan(channels=fine),
-        LayerPlan(channels=2 * n_points, window=1),
-    ]
+class GraphBuilder:
+    """Appends operations, of which each reads what the last one wrote."""
 
+    def __init__(self) -> None:
+        self.operations: Graph = ()
+        self.latest = IMAGE
 
-N_LAYERS = len(plan_layers((1, 1, 1), 1))
-
-
-def widths_of(channels: Sequence[int]) -> tuple[int, int, int]:
-    """The `widths` of a network whose layers have these channels."""
-    return channels[0], channels[2], channels[4]
-
-
-def random_weights(plans: Sequence[LayerPlan], rng: np.random.Generator) -> list[Weights]:
-    """Weights to start from."""
-    layers = []
-    inputs = INPUT_CHANNELS
-    for plan in plans:
-        fan_in = plan.window**2 * inputs
-        deviation = _HEAD_DEVIATION if plan is plans[-1] else fan_in**-0.5
-        kernel = rng.normal(0, deviation, (plan.window, plan.window, inputs, plan.channels))
-        layers.append(as_weights(kernel, np.ones(plan.channels), np.zeros(plan.channels)))
-        inputs = plan.channels
-    return layers
-
-
-def as_weights(kernel: Array, gain: Array, bias: Array) -> Weights:
-    """A layer's weights, from NumPy's arrays."""
-    return Weights(
-        *(jnp.asarray(np.asarray(values, np.float32)) for values in (kernel, gain, bias))
-    )
-
-
-def as_input(crops: Array | jax.Array) -> jax.Array:
-    """The core's crops (n, side, side, 4) of bytes, in standard deviations from their mean."""
-    levels = jnp.asarray(crops[..., :INPUT_CHANNELS], jnp.float32)
-    return (levels - _core.CROP_MEAN) / _core.CROP_DEVIATION
-
-
-def hidden_maps(
-    plans: Sequence[LayerPlan], layers: Sequence[Weights], crops: jax.Array, normalise: Normaliser
-) -> list[jax.Array]:
-    """What each layer but the last leaves for the next."""
-    maps: list[jax.Array] = []
-    latest = as_input(crops)
-    for index, (plan, layer) in enumerate(zip(plans[:-1], layers, strict=False)):
-        padding = (plan.window - plan.stride + 1) // 2
-        convolved = jax.lax.conv_general_dilated(
-            latest,
-            layer.kernel,
-            window_strides=(plan.stride, plan.stride),
-            padding=[(padding, padding)] * 2,
-            dimension_numbers=("NHWC", "HWIO", "NHWC"),
+    def convolve(self, channels: int, *, window: int = 3, stride: int = 1) -> None:
+        """Appends a hidden convolution."""
+        name = f"layer {len(self.operations)}"
+        self._append(
+            Layer(input=self.latest, output=name, channels=channels, window=window, stride=stride)
         )
-        latest = jax.nn.relu(normalise(index, convolved) * layer.gain + layer.bias)
-        if plan.joins is not None:
-            latest = _add_enlarged(latest, maps[plan.joins])
-        maps.append(latest)
-    return maps
+
+    def add_to(self, earlier: str) -> None:
+        """Appends the sum of an earlier map and the latest, which is enlarged to its size."""
+        self._append(Sum(input=earlier, addend=self.latest, output=f"sum {len(self.operations)}"))
+
+    def _append(self, operation: Layer | Sum) -> None:
+        self.operations += (operation,)
+        self.latest = operation.output
 
 
-def _add_enlarged(small: jax.Array, large: jax.Array) -> jax.Array:
-    count, side, _, channels = small.shape
-    factor = large.shape[1] // side
-    blocks = large.reshape(count, side, factor, side, factor, channels)
-    return (blocks + small[:, :, None, :, None]).reshape(large.shape)
+def head(name: str, source: str, channels: int) -> Layer:
+    """A linear function of each cell of the map `source`."""
+    return Layer(input=source, output=name, channels=channels, window=1, is_head=True)
 
 
-def batch_moments(convolved: jax.Array) -> tuple[jax.Array, jax.Array]:
-    """Each channel's mean and standard deviation over a batch."""
-    axes = (0, 1, 2)
-    return convolved.mean(axes), jnp.sqrt(convolved.var(axes) + _VARIANCE_FLOOR)
+def layers_of(graph: Graph) -> list[Layer]:
+    """The operations that have weights."""
+    return [operation for operation in graph if isinstance(operation, Layer)]
 
 
-def batch_normalise(_: int, convolved: jax.Array) -> jax.Array:
-    """The normaliser of training (Ioffe and Szegedy, 2015)."""
-    mean, deviation = batch_moments(convolved)
-    return (convolved - mean) * (1 / deviation)
+def map_sizes(graph: Graph) -> dict[str, tuple[int, int]]:
+    """For each map, the samples of the image to one of its cells, and its channels."""
+    sizes = {IMAGE: (1, IMAGE_CHANNELS)}
+    for operation in graph:
+        cell, channels = sizes[operation.input]
+        if isinstance(operation, Layer):
+            cell, channels = cell * operation.stride, operation.channels
+        sizes[operation.output] = cell, channels
+    return sizes
 
 
-def head_output(head: Weights, features: jax.Array) -> jax.Array:
-    """The last layer, on features (..., channels)."""
-    return features @ head.kernel[0, 0] * head.gain + head.bias
+def trunk_of(stored: Sequence[Operation]) -> Graph:
+    """The graph of a stored network, without its heads."""
+    trunk: list[Layer | Sum] = []
+    for one in stored:
+        if isinstance(one, Sum):
+            trunk.append(one)
+        elif isinstance(one, Convolution) and not one.is_head:
+            trunk.append(
+                Layer(
+                    input=one.input,
+                    output=one.output,
+                    channels=len(one.scales),
+                    window=one.window,
+                    stride=one.stride,
+                )
+            )
+    return tuple(trunk)

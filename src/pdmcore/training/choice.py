@@ -1,0 +1,92 @@
+"""Choosing between the Cascade and the Network, from how each does on held-out pictures."""
+
+from dataclasses import fields
+
+import numpy as np
+
+from pdmcore._base.arrays import Array
+from pdmcore._base.progress import Monitor
+from pdmcore.data.dataset import Dataset
+from pdmcore.errors import DependencyError
+from pdmcore.training import pipeline
+from pdmcore.training.blas import one_blas_thread
+from pdmcore.training.held_out import relative_distances
+from pdmcore.training.methods.cascade import CascadeMethod
+from pdmcore.training.methods.network import NetworkMethod
+from pdmcore.training.options import CascadeOptions, NetworkOptions
+from pdmcore.training.pipeline import Assembly
+
+_CASCADE_SHARE = 0.2  # of the progress, if a Network follows
+
+# A Network mends points that have gone astray, and places the others no better than a Cascade.
+# This is about the error that it leaves on a hard point, as a share of the object's size.
+_NETWORK_ERROR = 0.05
+# So a Network is tried if what lies beyond that is this share of the Cascade's error.
+_LEAST_ASTRAY_SHARE = 0.15
+_MISSED_ERROR = 0.25  # of the object's size: the most that a point counts for, found or not
+
+
+def train(data: Dataset, options: CascadeOptions) -> bytes:
+    """The contents of the file of whichever fitter suits the data."""
+    cascade_method = CascadeMethod(options)
+    monitor = Monitor(cascade_method.phases, options.progress, options.cancel)
+    with one_blas_thread:
+        pipeline.check(data, monitor)
+        first = monitor.part(cascade_method.phases, 0, _CASCADE_SHARE)
+        cascade = pipeline.assemble(cascade_method, cascade_method.session(data, first))
+        kept, reason = _chosen(data, cascade, monitor)
+        file = pipeline.finish(kept, {"choice": reason})
+    monitor.finish()
+    return file
+
+
+def _chosen(data: Dataset, cascade: Assembly, monitor: Monitor) -> tuple[Assembly, str]:
+    errors = _point_errors(cascade)
+    astray = 1 - np.nanmean(np.minimum(errors, _NETWORK_ERROR)) / np.nanmean(errors)
+    standing = f"points far astray make up {astray:.0%} of its held-out error"
+    if not astray >= _LEAST_ASTRAY_SHARE:
+        return cascade, f"The Cascade suffices: {standing}."
+
+    method = NetworkMethod(_for_network(cascade.session.options))
+    try:
+        session = method.session(data, monitor.part(method.phases, _CASCADE_SHARE, 1))
+        network = pipeline.assemble(method, session)
+    except DependencyError as error:
+        return cascade, f"The Cascade left doubt: {standing}. It was kept, because {error}."
+    pairs = _paired_errors(cascade, network)
+    gains = pairs[1] - pairs[0]
+    # The Network that is kept has learned for twice as long as the one that was measured. So the
+    # Cascade must be the better by more than chance would explain.
+    is_cascade_better = gains.mean() > gains.std() / np.sqrt(max(1, len(gains) - 1))
+    cascade_error, network_error = pairs.mean(axis=1)
+    return cascade if is_cascade_better else network, (
+        f"The Cascade left doubt: {standing}. On the same held-out pictures it was "
+        f"{cascade_error:.1%} of the object's size off and a Network {network_error:.1%}, so the "
+        f"{'Cascade' if is_cascade_better else 'Network'} was kept."
+    )
+
+
+def _point_errors(assembly: Assembly) -> Array:
+    """(fits, points) as shares of the size: with no box, or from boxes if there is no detector."""
+    report = assembly.report
+    return np.minimum(relative_distances(assembly.session, report.finds or report), _MISSED_ERROR)
+
+
+def _paired_errors(*assemblies: Assembly) -> Array:
+    """(assemblies, samples): each one's error on the samples that all have been tested on."""
+    samples = [(one.report.finds or one.report).samples for one in assemblies]
+    shared = np.intersect1d(*samples)
+    return np.array(
+        [
+            [np.nanmean(errors[own == sample]) for sample in shared]
+            for errors, own in zip(map(_point_errors, assemblies), samples, strict=True)
+        ]
+    )
+
+
+def _for_network(options: object) -> NetworkOptions:
+    """The options that the caller has changed, and the Network's own defaults for the rest."""
+    values = {field.name: getattr(options, field.name) for field in fields(CascadeOptions)}
+    if values["sigmas"] == CascadeOptions.sigmas:
+        del values["sigmas"]
+    return NetworkOptions(**values)

@@ -1,0 +1,1 @@
+"""Learning what a fit says beside its points: confidence, presence and attributes."""

@@ -1,0 +1,158 @@
+"""Pictures of the object whose truth is known, easy and hard, with starts for fits.
+
+The constants were chosen on splits of the trials' training images.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum, auto
+
+import numpy as np
+
+from pdmcore._base.arrays import Array
+from pdmcore.training.examples.augmentation import Augmentation, augment
+from pdmcore.training.examples.content import DisplacePart, Occlude
+from pdmcore.training.examples.lighting import RELIGHT
+from pdmcore.training.examples.starts import box_starts
+from pdmcore.training.examples.variants import Rendering
+from pdmcore.training.search import TrainedSearch
+from pdmcore.training.session import Session
+from pdmcore.training.states import as_complex, longer_side, transformed
+
+
+class SceneKind(IntEnum):
+    PLAIN = auto()  # an object, fitted from a careless box
+    OCCLUDED = auto()  # by one or two large things
+    SPOTTED = auto()  # by several small ones
+    DISPLACED = auto()  # one part has moved further than the shape model expects
+    ASTRAY = auto()  # the start is far out
+    SEARCHED = auto()  # an object and its surroundings, fitted from the detector's candidates
+    MIRRORED = auto()  # the same for its mirror image, which the model is not meant to find
+    EMPTY = auto()  # no object
+
+
+_PIXELS_PER_SAMPLE = 1.4
+_LARGEST_WIDTH = 240  # pixels across the object
+_SMALL_SHARE = 0.4  # of the objects, which are drawn smaller than the steps would like
+_SMALLEST_ZOOM = 0.37
+_MARGIN = 0.5  # as a share of the object's size
+
+_ASTRAY_LOG_SCALE = 0.25  # a deviation
+_ASTRAY_ROTATION = 0.5  # a deviation, in radians
+_ASTRAY_SHIFT = 0.22  # a deviation, as a share of the object's size
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scene:
+    """One picture. The masks are (points,)."""
+
+    rendering: Rendering
+    starts: Array  # (fits, points) in the picture
+    labelled: Array
+    visible: Array
+
+    @property
+    def size(self) -> float:
+        """The object's longer side, in pixels."""
+        return float(longer_side(self.rendering.points))
+
+    def errors(self, fitted: Array) -> Array:
+        """Of points (fits, points), as shares of the size; NaN where there is no label."""
+        return np.where(self.labelled, abs(fitted - self.rendering.points) / self.size, np.nan)
+
+
+class Scenes:
+    """Scenes of the kinds that are fitted from starts, which `draw` makes when they are wanted.
+
+    Args:
+        counts: of each kind.
+        chosen: gives each scene its example.
+        each: the starts of a scene.
+
+    Attributes:
+        kinds, folds, tested: each scene's kind and fold, and whether that model has not seen it.
+    """
+
+    def __init__(
+        self,
+        session: Session,
+        search: TrainedSearch,
+        counts: Mapping[SceneKind, int],
+        chosen: Array,
+        *,
+        each: int,
+        rng: np.random.Generator,
+    ) -> None:
+        self._session = session
+        self._search = search
+        self._chosen = chosen
+        self.kinds = np.repeat(list(counts), list(counts.values()))
+        self.folds = session.example_folds[chosen]
+        self.tested = session.folds.tested[session.examples.sample[chosen]]
+        self._starts = self._draw_starts(each, rng)
+        # The more a point moves in the training shapes, the likelier it is to be displaced.
+        basis = session.basis
+        variances = basis.deviations**2 @ abs(basis.modes) ** 2 + np.finfo(float).tiny
+        self._augmentations: dict[SceneKind, Sequence[Augmentation]] = {
+            SceneKind.OCCLUDED: [Occlude(radius_range=(0.08, 0.35), most=2)],
+            SceneKind.SPOTTED: [Occlude(radius_range=(0.03, 0.09), most=6)],
+            SceneKind.DISPLACED: [DisplacePart(variances / variances.sum())],
+        }
+
+    def __len__(self) -> int:
+        return len(self.kinds)
+
+    def draw(self, number: int, rng: np.random.Generator) -> Scene:
+        """One of them."""
+        session, index = self._session, self._chosen[number]
+        own = self._augmentations.get(self.kinds[number], ())
+        rendering = drawn(session, self._search, index, rng, augmentations=own)
+        labelled, visible = session.examples.masks(index)
+        return Scene(
+            rendering=rendering,
+            starts=session.basis.points(rendering.place(self._starts[number])),
+            labelled=labelled,
+            visible=visible & (rendering.cover <= 0),
+        )
+
+    def _draw_starts(self, each: int, rng: np.random.Generator) -> Array:
+        """(scenes, fits, terms) in the model's frame."""
+        session, basis, turned = self._session, self._session.basis, self._search.turned_starts
+        rows = np.repeat(self._chosen, each)
+        points, rotations = session.examples.points[rows], session.rotations[rows]
+        starts = box_starts(basis, points, rotations, rng, turned=turned)
+        astray = np.flatnonzero(np.repeat(self.kinds == SceneKind.ASTRAY, each))
+        log_scale = rng.normal(0, _ASTRAY_LOG_SCALE, len(astray))
+        rotation = rng.normal(0, _ASTRAY_ROTATION if turned else 0, len(astray))
+        shift = as_complex(rng.normal(0, _ASTRAY_SHIFT * basis.extent, (len(astray), 2)))
+        starts[astray] = transformed(starts[astray], np.exp(log_scale + 1j * rotation), shift)
+        return starts.reshape(len(self._chosen), each, -1)
+
+
+def drawn(
+    session: Session,
+    search: TrainedSearch,
+    index: int,
+    rng: np.random.Generator,
+    *,
+    margin: float = _MARGIN,
+    augmentations: Sequence[Augmentation] = (),
+) -> Rendering:
+    """An example at about the size that a search would like, augmented and then relit."""
+    scale = min(_PIXELS_PER_SAMPLE * search.finest_scale, _LARGEST_WIDTH / session.basis.extent)
+    if rng.random() < _SMALL_SHARE:
+        scale *= _SMALLEST_ZOOM ** rng.random()
+    rendering = session.examples.draw(index, scale=scale, margin=margin, colour=search.reads_colour)
+    augment(rendering, (*augmentations, *RELIGHT), rng)
+    return rendering
+
+
+def mostly_tested(session: Session, count: int, rng: np.random.Generator) -> Array:
+    """Examples in a random order, of which half or more are new to their fold models.
+
+    A network has seen the others. The one that is kept has seen every photo, so what it will meet
+    lies between the two.
+    """
+    examples, half = session.examples, count // 2
+    picks = [examples.pick(half, rng, session.folds.tested), examples.pick(count - half, rng)]
+    return rng.permutation(np.concatenate(picks))

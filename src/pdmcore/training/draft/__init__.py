@@ -1,1 +1,0 @@
-"""The parts of the draft model, which `recipes/draft.py` puts together."""

@@ -1,0 +1,1 @@
+"""What training learns from: the labelled pictures, and their augmentations."""

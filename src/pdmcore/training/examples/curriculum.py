@@ -1,0 +1,118 @@
+"""What a Network is shown in each part of its training.
+
+The constants were chosen on clips of hands.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from pdmcore._base.arrays import Array
+from pdmcore.training.examples.augmentation import Augmentation, Sometimes
+from pdmcore.training.examples.content import Occlude, SwapBackground
+from pdmcore.training.examples.lighting import RELIGHT, blur_by_motion, remove_colour
+from pdmcore.training.examples.masks import cut_out
+from pdmcore.training.examples.sources import CLOSE_UP, Source, close_ups, read_sources, reduced
+from pdmcore.training.examples.splicing import splices
+from pdmcore.training.examples.windows import Jitter, WindowSampler
+from pdmcore.training.network.batches import Curriculum
+from pdmcore.training.session import Session
+
+_BACKGROUNDS = 200
+_SPLICES_TRIED = 1500  # about a quarter succeed for a hand that bends
+_SPLICED_SHARE = 0.4  # of the examples
+_CLOSE_UP_SHARE = 0.5
+# Splices, nudges and new backgrounds stop a picture being learned by heart, but cost precision.
+# So their strength grows with how often each picture is shown.
+_SHOWINGS = (400, 1200, 4800)
+_STRENGTHS = (0, 0.5, 1)
+# The last examples keep this share of that strength.
+_FINISHING_STRENGTH = 0.5
+
+
+def window_curriculum(session: Session, *, n_examples: int, side: int) -> Curriculum:
+    """For a network that looks round the object, through crops of this `side`."""
+    strength = float(np.interp(n_examples / len(session.data), _SHOWINGS, _STRENGTHS))
+    sources = _read(session, side, whole_image=False)
+    derived = []
+    if strength > 0:
+        sources = cut_out(sources, session.workers)
+        rng = session.generator("splices")
+        derived = splices(sources, session.basis.model, tries=_SPLICES_TRIED, rng=rng)
+    backgrounds = session.examples.backgrounds.pool(_BACKGROUNDS, session.generator("backgrounds"))
+
+    def sampler(strength: float) -> WindowSampler:
+        # A splice is never shown more often than the average picture is.
+        most_share = len(derived) / (len(derived) + len(sources))
+        return _sampler(
+            session,
+            sources,
+            backgrounds,
+            side,
+            Jitter(
+                shift=0.05, zoom=0.12, degrees=15, stretch=0.06, warp=0.05, nudge=0.03 * strength
+            ),
+            Sometimes(0.5 * strength, SwapBackground(backgrounds)),
+            Sometimes(0.3, Occlude(radius_range=(0.055, 0.18))),
+            Sometimes(0.05, blur_by_motion),
+            Sometimes(0.24 * strength, remove_colour),
+        ).with_derived(derived, min(strength * _SPLICED_SHARE, most_share))
+
+    return _in_turn(session, sampler(strength), sampler(_FINISHING_STRENGTH * strength))
+
+
+def whole_image_curriculum(session: Session, *, side: int) -> Curriculum:
+    """For a network that looks at the whole image, and then at each point in close-up."""
+    detailed = _read(session, CLOSE_UP * side, whole_image=True)
+    sampler = _sampler(
+        session,
+        [reduced(source, side) for source in detailed],
+        session.examples.backgrounds.pool(_BACKGROUNDS, session.generator("backgrounds")),
+        side,
+        Jitter(shift=0.05, zoom=0.12, degrees=4, stretch=0.04, warp=0.025, nudge=0),
+        Sometimes(0.3, Occlude(radius_range=(0.03, 0.1))),
+        Sometimes(0.1, remove_colour),
+    )
+    sampler = replace(sampler, grows=False).with_derived(close_ups(detailed), _CLOSE_UP_SHARE)
+    return _in_turn(session, sampler, sampler)
+
+
+def _read(session: Session, side: float, *, whole_image: bool) -> list[Source]:
+    return read_sources(
+        session.data,
+        session.basis.model,
+        side=side,
+        whole_image=whole_image,
+        workers=session.workers,
+        depths=session.depths,
+    )
+
+
+def _sampler(
+    session: Session,
+    sources: Sequence[Source],
+    backgrounds: Sequence[Array],
+    side: int,
+    jitter: Jitter,
+    *augmentations: Augmentation,
+) -> WindowSampler:
+    return WindowSampler(
+        sources=sources,
+        backgrounds=backgrounds,
+        jitter=jitter,
+        augmentations=(*augmentations, *RELIGHT),
+        mirror=session.data.mirror,
+        reflect=session.basis.model.reflect,
+        grows=True,
+        side=side,
+        planes=3 if session.examples.colour else 1,
+    )
+
+
+def _in_turn(session: Session, usual: WindowSampler, finishing: WindowSampler) -> Curriculum:
+    return Curriculum(
+        without_held_out=usual.without(session.folds.set_aside).draw,
+        everything=usual.draw,
+        finishing=finishing.draw,
+    )

@@ -1,0 +1,164 @@
+"""The Cascade: supervised descent on descriptors, at resolutions that follow the error.
+
+The constants were chosen on splits of the trials' training images.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pdmcore._base.progress import Monitor
+from pdmcore.data.dataset import Dataset
+from pdmcore.model.parts.features import Descriptors
+from pdmcore.training.methods.method import Method
+from pdmcore.training.options import CascadeOptions
+from pdmcore.training.search import TrainedSearch
+from pdmcore.training.session import Session
+from pdmcore.training.shape_models import MOST_MODES
+from pdmcore.training.steps.descent import LEAST_GROWTH, Descent
+from pdmcore.training.steps.experts import TrainedExperts, experts_at
+from pdmcore.training.steps.prior import with_prior
+from pdmcore.training.steps.refinement import with_refinement
+from pdmcore.training.steps.validation import Validation
+
+
+@dataclass(frozen=True, kw_only=True)
+class CascadeBudget:
+    """What a quality may spend."""
+
+    stages: int  # each at its own resolution
+    repeats: int  # further stages at the last resolution, which share its cells
+    width_range: tuple[float, float]  # the coarsest and finest, in samples across the object
+    samples_per_error: float  # a stage's resolution puts the median error at this many samples
+    least_gap: float  # between descriptors, in samples
+    most_descriptors: int  # in a stage
+    most_modes: int
+    most_rank: int  # of an update
+    most_inputs: int  # to the ridge regression, whose cost is their square
+    example_range: tuple[int, int]
+    least_starts: int  # in all
+    least_starts_per_example: int
+
+
+_BUDGETS = {
+    "fast": CascadeBudget(
+        stages=3,
+        repeats=1,
+        width_range=(22, 96),
+        samples_per_error=2.0,
+        least_gap=5,
+        most_descriptors=28,
+        most_modes=36,
+        most_rank=16,
+        most_inputs=900,
+        example_range=(400, 3000),
+        least_starts=4000,
+        least_starts_per_example=4,
+    ),
+    "balanced": CascadeBudget(
+        stages=3,
+        repeats=2,
+        width_range=(24, 200),
+        samples_per_error=3.3,
+        least_gap=4.5,
+        most_descriptors=80,
+        most_modes=56,
+        most_rank=28,
+        most_inputs=1700,
+        example_range=(640, 4000),
+        least_starts=6400,
+        least_starts_per_example=6,
+    ),
+    "accurate": CascadeBudget(
+        stages=6,
+        repeats=3,
+        width_range=(32, 300),
+        samples_per_error=2.8,
+        least_gap=2.5,
+        most_descriptors=128,
+        most_modes=MOST_MODES,
+        most_rank=64,
+        most_inputs=2400,
+        example_range=(1500, 8000),
+        least_starts=15000,
+        least_starts_per_example=5,
+    ),
+}
+_EXAMPLES_PER_PHOTO = 5
+_EXTRA_STAGE_BELOW = 150  # photos; so few make for timid updates, which need another stage
+_FIRST_RANK = 8  # the first stage finds little more than the pose; each may have twice the last's
+# Samples per error rise from this, as a first stage must also reach starts far worse than usual.
+_FIRST_SAMPLES_PER_ERROR = 2.0
+# A repeat stage keeps the previous resolution, unless the error calls for this many times more.
+# The last stage always keeps it.
+_LEAST_REFINEMENT = 1.6
+_TRACKING_STAGES = 2  # the last ones, which suffice while an object moves as foreseen
+
+
+@dataclass
+class CascadeMethod(Method):
+    options: CascadeOptions
+
+    @property
+    def budget(self) -> CascadeBudget:
+        return _BUDGETS[self.options.quality]
+
+    def session(self, data: Dataset, monitor: Monitor) -> Session:
+        return Session(
+            data,
+            self.options,
+            monitor,
+            n_examples=int(np.clip(_EXAMPLES_PER_PHOTO * len(data), *self.budget.example_range)),
+            colour=False,
+            most_modes=self.budget.most_modes,
+        )
+
+    def search(self, session: Session) -> tuple[TrainedSearch, TrainedExperts]:
+        search = self._stages(session)
+        validation = Validation(session, search)
+        search = with_prior(session, validation.iterated(search, step=-1), validation)
+        experts = experts_at(session, search.finest_scale)
+        if session.may_leave_model:
+            search = with_refinement(search, experts, validation)
+        return search, experts
+
+    def _stages(self, session: Session) -> TrainedSearch:
+        budget = self.budget
+        descent = self._descent(session)
+        extra = 1 if len(session.data) < _EXTRA_STAGE_BELOW else 0
+        n_stages = budget.stages + budget.repeats + extra
+        scale = 0.0
+        for stage in session.monitor.each("training", range(n_stages)):
+            coarsest, finest = budget.width_range
+            widths = (coarsest * LEAST_GROWTH**stage, finest)
+            wanted = descent.next_scale(self._samples_per_error(stage), widths)
+            is_repeat = stage >= budget.stages
+            is_last = stage == n_stages - 1
+            if not is_repeat or (not is_last and wanted > _LEAST_REFINEMENT * scale):
+                scale = wanted
+            points = session.basis.spread_points(budget.least_gap / scale, budget.most_descriptors)
+            descent.add_stage(
+                Descriptors(scale=scale, points=points),
+                most_rank=min(budget.most_rank, _FIRST_RANK * 2**stage),
+                most_inputs=session.for_dataset_size(budget.most_inputs),
+            )
+            print("  stage", stage, scale * session.basis.extent, descent.median_error())
+        return TrainedSearch(
+            kind="cascade",
+            steps=descent.finish(),
+            tracking_step=n_stages - _TRACKING_STAGES,
+            finest_scale=scale,
+            facts={"quality": self.options.quality},
+        )
+
+    def _descent(self, session: Session) -> Descent:
+        budget, rng = self.budget, session.generator("steps")
+        n_starts = budget.least_starts_per_example * len(session.examples)
+        return Descent(
+            session, n_starts=session.for_effort(max(n_starts, budget.least_starts)), rng=rng
+        )
+
+    def _samples_per_error(self, stage: int) -> float:
+        stages = (0, self.budget.stages - 1)
+        values = (_FIRST_SAMPLES_PER_ERROR, self.budget.samples_per_error)
+        return float(np.interp(stage, stages, values))

@@ -1,0 +1,95 @@
+"""The one loop by which every network learns."""
+
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from pdmcore.model.parts.network import Operation
+from pdmcore.training.network.architecture import Graph
+from pdmcore.training.network.batches import Curriculum, Draw
+from pdmcore.training.network.checkpoint import Checkpoint
+from pdmcore.training.network.plan import ROUND, Plan
+from pdmcore.training.network.process import RemoteDescent
+from pdmcore.training.session import Session
+
+_QUANTISING_EXAMPLES = 192  # enough to know each channel's mean and range
+_FINISHING_SHARE = 0.35  # of the rounds
+
+
+@dataclass(frozen=True)
+class TrainedNetwork:
+    """The network that has not seen the held-out pictures, and the one that has seen all."""
+
+    held_out: tuple[Operation, ...]
+    final: tuple[Operation, ...]
+
+
+class Learner:
+    """One network's training. Use it in a `with` block, while JAX loads in the background.
+
+    Args:
+        name: of its checkpoint, and of its random numbers.
+    """
+
+    def __init__(self, session: Session, name: str, graph: Graph, examples: int) -> None:
+        seed = int(session.generator(name).integers(2**31))
+        self._plan = Plan(graph=graph, examples=examples, seed=seed)
+        self._monitor = session.monitor
+        self._checkpoint = self._saved = None
+        if (folder := session.options.checkpoint) is not None:
+            path = Path(folder, f"{name}.npz")
+            self._checkpoint = Checkpoint(path, self._plan, session.data.shapes)
+            self._saved = self._checkpoint.load()
+        self._descent = RemoteDescent(self._plan, session.workers.threads, session.monitor)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._descent.__exit__(*exception)
+
+    def train(
+        self, curriculum: Curriculum, phase: str, start: Sequence[Operation] = ()
+    ) -> TrainedNetwork:
+        """Runs the rounds that are left. `start` are stored layers to take the first weights from."""
+        plan, descent = self._plan, self._descent
+        early, late = (
+            draw(_QUANTISING_EXAMPLES, np.random.default_rng(plan.seed)).crops
+            for draw in (curriculum.without_held_out, curriculum.finishing)
+        )
+        done = 0
+        if self._saved is not None:
+            done, arrays = self._saved
+            descent.send("restore", arrays)
+        elif start:
+            descent.send("start_from", start, early)
+
+        last: Future[Any] | None = None
+        for number in self._monitor.each(phase, range(plan.rounds)):
+            if number < done:
+                continue
+            # A round is drawn while the last is learned. Its own numbers let it be drawn again.
+            rng = np.random.default_rng([plan.seed, number])
+            examples = self._draw_for(number, curriculum)(ROUND, rng)
+            if number == plan.held_out_rounds:
+                descent.send("set_aside")
+            waiting, last = last, descent.send("learn", examples)
+            if waiting is not None:
+                descent.result(waiting)
+            self._save(number + 1)
+        return TrainedNetwork(*descent.result(descent.send("finish", early, late)))
+
+    def _draw_for(self, number: int, curriculum: Curriculum) -> Draw:
+        if number < self._plan.held_out_rounds:
+            return curriculum.without_held_out
+        is_finishing = number >= (1 - _FINISHING_SHARE) * self._plan.rounds
+        return curriculum.finishing if is_finishing else curriculum.everything
+
+    def _save(self, rounds: int) -> None:
+        checkpoint = self._checkpoint
+        if checkpoint is not None and (checkpoint.is_due or rounds in (1, self._plan.rounds)):
+            checkpoint.save(rounds, self._descent.result(self._descent.send("arrays")))

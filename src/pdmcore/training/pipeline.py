@@ -1,0 +1,134 @@
+"""The course of every training: from a method and a Dataset to a model's file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from pdmcore import _core
+from pdmcore._base.progress import Monitor
+from pdmcore.data.dataset import Dataset
+from pdmcore.evaluation.report import Report
+from pdmcore.label_checks import warn_of_findings
+from pdmcore.model.file import encode
+from pdmcore.model.model import Model
+from pdmcore.model.parts.whole import ModelParts
+from pdmcore.training import held_out
+from pdmcore.training.blas import one_blas_thread
+from pdmcore.training.confidence.attributes import train_attributes
+from pdmcore.training.confidence.calibration import calibrated
+from pdmcore.training.confidence.judge import Tolerance, blank_judges, train_judges
+from pdmcore.training.confidence.mining import joined, mine_mistakes
+from pdmcore.training.confidence.presence import train_presence
+from pdmcore.training.confidence.trials import run_searches
+from pdmcore.training.detectors.places import usual_places
+from pdmcore.training.folds import FINAL, FOLDS, MODELS
+from pdmcore.training.methods.method import Method
+from pdmcore.training.search import TrainedSearch
+from pdmcore.training.session import Session
+from pdmcore.training.suitability import require_trainable
+
+_SIGNIFICANT_DIGITS = 4  # of the figures in `model.training`
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assembly:
+    """A method's trained parts."""
+
+    method: Method
+    session: Session
+    search: TrainedSearch
+    models: list[ModelParts]  # the fold models, then the final one
+    tolerance: Tolerance
+
+    @cached_property
+    def report(self) -> Report:
+        """How the fold models do on the photos that they have not seen."""
+        return held_out.measure(
+            self.session, [Model(self.file(one)) for one in self.models[:FOLDS]]
+        )
+
+    def file(self, parts: ModelParts, training: Mapping[str, object] | None = None) -> bytes:
+        """The contents of a model's file."""
+        data = self.session.data
+        about = {
+            "contours": [(contour.points, contour.closed) for contour in data.contours],
+            "mirror": data.mirror,
+            "point_names": data.point_names,
+            "training": _rounded(training or {}),
+        }
+        return encode(parts.tensors(), self.search.kind, about)
+
+
+def train(data: Dataset, method: Method) -> bytes:
+    """The contents of a new model's file."""
+    monitor = Monitor(method.phases, method.options.progress, method.options.cancel)
+    with one_blas_thread:
+        check(data, monitor)
+        file = finish(assemble(method, method.session(data, monitor)))
+    monitor.finish()
+    return file
+
+
+def check(data: Dataset, monitor: Monitor) -> None:
+    """Raises unless the data can be trained on, and warns of labels that look wrong."""
+    require_trainable(data)
+    monitor.check()
+    warn_of_findings(data.without_depth())
+
+
+def assemble(method: Method, session: Session) -> Assembly:
+    """Learns every part, for each fold model and for the final one."""
+    search, experts = method.search(session)
+    # Presence learns from the detector's mistakes, so there is a detector even if none is kept.
+    detectors = method.detectors(session)
+    blanks = blank_judges(session, search, experts)
+    observers = [
+        _core.Observer(search.build(session, fold, blanks[fold], detectors[fold]))
+        for fold in range(FOLDS)
+    ]
+    judged, on_objects = run_searches(session, search, observers)
+    judges, tolerance = train_judges(session, blanks, judged)
+    judges = calibrated(session, search, judges, tolerance)
+    models = [search.parts(session, at, judges[at], detectors[at]) for at in range(MODELS)]
+    if method.caution is not None:
+        mined = joined([on_objects, mine_mistakes(session, search, observers)])
+        presences = train_presence(session, mined, caution=method.caution)
+        models = [replace(one, presence=own) for one, own in zip(models, presences, strict=True)]
+    if not session.options.detector:
+        models = [replace(one, detector=None) for one in models]
+    elif not session.whole_image:
+        places = usual_places(session)
+        models = [replace(one, places=own) for one, own in zip(models, places, strict=True)]
+    return Assembly(
+        method=method, session=session, search=search, models=models, tolerance=tolerance
+    )
+
+
+def finish(assembly: Assembly, facts: Mapping[str, object] | None = None) -> bytes:
+    """The final model's file, with its attributes and its figures. `facts` join those."""
+    session, search = assembly.session, assembly.search
+    others = [assemble(assembly.method, session.measuring(split)) for split in session.splits[1:]]
+    figures = {
+        one.session.folds.question: held_out.figures(one.session, one.report, one.tolerance)
+        for one in (assembly, *others)
+    }
+    training = {
+        "images": len(session.data),
+        "seed": int(session.options.seed),
+        **held_out.record(figures),
+        "tolerance": assembly.tolerance.mean,
+        "point_tolerance": assembly.tolerance.point,
+        **search.facts,
+        **session.scenes.record(),
+        **(facts or {}),
+    }
+    final = assembly.models[FINAL]
+    attributes = train_attributes(session, search, final.judge)
+    final = replace(final, attributes=attributes, appearance=search.appearance)
+    return assembly.file(final, training)
+
+
+def _rounded(value: object) -> object:
+    if isinstance(value, Mapping):
+        return {name: _rounded(inner) for name, inner in value.items()}
+    return float(f"{value:.{_SIGNIFICANT_DIGITS}g}") if isinstance(value, float) else value

@@ -1,1 +1,0 @@
-"""One recipe for each fitter, and the assembly of what a recipe makes into a model file."""

@@ -1,1 +1,0 @@
-"""The regressions and classifiers. They work on arrays, and know nothing of images."""

@@ -1,0 +1,1 @@
+"""Learning each kind of step of a fit."""
