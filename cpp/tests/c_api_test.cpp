@@ -56,6 +56,31 @@ void fits_obey_their_options(pdm_fitter* fitter, pdm_image image, pdm_box box) {
   CHECK(pdm_fit_box(fitter, &image, box, nullptr, &result) == PDM_ERROR_ARGUMENT && says("stride"));
 }
 
+void results_hold_depth_and_attributes_if_the_model_does(const pdm_image& image, pdm_box box) {
+  for (const bool has_them : {false, true}) {
+    pdm_model* model = nullptr;
+    pdm_tracker* tracker = nullptr;
+    const pdm_result* track = nullptr;
+    const std::string file = stored(has_them ? "network_3.pdm" : "network_2.pdm");
+    CHECK(pdm_model_load(file.c_str(), &model) == PDM_OK);
+    CHECK(pdm_tracker_new(model, nullptr, &tracker) == PDM_OK);
+    CHECK(pdm_tracker_start_box(tracker, &image, box, &track) == PDM_OK);
+    const size_t count = has_them ? 2 : 0;
+    CHECK(pdm_model_attribute_count(model) == count && track->attribute_count == count);
+    CHECK(pdm_model_attribute_name(model, count) == nullptr);
+    CHECK((pdm_model_has_depth(model) == 1) == has_them && (track->depth != nullptr) == has_them);
+    if (has_them) {
+      // tests/stored/make_3.py gives the answers.
+      CHECK(std::strcmp(pdm_model_attribute_name(model, 1), "turn") == 0);
+      CHECK(std::abs(track->attributes[0] - pdmcore::sigmoid(2)) < 0.01F);
+      CHECK(track->depth[0] < -1 && std::abs(track->depth[0] + track->depth[12]) < 0.01F);
+    }
+    pdm_tracker_free(tracker);
+    pdm_model_free(model);
+  }
+  CHECK(pdm_model_has_depth(nullptr) == 0 && pdm_model_attribute_name(nullptr, 0) == nullptr);
+}
+
 void structs_may_be_older_or_newer(pdm_fitter* fitter, const pdm_image& image, pdm_box box) {
   const pdm_result* result = nullptr;
   struct {
@@ -127,6 +152,7 @@ static_assert(offsetof(pdm_fit_options, rotate) == offsetof(ReleasedFitOptions, 
 static_assert(offsetof(pdm_search_options, memory) == offsetof(ReleasedSearchOptions, memory));
 static_assert(offsetof(pdm_frame_options, deadline) == offsetof(ReleasedFrameOptions, deadline));
 static_assert(offsetof(pdm_result, id) == offsetof(ReleasedResult, id));
+static_assert(offsetof(pdm_result, visibility) == sizeof(ReleasedResult));
 static_assert(offsetof(pdm_fit_options, has_angle) == sizeof(ReleasedFitOptions));
 static_assert(offsetof(pdm_search_options, has_min_confidence) == sizeof(ReleasedSearchOptions));
 static_assert(offsetof(pdm_frame_options, whole_search) == sizeof(ReleasedFrameOptions));
@@ -362,6 +388,7 @@ int main() {
   deep_images_give_the_fit_that_bytes_do(fitter, picture, box);
   only_boxes_on_objects_are_confirmed(fitter, image, box);
   fits_obey_their_options(fitter, image, box);
+  results_hold_depth_and_attributes_if_the_model_does(image, box);
   structs_may_be_older_or_newer(fitter, image, box);
   pdm_results results{};
   CHECK(pdm_find(fitter, &image, nullptr, &results) == PDM_OK && results.count == 1);

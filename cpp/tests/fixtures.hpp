@@ -20,8 +20,8 @@ inline void check(bool holds, const char* text, const char* file, int line) {
   std::abort();
 }
 
-inline constexpr const char* kKinds[] = {"cascade",        "asm",       "aam",
-                                         "aam_appearance", "cascade_2", "network_2"};
+inline constexpr const char* kKinds[] = {"cascade",   "asm",       "aam",      "aam_appearance",
+                                         "cascade_2", "network_2", "network_3"};
 
 inline std::string stored(const std::string& name) { return PDMCORE_STORED "/" + name; }
 inline Model stored_model(const std::string& kind) { return Model::load(stored(kind + ".pdm")); }
@@ -55,9 +55,12 @@ struct Picture {
 };
 
 inline bool is_sound(const Fit& fit) {
+  const auto is_finite = [](float value) { return std::isfinite(value); };
   return std::ranges::all_of(fit.points, [](Point p) { return std::isfinite(p.x + p.y); }) &&
          std::ranges::all_of(fit.uncertainty, [](float error) { return error >= 0; }) &&
-         fit.confidence >= 0 && fit.confidence <= 1;
+         std::ranges::all_of(fit.depth, is_finite) &&
+         std::ranges::all_of(fit.attributes, is_finite) && fit.confidence >= 0 &&
+         fit.confidence <= 1;
 }
 
 }  // namespace pdmcore::test

@@ -37,6 +37,11 @@ bool mutate_a_tensor(std::uint8_t* data, std::size_t size, std::size_t header_si
       entry.offsets[0] > entry.offsets[1] || entry.offsets[1] - entry.offsets[0] < 4) {
     return false;
   }
+  if (entry.type == "U8") {
+    // A name. Those of a graph's maps differ in a last digit, so this joins other maps.
+    data[8 + header_size + entry.offsets[1] - 1] = '0' + random() % 10;
+    return true;
+  }
   const double values[] = {0,  1,   -1,  2,   3,    8,   0.011, 0.1,   0.26, 7.9,
                            48, 100, 129, 999, -999, 9e4, 9e11,  -9e11, 1e-38};
   const double value = values[random() % std::size(values)];

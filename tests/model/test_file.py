@@ -10,6 +10,7 @@ from pdmcore.model.file import Contents, Exact, encode
 from support.scenes import box_of, mean_distance
 
 STORED = Path(__file__).parents[1] / "stored"
+NAMES = ["cascade", "asm", "aam", "aam_appearance", "cascade_2", "network_2", "network_3"]
 
 
 @pytest.fixture(scope="module")
@@ -17,9 +18,7 @@ def file():
     return (STORED / "cascade.pdm").read_bytes()
 
 
-@pytest.mark.parametrize(
-    "name", ["cascade", "asm", "aam", "aam_appearance", "cascade_2", "network_2"]
-)
+@pytest.mark.parametrize("name", NAMES)
 def test_a_stored_model_reproduces_its_fit(name):
     model, labels = pdmcore.load(STORED / f"{name}.pdm"), np.loadtxt(STORED / "hand.txt")
     assert model.kind == name.split("_")[0]
@@ -43,14 +42,12 @@ def test_the_upgrade_names_each_kind_and_changes_no_value(name, features):
         np.testing.assert_array_equal(upgraded[new_name], values, strict=True)
 
 
-@pytest.mark.parametrize(
-    "name", ["cascade", "asm", "aam", "aam_appearance", "cascade_2", "network_2"]
-)
+@pytest.mark.parametrize("name", NAMES)
 def test_upgraded_tensors_make_a_current_file_that_fits_alike(name):
     old = pdmcore.load(STORED / f"{name}.pdm")
     contents = Contents(old.to_bytes())
     file = encode(Exact(contents.group()), contents.kind, contents.about)
-    assert b'"version":"2"' in file
+    assert b'"version":"3"' in file
     (before,), (after,) = (model.find(STORED / "hand.ppm") for model in (old, pdmcore.load(file)))
     np.testing.assert_array_equal(after.points, before.points)
     assert after.confidence == before.confidence

@@ -30,9 +30,11 @@ def test_address_and_undefined_behaviour_sanitizers_find_nothing(sanitized):
 
 
 def small_model_with_a_network_detector():
-    """`ready:hand` is too large for the fuzzer, so a stored model is given its detector."""
+    """The hand model is too large for the fuzzer, so a stored model is given its detector."""
     stored = pdmcore.load(ROOT / "tests" / "stored" / "network_2.pdm")._contents
-    ready = pdmcore.load("ready:hand")._contents.group()
+    ready = pdmcore.load(
+        ROOT / "tests" / "stored" / "version_2" / "ready_hand.pdm"
+    )._contents.group()
     tensors = {name: one for name, one in stored.group().items() if "detector" not in name}
     tensors |= {name: one for name, one in ready.items() if "detector" in name}
     return encode(Exact(tensors), stored.kind, stored.about)

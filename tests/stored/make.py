@@ -1,7 +1,8 @@
 """Makes stored models and their expected fits: python -m tests.stored.make DIR NAME...
 
 Every later release must reproduce those in this folder, so never remake one. The four without a
-number stand for format version 1, and those that end in _2 for version 2.
+number stand for format version 1, and those that end in _2 for version 2. `make_3.py` made
+the one for version 3.
 """
 
 import sys

@@ -69,3 +69,14 @@ def test_the_models_of_version_2_hold_every_kind_of_part():
     kinds += [f"detector.{kind}" for kind in ("template", "network", "whole_image")]
     kinds += ["presence", "places", "appearance"]
     assert [kind for kind in kinds if not any(re.match(kind, name) for name in names)] == []
+
+
+def test_the_model_of_version_3_holds_every_part_that_it_added():
+    """The core's own tests and the fuzzer begin from this file."""
+    assert b'"version":"3"' in (record.STORED / "network_3.pdm").read_bytes()
+    tensors = safetensors.numpy.load_file(record.STORED / "network_3.pdm")
+    kinds = ("operations.0.convolution", "operations.7.sum", "network.refinements.0")
+    kinds += ("steps.1.refinement", "attribute_count", "attributes.1", "presence")
+    assert [kind for kind in kinds if not any(kind in name for name in tensors)] == []
+    outputs = {values.tobytes() for name, values in tensors.items() if name.endswith(".output")}
+    assert outputs >= {b"points", b"depth", b"attributes"}

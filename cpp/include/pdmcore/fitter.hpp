@@ -59,7 +59,7 @@ struct Fit {
   Status status = Status::kLost;
   /// The number of shapes written to `FitOptions::history`.
   int history_length = 0;
-  /// Each point's distance behind the object's middle, in pixels. Empty if it was not learned.
+  /// Each point's distance behind the points' mean, in pixels. Empty if it was not learned.
   std::vector<float> depth;
   /// One value for each of `Model::attribute_name`.
   std::vector<float> attributes;

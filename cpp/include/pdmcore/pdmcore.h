@@ -125,7 +125,7 @@ typedef struct pdm_result {
   int32_t mirrored;
   int64_t id;              /* of a track */
   const float* visibility; /* each point's chance of being in view */
-  const float* depth; /* each point's, in pixels behind the middle; null if it was not learned */
+  const float* depth; /* each point's, in pixels behind their mean; null if it was not learned */
   size_t attribute_count;
   const float* attributes; /* pdm_model_attribute_name gives their names */
 } pdm_result;

@@ -114,7 +114,11 @@ std::span<const std::int8_t> Tensors::bytes(const std::string& name, Dimensions 
 }
 
 std::string Tensors::text(const std::string& name) const {
-  return std::string(raw(name, "U8", {length(name, 1, limits::kNameLength)}));
+  const std::string_view bytes = raw(name, "U8", {length(name, 1, limits::kNameLength)});
+  // Names reach C strings and terminals.
+  const auto is_control = [](unsigned char byte) { return byte < ' ' || byte == '\x7f'; };
+  if (std::ranges::any_of(bytes, is_control)) fail(name, "holds a control character");
+  return std::string(bytes);
 }
 
 }  // namespace pdmcore

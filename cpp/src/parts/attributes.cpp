@@ -12,7 +12,11 @@ Attributes::Attributes(const Tensors& tensors, const ShapeSpace& space, ScratchP
   const int size = experts.descriptors().size();
   const int inputs = space.modes() + static_cast<int>(kPoseInputs.size());
   for (const Tensors& one : tensors.list("attributes", 1, limits::kAttributes)) {
-    attributes_.push_back({.name = one.text("name"),
+    std::string name = one.text("name");
+    if (std::ranges::count(attributes_, name, &Attribute::name) > 0) {
+      one.fail("name", "is that of an earlier attribute");
+    }
+    attributes_.push_back({.name = std::move(name),
                            .is_chance = one.integer("is_chance", 0, 1) == 1,
                            .mean = one.number("mean", -limits::kMagnitude, limits::kMagnitude),
                            .weights = {2, size, one.bytes("weights", {2, size})},

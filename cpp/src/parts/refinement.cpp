@@ -38,11 +38,14 @@ void Measurement::merge(const Measurement& other) {
   move_point(place, adjugate * pull * (1 / determinant(precision)));
 }
 
-Measurement Measurement::mapped(const Pose& pose) const {
-  const Pose back = pose.inverse();
-  const Point x = back.turn({1, 0});
-  const Point y = back.turn({0, 1});
-  return {pose.apply(place), {dot(x, precision * x), dot(x, precision * y), dot(y, precision * y)}};
+// The isotropic part only scales. Kept apart from the rest, it gains no rounding from the turn.
+Precision pulled_back(const Precision& precision, const Pose& pose) {
+  const float isotropic = (precision.xx + precision.yy) / 2;
+  const Precision rest{precision.xx - isotropic, precision.xy, precision.yy - isotropic};
+  const Point x = pose.turn({1, 0});
+  const Point y = pose.turn({0, 1});
+  Precision result = Precision{1, 0, 1} * (pose.scale() * pose.scale()) * isotropic;
+  return result += {dot(x, rest * x), dot(x, rest * y), dot(y, rest * y)};
 }
 
 Precision with_slack(const Precision& precision, float slack) {

@@ -16,9 +16,10 @@ struct Measurement {
 
   /// The product of the two Gaussians.
   void merge(const Measurement& other);
-  /// The same in the frame that `pose` maps into.
-  [[nodiscard]] Measurement mapped(const Pose& pose) const;
 };
+
+/// A precision in the frame that `pose` maps into, as it is in the frame that it maps from.
+Precision pulled_back(const Precision& precision, const Pose& pose);
 
 /// What is left of a precision once the residual is allowed for.
 Precision with_slack(const Precision& precision, float slack);

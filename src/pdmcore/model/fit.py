@@ -62,7 +62,7 @@ class Fit:
 
     @property
     def depth(self) -> Array | None:
-        """(points,): in pixels behind their mean. None unless a Network learned it from 3-D labels."""
+        """(points,): in pixels behind their mean. None unless it was learned from 3-D labels."""
         if not self._layout.has_depth:
             return None
         return self._values[self._depth_start : self._attributes_start]

@@ -65,6 +65,16 @@ class Track:
         return self.fit.visibility
 
     @property
+    def depth(self) -> Array | None:
+        """(points,): this frame's `Fit.depth`, not smoothed."""
+        return self.fit.depth
+
+    @property
+    def attributes(self) -> dict[str, float]:
+        """This frame's `Fit.attributes`, not smoothed."""
+        return self.fit.attributes
+
+    @property
     def status(self) -> str:
         """One of "ok", "deadline" (time ran out in this frame) and "lost" (a hidden track)."""
         return self.fit.status

@@ -193,8 +193,9 @@ class NetworkStep final : public Step {
     scratch.solver.clear();
     const Pose back = shape.pose.inverse();
     for (int i = 0; i < scratch.space.points(); ++i) {
-      const Measurement own = measurements[i].mapped(back);
-      scratch.solver.observe(i, own.place - shape.local[i], with_slack(own.precision, slack_));
+      const auto& [place, precision] = measurements[i];
+      scratch.solver.observe(i, back.apply(place) - shape.local[i],
+                             with_slack(pulled_back(precision, shape.pose), slack_));
     }
     scratch.solver.apply(shape, scratch.space.modes(), Solver::Prior::kMean);
     scratch.obey_pins(shape);
@@ -208,10 +209,10 @@ class NetworkStep final : public Step {
 
   void refine(const PatchMatchers& level, Scratch& scratch, Shape& shape) const {
     std::vector<Measurement>& measurements = scratch[workspace_].measurements;
+    const Pose back = shape.pose.inverse();
     level.measure(scratch, shape, [&](int point, Point offset, const Precision& precision) {
-      Pose at_point = shape.pose;
-      at_point.shift = shape.points[point];
-      measurements[point].merge(Measurement{offset, precision}.mapped(at_point));
+      measurements[point].merge(
+          {shape.points[point] + shape.pose.turn(offset), pulled_back(precision, back)});
     });
     if (scratch.deadline.missed()) return;
     fit_shape_model(scratch, shape);
@@ -239,6 +240,10 @@ class NetworkStep final : public Step {
       findings.mean_cues[cue] =
           std::accumulate(row, row + landmarks.size(), 0.0F) / static_cast<float>(landmarks.size());
     }
+    // A folded shape has a small pose. So the means are shares of the window, which does not
+    // shrink.
+    const float to_window = std::log(shape.pose.scale() / scratch[evidence_].window_side);
+    for (const int cue : {kLogSpread, kLogApart}) findings.mean_cues[cue] += to_window;
   }
 
   // The similarity that takes the mean shape nearest to the points in view. It need only be close,

@@ -13,7 +13,7 @@ from pdmcore.shape.model import ShapeModel
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Part:
-    """A record whose fields are arrays, numbers, names, further parts, or None for what is left out.
+    """A record whose fields are arrays, numbers, names or further parts; None is left out.
 
     Where a field can hold several kinds of part, each class has a `kind`. Its tensors are stored
     under that name, which tells the core how to read them.

@@ -1,0 +1,103 @@
+"""Makes `network_3.pdm` and its expected fit: python -m tests.stored.make_3
+
+It holds every part that format version 3 added, and is put together from the older stored models,
+with no training. So its depth and its attributes have answers that are known beforehand.
+"""
+
+from pathlib import Path
+
+import numpy as np
+
+import pdmcore
+from pdmcore import _core
+from pdmcore.model.file import Contents, Exact, encode
+from pdmcore.model.parts.attributes import Attribute
+from pdmcore.model.parts.network import Convolution, operations_in
+from support.scenes import box_of
+
+STORED = Path(__file__).parent
+NETWORK = "steps.0.network"
+
+DEPTHS = np.linspace(-0.1, 0.2, 13)
+"""What the network says of each point, as a share of its window's side."""
+
+RIGHT_HAND_LOG_ODDS = 2.0
+"""What it says of the first attribute. The second, "turn", is the pose's angle in degrees."""
+
+_SLACK = 1e-4
+
+
+def contents_of(name):
+    return Contents((STORED / f"{name}.pdm").read_bytes())
+
+
+def constant_head(name, beside, values):
+    """A head that reads what the head `beside` reads, and gives these values in every cell."""
+    offsets = np.pad(values, (0, -len(values) % 8))
+    return Convolution(
+        input=beside.input,
+        output=name,
+        is_head=1,
+        window=1,
+        stride=1,
+        weights=np.zeros((len(offsets), *beside.weights.shape[1:]), np.int8),
+        scales=np.ones(len(offsets)),
+        offsets=offsets,
+    )
+
+
+def copied_input(name, shape_input, gain, *, is_chance, mean):
+    """An attribute that is `gain` times one of the shape's inputs, counted from the last."""
+    n_modes, n_points, _ = contents_of("network_2").group("shape")["modes"].shape
+    shape_weights = np.zeros((2, n_modes + 5))
+    shape_weights[:, shape_input] = gain
+    return Attribute(
+        name=name,
+        is_chance=is_chance,
+        mean=mean,
+        weights=np.zeros((2, n_points * _core.DESCRIPTOR_SIZE), np.int8),
+        gains=np.zeros(2),
+        shape_weights=shape_weights,
+    )
+
+
+def model_file():
+    network, cascade, asm = map(contents_of, ("network_2", "cascade_2", "asm"))
+    kept = {name: one for name, one in network.group().items() if not name.startswith("judge.")}
+
+    # The Cascade's judge and presence give no weight to the network's cues.
+    judge, presence = cascade.group("judge.pointwise"), cascade.group("presence")
+    judge["unit_weights"] = np.pad(judge["unit_weights"], [(0, 0), (0, 2 * _core.NETWORK_CUES)])
+    presence["cue_weights"] = np.pad(presence["cue_weights"], (0, _core.NETWORK_CUES))
+
+    operations = operations_in(network.group(NETWORK))
+    log_odds = [RIGHT_HAND_LOG_ODDS, -RIGHT_HAND_LOG_ODDS]
+    heads = (
+        constant_head("depth", operations[-1], DEPTHS),
+        constant_head("attributes", operations[-1], log_odds),
+    )
+    del kept[f"{NETWORK}.slack"]
+    added = {
+        NETWORK: {
+            "operations": {at: one.tensors() for at, one in enumerate(heads, len(operations))},
+            "attribute_count": 2,
+            "slack": _SLACK,
+            "refinements": [asm.group("steps.1.asm.patches")],
+        },
+        "steps.1.refinement": {"patches": asm.group("steps.2.asm.patches"), "slack": _SLACK},
+        "judge.pointwise": judge,
+        "presence": presence,
+        "attributes": [
+            copied_input("right_hand", -2, 1, is_chance=1, mean=0.5).tensors(),
+            copied_input("turn", -5, np.degrees(1), is_chance=0, mean=7.0).tensors(),
+        ],
+    }
+    exact = {name: Exact(values) for name, values in kept.items()}
+    return encode(exact | added, network.kind, network.about)
+
+
+if __name__ == "__main__":
+    model = pdmcore.load(model_file())
+    model.save(STORED / "network_3.pdm")
+    fit = model.fit(STORED / "hand.ppm", box_of(np.loadtxt(STORED / "hand.txt")))
+    np.savetxt(STORED / "network_3.txt", fit.points, "%.3f")
