@@ -2,7 +2,7 @@
 set(exports
     malloc free pdm_last_error
     pdm_model_from_memory pdm_model_point_count pdm_model_has_detector pdm_model_uses_colour
-    pdm_model_free
+    pdm_model_has_depth pdm_model_attribute_count pdm_model_attribute_name pdm_model_free
     pdm_fitter_new pdm_fit_box pdm_fit_points pdm_find pdm_confirm pdm_find_truncated
     pdm_fitter_free
     pdm_tracker_new pdm_tracker_start_box pdm_tracker_start_points pdm_tracker_update

@@ -9,7 +9,7 @@ import pdmcore
 from support.programs import ROOT
 from support.scenes import box_of, mean_distance
 
-KINDS = ["cascade", "asm", "aam", "aam_appearance", "cascade_2", "network_2"]
+KINDS = ["cascade", "asm", "aam", "aam_appearance", "cascade_2", "network_2", "network_3"]
 # Instruction sets differ by the rounding of floats. The stored fits allow as much, in pixels.
 ROUNDING = 0.25
 
@@ -61,6 +61,33 @@ def test_a_fit_has_every_field_of_pythons(javascript, site, hand, truth):
     assert pose["angle"] == pytest.approx(expected.pose.angle, abs=0.01)
     assert pose["scale"] == pytest.approx(expected.pose.scale, rel=0.01)
     assert (pose["x"], pose["y"]) == pytest.approx(expected.points.mean(axis=0), abs=1)
+
+
+def test_fits_finds_and_tracks_have_pythons_depth_and_attributes(javascript, site, hand, truth):
+    facts, *results = javascript("""
+      const model = await Model.load("network_3.pdm");
+      const tracker = new Tracker(model);
+      const results = [await model.fit(hand, { box }), ...(await model.find(hand))];
+      model.free();
+      results.push(await tracker.start(hand, { box }), ...(await tracker.update(hand)));
+      await tracker.update(placed(144, 120));
+      return [model, ...results, ...tracker.hidden];""")
+    expected = pdmcore.load(site / "network_3.pdm").fit(hand, box_of(truth))
+    assert (facts["hasDepth"], facts["attributeNames"]) == (True, ["right_hand", "turn"])
+    assert len(results) == 5
+    np.testing.assert_allclose(results[0]["depth"], expected.depth, atol=ROUNDING)
+    for result in results:
+        np.testing.assert_allclose(result["depth"], expected.depth, rtol=0.2, atol=ROUNDING)
+        turn = np.degrees(result["pose"]["angle"])
+        assert result["attributes"] == pytest.approx(expected.attributes | {"turn": turn}, abs=1e-3)
+
+
+def test_a_model_without_depth_or_attributes_says_so(javascript):
+    assert javascript("""
+      const model = await Model.load("model.pdm");
+      const { depth, attributes } = await model.fit(hand, { box });
+      return [model.hasDepth, model.attributeNames, depth, attributes];
+    """) == [False, [], None, {}]
 
 
 def test_a_fit_obeys_its_options(javascript, truth):

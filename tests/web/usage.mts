@@ -6,6 +6,9 @@ export async function use(image: ImageData, frame: VideoFrame): Promise<Track[]>
   const model = await Model.load(new URL("hand.pdm", import.meta.url));
   const fit = await model.fit(image, { box: [0, 0, 9, 9], pinned: { 3: [4, 5] }, deadline: 1e-3 });
   await model.fit(await Picture.from(frame, { colour: false }), { start: fit.points });
+  console.log(model.hasDepth, fit.depth?.[0], fit.attributes[model.attributeNames[0]]);
+  // @ts-expect-error: the model may have no depth
+  console.log(fit.depth[0]);
   // @ts-expect-error: a fit needs a box or a start
   await model.fit(image, {});
   // @ts-expect-error: and not both

@@ -54,6 +54,8 @@ export class Model {
       this.pointCount = core._pdm_model_point_count(model);
       this.hasDetector = core._pdm_model_has_detector(model) !== 0;
       this.usesColour = core._pdm_model_uses_colour(model) !== 0;
+      this.hasDepth = core._pdm_model_has_depth(model) !== 0;
+      this.attributeNames = readAttributeNames(model);
       Object.assign(this, readDescription(bytes, this.pointCount));
       this.#fitter = new Handle("model", makeFitter(model), core._pdm_fitter_free);
     } catch (error) {
@@ -102,7 +104,8 @@ export class Model {
       box
         ? core._pdm_fit_box(fitter, image, place, options, result)
         : core._pdm_fit_points(fitter, image, place, start.length / 2, options, result);
-    return readFit(this.#pace.run(deadline, () => receivePointer(reserve, fit)));
+    const result = this.#pace.run(deadline, () => receivePointer(reserve, fit));
+    return readFit(result, this.attributeNames);
   }
 
   #find(reserve, image, given) {
@@ -115,7 +118,7 @@ export class Model {
       candidates
         ? core._pdm_confirm(fitter, image, boxes, candidates.length / 4, options, results)
         : core._pdm_find(fitter, image, options, results);
-    const fits = receiveResults(reserve, find).map(readFit);
+    const fits = receiveResults(reserve, find).map((fit) => readFit(fit, this.attributeNames));
     fits.truncated = core._pdm_find_truncated(fitter) !== 0;
     return fits;
   }
@@ -133,6 +136,11 @@ function parseModel(bytes) {
     core.HEAPU8.set(bytes, file);
     return receivePointer(reserve, (made) => core._pdm_model_from_memory(file, bytes.length, made));
   });
+}
+
+function readAttributeNames(model) {
+  const nameOf = (_, index) => core.UTF8ToString(core._pdm_model_attribute_name(model, index));
+  return Object.freeze(Array.from({ length: core._pdm_model_attribute_count(model) }, nameOf));
 }
 
 function makeFitter(model) {

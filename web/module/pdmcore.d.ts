@@ -33,7 +33,11 @@ export interface Fit {
   uncertainty: Float32Array;
   /** The chance that each point is in view. */
   visibility: Float32Array;
-  /** The shape model's parameters. */
+  /** Each point's distance behind the points' mean, or null if the model has no depth. */
+  depth: Float32Array | null;
+  /** The value of each attribute that the model learned. For labels of 0 and 1, a chance. */
+  attributes: Record<string, number>;
+  /** The shape model's parameters. The points may lie a little off its instance. */
   parameters: Float32Array;
   /** Takes the shape into the picture: negate x if mirrored, scale and turn, then shift. */
   pose: { scale: number; angle: number; x: number; y: number; mirrored: boolean };
@@ -112,6 +116,10 @@ export class Model {
   readonly hasDetector: boolean;
   /** Whether it reads colour. If not, a YUV frame needs no conversion. */
   readonly usesColour: boolean;
+  /** Whether its fits have a `depth`. */
+  readonly hasDepth: boolean;
+  /** The keys of its fits' `attributes`. */
+  readonly attributeNames: readonly string[];
 
   /** Finds the landmarks of one object. */
   fit(picture: PictureSource, options: Start & FitOptions): Promise<Fit>;

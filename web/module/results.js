@@ -5,13 +5,13 @@ import { RESULT, RESULTS, readFloats, readPointers } from "./structs.js";
 
 const STATUSES = ["ok", "lost", "deadline"];
 
-export function readFit(pointer) {
-  return asFit(RESULT.read(pointer));
+export function readFit(pointer, attributeNames) {
+  return asFit(RESULT.read(pointer), attributeNames);
 }
 
-export function readTrack(pointer) {
+export function readTrack(pointer, attributeNames) {
   const result = RESULT.read(pointer);
-  const track = asFit(result);
+  const track = asFit(result, attributeNames);
   track.id = result.id;
   track.rawPoints = readFloats(result.rawPoints, 2 * result.pointCount);
   return track;
@@ -25,14 +25,17 @@ export function receiveResults(reserve, call) {
   return readPointers(items, count);
 }
 
-function asFit(result) {
+function asFit(result, attributeNames) {
   const { pointCount, scale, angle, x, y } = result;
+  const values = readFloats(result.attributes, result.attributeCount);
   return {
     status: STATUSES[result.status],
     confidence: result.confidence,
     points: readFloats(result.points, 2 * pointCount),
     uncertainty: readFloats(result.uncertainty, pointCount),
     visibility: readFloats(result.visibility, pointCount),
+    depth: result.depth === 0 ? null : readFloats(result.depth, pointCount),
+    attributes: Object.fromEntries(attributeNames.map((name, index) => [name, values[index]])),
     parameters: readFloats(result.parameters, result.parameterCount),
     pose: { scale, angle, x, y, mirrored: result.mirrored !== 0 },
   };

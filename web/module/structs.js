@@ -130,6 +130,9 @@ export const RESULT = new Struct({
   mirrored: INT,
   id: LONG,
   visibility: POINTER,
+  depth: POINTER,
+  attributeCount: SIZE,
+  attributes: POINTER,
 });
 
 export const RESULTS = new Struct({ count: SIZE, items: POINTER });

@@ -38,6 +38,7 @@ const FRAME_CHECKS = {
 export class Tracker {
   #handle;
   #colour;
+  #readTrack;
   #pace = new Pace();
   #isBusy = false;
 
@@ -59,6 +60,8 @@ export class Tracker {
     });
     this.#handle = new Handle("tracker", tracker, core._pdm_tracker_free);
     this.#colour = given.colour ?? model.usesColour;
+    const { attributeNames } = model;
+    this.#readTrack = (track) => readTrack(track, attributeNames);
   }
 
   async start(source, options = {}) {
@@ -74,7 +77,7 @@ export class Tracker {
 
   get hidden() {
     const list = (results) => core._pdm_tracker_hidden(this.#handle.pointer, results);
-    return withScratch((reserve) => receiveResults(reserve, list).map(readTrack));
+    return withScratch((reserve) => receiveResults(reserve, list).map(this.#readTrack));
   }
 
   get searching() {
@@ -120,7 +123,7 @@ export class Tracker {
         ? core._pdm_tracker_start_box(tracker, image, place, result)
         : core._pdm_tracker_start_points(tracker, image, place, start.length / 2, result),
     );
-    return track === 0 ? null : readTrack(track);
+    return track === 0 ? null : this.#readTrack(track);
   }
 
   #update(
@@ -142,6 +145,6 @@ export class Tracker {
       candidateCount: candidates.length / 4,
     });
     const update = (results) => core._pdm_tracker_update(tracker, image, options, results);
-    return this.#pace.run(deadline, () => receiveResults(reserve, update)).map(readTrack);
+    return this.#pace.run(deadline, () => receiveResults(reserve, update)).map(this.#readTrack);
   }
 }
