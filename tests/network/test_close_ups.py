@@ -1,11 +1,13 @@
-"""A second look at each point, with a network made by hand that sees a blue and a red dot."""
+"""A second pass on each point, with a network made by hand that sees a blue and a red dot."""
 
 import cv2
 import numpy as np
 
 import pdmcore
+from pdmcore import _core
 from pdmcore.model.file import encode
-from pdmcore.model.parts.network import Layer, NetworkJudge, NetworkStep
+from pdmcore.model.parts.judge import PointwiseJudge
+from pdmcore.model.parts.network import Convolution, NetworkStep
 from pdmcore.model.parts.whole import ModelParts
 
 CHANNELS = 8
@@ -13,15 +15,31 @@ IN_VIEW = 5.0  # log odds
 
 
 def dot_finder(close_up):
-    """Each point's heat gathers in the cells of its colour, so a look is as exact as a cell."""
+    """Each point's heat gathers in the cells of its colour, so a pass is as exact as a cell."""
     tints = np.zeros((CHANNELS, 4, 4, 4), np.int8)
     tints[0, ..., 1] = tints[1, ..., 2] = 1
     same = np.eye(CHANNELS, dtype=np.int8)[:, None, None]
     ones, zeros = np.ones(CHANNELS), np.zeros(CHANNELS)
     offsets = np.where(np.arange(CHANNELS) >= 2, IN_VIEW, 0)
-    layers = (
-        Layer(window=4, stride=4, weights=tints, scales=ones / 16, offsets=zeros),
-        Layer(window=1, stride=1, weights=same, scales=ones / 6, offsets=offsets),
+    hidden = Convolution(
+        input="image",
+        output="tints",
+        is_head=0,
+        window=4,
+        stride=4,
+        weights=tints,
+        scales=ones / 16,
+        offsets=zeros,
+    )
+    head = Convolution(
+        input="tints",
+        output="points",
+        is_head=1,
+        window=1,
+        stride=1,
+        weights=same,
+        scales=ones / 6,
+        offsets=offsets,
     )
     step = NetworkStep(
         side=64,
@@ -31,7 +49,7 @@ def dot_finder(close_up):
         fill=None,
         iterations=1,
         trust=25.0,
-        layers=layers,
+        operations=(hidden, head),
     )
     pairs = np.random.default_rng(0).normal([(0, 0), (100, 0)], 1, (5, 2, 2))
     parts = ModelParts(
@@ -40,7 +58,7 @@ def dot_finder(close_up):
         tracking_step=0,
         orientations=np.array([[1.0, 0, 0, 0, 0]]),
         retries=np.zeros((0, 5)),
-        judge=NetworkJudge.always_sure(),
+        judge=PointwiseJudge.blind(n_points=2, scale=30.0, step_cues=_core.NETWORK_CUES),
     )
     about = {"contours": [], "mirror": None, "point_names": None, "training": {}}
     return pdmcore.load(encode(parts.tensors(), "network", about))

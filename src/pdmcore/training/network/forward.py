@@ -96,7 +96,7 @@ def _convolve(source: jax.Array, kernel: Array, layer: Layer) -> jax.Array:
         source,
         jnp.asarray(kernel),
         window_strides=(layer.stride, layer.stride),
-        padding=[(padding, padding)] * 2,
+        padding=[(padding, layer.window - layer.stride - padding)] * 2,
         dimension_numbers=("NHWC", "HWIO", "NHWC"),
     )
 
