@@ -1,13 +1,21 @@
-"""Pictures of rooms, streets and woods with no face or hand in them: views of CC0 panoramas."""
+"""Pictures with no object in them: photographs, and views of panoramas."""
 
+from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from pdmcore._base.arrays import Array
+from recipes.arrays import Array
+from recipes.sources import PANORAMAS, Source
+from recipes.teacher import Kind, Teacher
+from recipes.workspace import Picture, Workspace
 
+_SIDE = 320  # pixels on the longer side, which is all that training keeps
+_VIEW_SIZE = (_SIDE, 240)
+_LEAST_PIECE = 0.4  # of a picture's shorter side
 _FIELD_DEGREES = (35, 100)  # of a view's width
 _TILT_DEGREES = 18  # a deviation, up or down
 _ROLL_DEGREES = 6  # a deviation
@@ -15,13 +23,41 @@ _MIDDLE_LEVELS = (0.04, 0.45)  # of white, to which a view's usual brightness is
 _GAMMA = 2.2
 
 
+def backgrounds(space: Workspace, kind: Kind, counts: Mapping[Source, int]) -> list[Path]:
+    """So many pictures of each source, less those in which the teacher finds such an object."""
+
+    def photographs(source: Source, _: np.random.Generator) -> Iterator[Picture]:
+        with Teacher(kind) as teacher:
+            for path in source.paths(space.sources, space.count(counts[source])):
+                image = np.asarray(cv2.imread(str(path)))
+                if len(teacher.label(image)) == 0:
+                    zoom = min(1, _SIDE / max(image.shape))
+                    yield cv2.resize(image, None, None, zoom, zoom, cv2.INTER_AREA), []
+
+    def views(source: Source, rng: np.random.Generator) -> Iterator[Picture]:
+        panoramas = read_panoramas(space.sources)
+        for _ in range(space.count(counts[source])):
+            yield random_view(panoramas, _VIEW_SIZE, rng), []
+
+    paths = []
+    for source in counts:
+        make = partial(views if source == PANORAMAS else photographs, source)
+        paths += [path for path, _ in space.lot(f"backgrounds/{source.name}", make)]
+    return paths
+
+
+def random_square(paths: list[Path], side: int, rng: np.random.Generator) -> Array:
+    """A BGR piece of one of these pictures."""
+    image = np.asarray(cv2.imread(str(paths[rng.integers(len(paths))])))
+    length = round(min(image.shape[:2]) * rng.uniform(_LEAST_PIECE, 1))
+    top, left = rng.integers(np.subtract(image.shape[:2], length - 1))
+    return cv2.resize(image[top : top + length, left : left + length], (side, side))
+
+
 def read_panoramas(sources: Path) -> list[Array]:
     """The panoramas of pmndrs/assets, in linear BGR light."""
-    folder = sources / "assets/src/hdri"
-    panoramas = [cv2.imread(str(path), cv2.IMREAD_UNCHANGED) for path in sorted(folder.glob("*"))]
-    if not panoramas:
-        raise SystemExit(f"{folder} holds no panoramas. See docs/ready-models.md for the sources.")
-    return [np.asarray(panorama) for panorama in panoramas]
+    paths = PANORAMAS.paths(sources)
+    return [np.asarray(cv2.imread(str(path), cv2.IMREAD_UNCHANGED)) for path in paths]
 
 
 def random_view(panoramas: list[Array], size: tuple[int, int], rng: np.random.Generator) -> Array:

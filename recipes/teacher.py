@@ -12,7 +12,9 @@ from typing import IO, Literal, Self, cast
 
 import numpy as np
 
-from pdmcore._base.arrays import Array
+from recipes.arrays import Array
+
+Kind = Literal["face", "hand"]
 
 _WORKER = Path(__file__).with_name("teacher_worker.py")
 _POINTS = {"face": 478, "hand": 21}
@@ -21,7 +23,7 @@ _POINTS = {"face": 478, "hand": 21}
 class Teacher:
     """Labels one picture at a time, with no memory of the last. Use it in a `with` block."""
 
-    def __init__(self, kind: Literal["face", "hand"], *, most_objects: int = 1) -> None:
+    def __init__(self, kind: Kind, *, most_objects: int = 1) -> None:
         python = os.environ.get("PDMCORE_TEACHER")
         if not python:
             raise SystemExit("Set PDMCORE_TEACHER to a Python that has mediapipe==0.10.21.")
@@ -36,15 +38,20 @@ class Teacher:
 
     def label(self, image: Array) -> Array:
         """The objects in a BGR picture, as (objects, points, 3): x, y and depth, in pixels."""
+        return self.label_with_sides(image)[0]
+
+    def label_with_sides(self, image: Array) -> tuple[Array, list[bool]]:
+        """The same, and for hands whether each is a right hand as the picture stands."""
         height, width = image.shape[:2]
         self._questions.write(f"{height} {width}\n".encode() + image.tobytes())
         self._questions.flush()
         answer = self._answers.readline()
         if not answer:
             raise SystemExit("The teacher stopped. Its own message is above.")
-        shares = np.reshape(json.loads(answer), (-1, self._n_points, 3))
+        points, are_right = json.loads(answer)
+        shares = np.reshape(points, (-1, self._n_points, 3))
         # The teacher measures from the picture's corner, and pdmcore from that pixel's middle.
-        return np.asarray(shares * (width, height, width) - (0.5, 0.5, 0))
+        return np.asarray(shares * (width, height, width) - (0.5, 0.5, 0)), are_right
 
     def __enter__(self) -> Self:
         return self

@@ -21,7 +21,10 @@ def serve(kind: str, most_objects: int) -> None:
         result = model.process(pixels.reshape(height, width, 3)[..., ::-1].copy())
         objects = getattr(result, f"multi_{kind}_landmarks") or []
         points = [[point.x, point.y, point.z] for one in objects for point in one.landmark]
-        print(json.dumps(points), flush=True)
+        # MediaPipe takes every picture for a mirror image.
+        sides = getattr(result, "multi_handedness", None) or []
+        are_right = [side.classification[0].label == "Left" for side in sides]
+        print(json.dumps([points, are_right]), flush=True)
 
 
 if __name__ == "__main__":

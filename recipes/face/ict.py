@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from pdmcore._base.arrays import Array
+from recipes.arrays import Array
+from recipes.sources import HEAD_MESH
 
-_FOLDER = "ICT-FaceKit/FaceXModel"
 _IDENTITIES = 40  # of its 100 modes, which come strongest first
 _TO_PICTURE_AXES = (1, -1, -1)
 
@@ -66,12 +66,10 @@ def read_polygons(sources: Path) -> list[list[int]]:
 
 
 def _lines(sources: Path, name: str, prefix: str) -> list[str]:
-    text = (sources / _FOLDER / f"{name}.obj").read_text()
+    text = (HEAD_MESH.paths(sources)[0] / f"{name}.obj").read_text()
     return [line for line in text.splitlines() if line.startswith(prefix)]
 
 
 def _indices(sources: Path) -> dict[str, Any]:
-    path = sources / _FOLDER / "vertex_indices.json"
-    if not path.exists():
-        raise SystemExit(f"There is no {path}. See docs/ready-face.md.")
+    path = HEAD_MESH.paths(sources)[0] / "vertex_indices.json"
     return dict(json.loads(path.read_text()))

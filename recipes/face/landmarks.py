@@ -7,7 +7,7 @@ part in them.
 import numpy as np
 from scipy.spatial import Delaunay
 
-from pdmcore._base.arrays import Array
+from recipes.arrays import Array
 
 JAW = slice(0, 17)
 BROWS = (slice(17, 22), slice(22, 27))

@@ -5,9 +5,14 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from pdmcore._base.arrays import Array
+from recipes.arrays import Array
 
 _FRACTION_BITS = 4  # of the coordinates that OpenCV draws with
+
+
+def grey_of(image: Array) -> Array:
+    """The grey levels of a BGR picture, weighted as pdmcore weights them."""
+    return cv2.transform(image, np.array([[0.25, 0.5, 0.25]]))
 
 
 def areas(image: Array, outlines: Iterable[Array], blur: float = 0) -> Array:

@@ -6,8 +6,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from pdmcore._base.arrays import Array
-from pdmcore.training.examples.crops import GREY_WEIGHTS
+from recipes.arrays import Array
+from recipes.face.painting import grey_of
+from recipes.sources import FAIRFACE_SAMPLES, PORTRAITS
 from recipes.teacher import Teacher
 
 SIDE = 320
@@ -16,12 +17,6 @@ SIDE = 320
 FACE_HEIGHT = 150
 """From the top of the mesh to the chin, in that frame."""
 
-_CONGRESS = "congress-images-225x275/images/*.jpg"
-_FAIRFACE = (
-    "demographic-test-images/fairface/fairface_*.jpg",  # its other pictures are not FairFace's
-    "agent_commerce/beauty_analyzer/data/generated/images/faces/*.jpg",
-    "vision-language-model-bias-analysis/val_sampled/*.jpg",
-)
 _HELD_OUT_EVERY = 10  # photos
 _MESH_POINTS = 468  # the teacher's further points are the irises
 _FOREHEAD, _CHIN = 10, 152
@@ -31,6 +26,10 @@ _MOST_OFF_CENTRE = 0.2  # of the picture's side; a face further out is a bystand
 # Its noise is averaged over these views: each a zoom, and an angle in degrees.
 _VIEWS = ((1.0, 0), (1.2, 9), (1.1, -9))
 _MOST_DISAGREEMENT = 0.014  # between those views, as a share of the face's height
+_FADE = 24  # pixels. A sharp edge round a tight crop would give the face away to a detector.
+_MIDDLE = slice(SIDE // 2 - 56, SIDE // 2 + 56)  # of the frame, which any crop of a face shows
+_DETAIL_SIDE = 32
+_COPY_FROM = 0.85  # a correlation of two faces' detail
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,20 +38,19 @@ class Photo:
 
     path: Path
     grey: Array
-    inside: Array  # 255 where the frame shows the photograph, and 0 beyond its edge
+    inside: Array  # 255 where the frame shows the photograph, fading to 0 beyond its edge
     mesh: Array  # (468, 3) in pixels: x, y down, and depth away from the camera
     is_studio: bool  # an official portrait before a plain backdrop
 
 
 def photo_paths(sources: Path, *, held_out: bool = False) -> list[Path]:
-    """The photographs to learn from, or else those that are kept for validation."""
-    paths = []
-    for pattern in (_CONGRESS, *_FAIRFACE):
-        found = sorted(sources.glob(pattern))
-        if not found:
-            raise SystemExit(f"There is no {sources / pattern}. See docs/ready-face.md.")
-        paths += [path for at, path in enumerate(found) if (at % _HELD_OUT_EVERY == 0) == held_out]
-    return paths
+    """The portraits and FairFace's samples to learn from, or else those kept for validation."""
+    return [
+        path
+        for source in (PORTRAITS, *FAIRFACE_SAMPLES)
+        for at, path in enumerate(source.paths(sources))
+        if (at % _HELD_OUT_EVERY == 0) == held_out
+    ]
 
 
 def label_photos(paths: list[Path]) -> list[Photo]:
@@ -60,6 +58,12 @@ def label_photos(paths: list[Path]) -> list[Photo]:
     with Teacher("face", most_objects=2) as teacher:
         photos = [_labelled(path, teacher) for path in paths]
     return [photo for photo in photos if photo is not None]
+
+
+def without_copies(photos: list[Photo], others: list[Photo]) -> list[Photo]:
+    """Those that are not among the `others`, of which a source may hold another crop."""
+    known = np.array([_detail(photo) for photo in others])
+    return [photo for photo in photos if (known @ _detail(photo)).max() < _COPY_FROM]
 
 
 def moved(mesh: Array, matrix: Array) -> Array:
@@ -73,6 +77,13 @@ def framing(centre: Array, zoom: float, degrees: float, side: int = SIDE) -> Arr
     matrix: Array = cv2.getRotationMatrix2D((float(centre[0]), float(centre[1])), degrees, zoom)
     matrix[:, 2] += side / 2 - centre[:2]
     return matrix
+
+
+def _detail(photo: Photo) -> Array:
+    face = photo.grey[_MIDDLE, _MIDDLE].astype(np.float32)
+    small = cv2.resize(face, (_DETAIL_SIDE, _DETAIL_SIDE), interpolation=cv2.INTER_AREA)
+    detail = (small - cv2.GaussianBlur(small, (0, 0), 1.5)).ravel()
+    return np.asarray(detail / np.linalg.norm(detail))
 
 
 def _labelled(path: Path, teacher: Teacher) -> Photo | None:
@@ -91,14 +102,19 @@ def _labelled(path: Path, teacher: Teacher) -> Photo | None:
     if disagreement > _MOST_DISAGREEMENT * np.linalg.norm(mesh[_FOREHEAD] - mesh[_CHIN]):
         return None
     matrix = _standard(mesh)
-    grey = cv2.transform(image, GREY_WEIGHTS)
+    grey = grey_of(image)
     return Photo(
         path=path,
         grey=_framed(grey, matrix),
-        inside=cv2.warpAffine(np.full_like(grey, 255), matrix, (SIDE, SIDE)),
+        inside=_faded(cv2.warpAffine(np.full_like(grey, 255), matrix, (SIDE, SIDE))),
         mesh=moved(mesh, matrix),
-        is_studio=path.match(_CONGRESS),
+        is_studio=path.match(f"{PORTRAITS.name}/{PORTRAITS.pattern}"),
     )
+
+
+def _faded(inside: Array) -> Array:
+    beyond = cv2.distanceTransform((inside == 0).astype(np.uint8), cv2.DIST_L2, 3)
+    return np.asarray(np.interp(beyond, (0, _FADE), (255, 0)), np.uint8)
 
 
 def _search(image: Array, teacher: Teacher) -> Array | None:

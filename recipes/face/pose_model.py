@@ -3,8 +3,7 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from pdmcore._base.arrays import Array
-from pdmcore.training.solvers.compression import strongest_directions
+from recipes.arrays import Array
 from recipes.face.ict import Head
 from recipes.face.landmarks import fixed_points
 from recipes.face.photos import Photo
@@ -34,6 +33,6 @@ def pose_model(photos: list[Photo], template: Template, head: Head) -> Array:
     shapes -= shapes.mean(axis=1, keepdims=True)
     mean = shapes.mean(axis=0)
     rows = (shapes - mean).reshape(len(shapes), -1)
-    directions = strongest_directions(rows)[:, :_MODES]
+    directions = np.linalg.svd(rows, full_matrices=False)[2][:_MODES].T
     modes = (directions * (rows @ directions).std(axis=0)).T.reshape(_MODES, *mean.shape)
     return np.concatenate([mean[None], modes]).astype(np.float16)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from pdmcore._base.arrays import Array
+from recipes.arrays import Array
 from recipes.face import landmarks as marks
 from recipes.face.ict import Head
 from recipes.face.painting import paint

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
-from pdmcore._base.arrays import Array
+from recipes.arrays import Array
 from recipes.face import ict
 from recipes.face.landmarks import BROWS, EYES, OUTER_LIPS
 from recipes.face.redrawing import random_expression

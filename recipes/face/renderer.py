@@ -3,7 +3,7 @@
 import moderngl
 import numpy as np
 
-from pdmcore._base.arrays import Array
+from recipes.arrays import Array
 from recipes.opengl import WITH_NO_SCREEN
 
 _VERTEX_SHADER = """

@@ -6,7 +6,7 @@ The ranges only aim at variety; none is finely tuned.
 
 import numpy as np
 
-from pdmcore._base.arrays import Array
+from recipes.arrays import Array
 from recipes.face import landmarks as marks
 from recipes.face.painting import areas, mottle, paint, shade, strokes, tone_at
 

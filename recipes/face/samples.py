@@ -3,30 +3,30 @@
 The shares only aim at variety; none is finely tuned.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from pathlib import Path
 
 import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from pdmcore._base.arrays import Array
-from pdmcore.training.examples.crops import GREY_WEIGHTS
-from recipes.backgrounds import random_view
+from pdmcore.ready import head_pose
+from recipes.arrays import Array
+from recipes.backgrounds import random_square
 from recipes.face import props, retouching
-from recipes.face.exposure import exposed
 from recipes.face.ict import Head
 from recipes.face.landmarks import eye_aspect_ratio
-from recipes.face.painting import paint, tone_at
+from recipes.face.painting import grey_of, paint, tone_at
 from recipes.face.photos import Photo, framing, moved
 from recipes.face.redrawing import Redrawer
 from recipes.face.template import Placement, Template
+from recipes.workspace import Labels, Picture
 
 SIDE = 256
 """Of a sample, in pixels."""
 
 _ZOOM_RANGE = (0.85, 1.0)  # from the photographs' standard frame
 _ROLL_DEGREES = (8, 20)  # a deviation, and the most
-_VIEWS = 150  # of the panoramas, in each batch
 _MOST_YAW = 58  # degrees; the teacher is unreliable beyond
 _MOST_REDRAWN_YAW = 22  # a photograph that is turned further shows too little of one side
 _STUDIO_WEIGHT = 0.7  # the other photographs are more varied, and are used more often
@@ -55,52 +55,39 @@ _DARKENED_FROM = 120  # grey levels; skin that is darker already is left so
 _HIDDEN_FROM = 0.6  # of a point's pixel
 
 
-@dataclass(frozen=True, kw_only=True)
-class Sample:
-    """A grey picture of one face."""
-
-    image: Array
-    points: Array  # (68, 2)
-    visible: Array  # (68,)
-    person: int  # the index of its photograph
-
-
-def grey_views(panoramas: list[Array], count: int, side: int, rng: np.random.Generator) -> Array:
-    """Square pictures with no face in them."""
-    views = (random_view(panoramas, (side, side), rng) for _ in range(count))
-    return np.array([cv2.transform(view, GREY_WEIGHTS) for view in views])
-
-
 class SampleMaker:
     """Makes samples from labelled photographs."""
 
-    def __init__(self, photos: list[Photo], template: Template, head: Head, panoramas: list[Array]):
+    def __init__(
+        self, photos: list[Photo], template: Template, head: Head, backgrounds: list[Path]
+    ):
         self._photos = photos
         self._template = template
-        self._panoramas = panoramas
+        self._backgrounds = backgrounds
         self._redrawer = Redrawer(template, head, SIDE)
         turns = [template.place(photo).turn for photo in photos]
         self._yaws = np.array([abs(turn.as_euler("YXZ", degrees=True)[0]) for turn in turns])
         self._openness = np.array([eye_aspect_ratio(template.label(p.mesh)) for p in photos])
         weights = np.where([photo.is_studio for photo in photos], _STUDIO_WEIGHT, 1)
         weights *= np.where(self._openness < _SHUT_BELOW, _SHUT_WEIGHT, 1)
+        # Most photographs are tight crops, and those that show hair and shoulders teach more.
+        weights *= np.square([photo.inside.mean() for photo in photos])
         weights *= self._yaws < _MOST_YAW
         self._chances = weights / weights.sum()
 
-    def batch(self, count: int, rng: np.random.Generator) -> list[Sample]:
-        """Samples of people who are chosen at random."""
-        views = grey_views(self._panoramas, _VIEWS, SIDE, rng)
-        people = rng.choice(len(self._photos), count, p=self._chances)
-        return [self._sample(int(person), views, rng) for person in people]
+    def draw(self, count: int, rng: np.random.Generator) -> Iterator[Picture]:
+        """Grey pictures of people who are chosen at random."""
+        for person in rng.choice(len(self._photos), count, p=self._chances):
+            yield self._sample(int(person), rng)
 
-    def _sample(self, person: int, views: Array, rng: np.random.Generator) -> Sample:
+    def _sample(self, person: int, rng: np.random.Generator) -> Picture:
         has = {name for name, share in _SHARES.items() if rng.random() < share}
         if self._openness[person] < _OPEN_FROM:
             has -= {"shut eyes", "lowered lids"}
         photo = self._photos[person]
         grey, mesh = _retouched(photo, has, rng)
         texture = np.dstack([grey.clip(0, 255).astype(np.uint8), photo.inside])
-        scene, clutter = views[rng.integers(len(views), size=2)].astype(np.float32)
+        scene, clutter = self._background(rng), self._background(rng)
         zoom = rng.uniform(*_ZOOM_RANGE)
         deviation, most = _ROLL_DEGREES
         roll = float(np.clip(rng.normal(0, deviation), -most, most))
@@ -133,7 +120,12 @@ class SampleMaker:
             covers.append(props.thing(scene, points, clutter, rng))
         x, y = np.rint(points).astype(int).clip(0, SIDE - 1).T
         visible = np.max([cover[y, x] for cover in covers], axis=0) < _HIDDEN_FROM
-        return Sample(image=exposed(scene, rng), points=points, visible=visible, person=person)
+        angles = head_pose(points)._asdict()
+        labels = Labels(points=points, visible=visible, attributes=angles, subject=f"face {person}")
+        return scene.clip(0, 255).astype(np.uint8), [labels]
+
+    def _background(self, rng: np.random.Generator) -> Array:
+        return grey_of(random_square(self._backgrounds, SIDE, rng)).astype(np.float32)
 
 
 def _retouched(photo: Photo, has: set[str], rng: np.random.Generator) -> tuple[Array, Array]:

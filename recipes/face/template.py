@@ -8,7 +8,7 @@ from scipy.interpolate import RBFInterpolator
 from scipy.spatial import Delaunay
 from scipy.spatial.transform import Rotation
 
-from pdmcore._base.arrays import Array
+from recipes.arrays import Array
 from recipes.face.ict import Head
 from recipes.face.landmarks import JAW, OUTLINE, Labeller, fixed_points
 from recipes.face.photos import Photo

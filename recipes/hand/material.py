@@ -1,71 +1,59 @@
-"""Everything that the networks learn from and are measured on, made once and kept."""
+"""Everything that the hand model learns from."""
 
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-import numpy as np
+import pdmcore
+from recipes import sources
+from recipes.backgrounds import backgrounds
+from recipes.hand.photos import labelled_photos
+from recipes.hand.renders import rendered_hands
+from recipes.workspace import Workspace, dataset_of
 
-from pdmcore.shape.model import ShapeModel
-from recipes.checkpoints import kept
-from recipes.hand.examples import (
-    HandMaker,
-    hand_maker,
-    photographed_sources,
-    shape_model,
-    source_of,
-)
-from recipes.hand.photos import Photo, labelled_photos
-from recipes.hand.renders import labels_of, rendered_hands, teacher_offsets
-from recipes.hand.scenery import scenery
+# How many photographs of each source the teacher is shown. A source of bursts gives about a
+# quarter of its frames, since neighbours are nearly the same.
+_PHOTOS = {
+    sources.DIGITS: 2062,
+    sources.ROOMS: 1557,
+    sources.PINCHES: 1000,
+    sources.BISINDO: 520,
+    sources.JANKEN: 167,
+    sources.STANDING: 1200,
+    sources.HAZY_LETTERS: 600,
+    sources.BRIGHT_LETTERS: 800,
+    sources.COUNTING: 400,
+    sources.LETTERS_BEFORE_FACE: 800,
+    sources.SIGNS_ON_BODY: 134,
+    sources.LETTERS_IN_ROOMS: 1728,
+    sources.COUNTING_IN_ROOMS: 785,
+    sources.STUDIO_SIGNS: 115,
+    sources.MANY_SIGNS: 1600,
+    sources.BACKLIT_SIGNS: 400,
+}
+# Faces and ears are what a hand's detector most often mistakes for one.
+_BACKGROUNDS = {
+    sources.PANORAMAS: 1100,
+    sources.CLOTHES: 1000,
+    sources.PRODUCE: 500,
+    sources.PORTRAITS: 500,
+    sources.FAIRFACE: 900,
+}
+_RENDERED_LOTS = 10
+_LOT_SIZE = 2000
 
-_HELD_OUT_RENDERS = 1500
-_SCENERY = 4000
-_HELD_OUT_SCENERY = 500
-
-
-@dataclass(frozen=True, kw_only=True)
-class Pile:
-    """Renders and photographs, with what draws examples of each."""
-
-    rendered: HandMaker
-    photographed: HandMaker
-    photos: list[Photo]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Material:
-    """No network learns from the pile that is held out."""
-
-    shape: ShapeModel
-    training: Pile
-    held_out: Pile
+SOURCES = (sources.HAND_MESH, *_PHOTOS, *_BACKGROUNDS)
 
 
-def gather(sources: Path, work: Path) -> Material:
-    """Renders hands, has the teacher label the photographs, and cuts their hands out."""
-    renders = rendered_hands(sources, work)
-    offsets = kept(work / "offsets.pickle", lambda: teacher_offsets(renders))
-    labels = np.array([labels_of(render, offsets) for render in renders])
-    photos = kept(work / "photos.pickle", lambda: labelled_photos(sources))
-    photographed = np.concatenate([photo.hands for photo in photos if not photo.is_held_out])
-    shape = kept(work / "shape.pickle", lambda: shape_model(labels[::-1], photographed))
-    drawn = [
-        source_of(render.image, joints, shape)
-        for render, joints in zip(renders, labels, strict=True)
-    ]
-
-    def pile(name: str, is_held_out: bool) -> Pile:
-        own = [photo for photo in photos if photo.is_held_out == is_held_out]
-        cutouts = kept(work / f"{name}_cutouts.pickle", lambda: photographed_sources(own, shape))
-        count = _HELD_OUT_SCENERY if is_held_out else _SCENERY
-        behind = kept(
-            work / f"{name}_scenery.pickle", lambda: scenery(sources, own, count, is_held_out)
-        )
-        rendered = drawn[:_HELD_OUT_RENDERS] if is_held_out else drawn[_HELD_OUT_RENDERS:]
-        return Pile(
-            rendered=hand_maker(rendered, behind, is_rendered=True),
-            photographed=hand_maker(cutouts, behind, is_rendered=False),
-            photos=own,
-        )
-
-    return Material(shape=shape, training=pile("training", False), held_out=pile("held_out", True))
+def gather(space: Workspace) -> tuple[pdmcore.Dataset, list[Path]]:
+    """Photographs and renders, with depth and `right_hand`; and pictures with no hand."""
+    for source in SOURCES:
+        source.paths(space.sources)  # A missing one is named before any long work.
+    behind = backgrounds(space, "hand", _BACKGROUNDS)
+    hands = []
+    for source, count in _PHOTOS.items():
+        paths = source.paths(space.sources, space.count(count))
+        hands += space.lot(f"photos/{source.name}", partial(labelled_photos, paths, source.name))
+    render = partial(rendered_hands, space, behind, space.count(_LOT_SIZE))
+    for number in range(_RENDERED_LOTS):
+        hands += space.lot(f"renders/{number}", render)
+    return dataset_of(hands, pdmcore.load("ready:hand")), behind

@@ -1,68 +1,59 @@
-"""Photographs of hands, model-labelled by the teacher."""
+"""Photographs of hands, model-labelled by the teacher.
 
-from dataclasses import dataclass
+The teacher sees each one and its mirror image. Their mean is less noisy than either, and a
+photograph on which they disagree is left out.
+"""
+
+from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
 import numpy as np
-from defusedxml import ElementTree
+from scipy.optimize import linear_sum_assignment
 
-from pdmcore._base.arrays import Array
+from recipes.arrays import Array
+from recipes.hand.labels import either_way, mirrored
 from recipes.teacher import Teacher
+from recipes.workspace import Picture
 
-_LONGEST_SIDE = 480  # pixels, to which a larger photograph is reduced
-_MARGIN = 0.3  # of a close-up's side, added round it so that the teacher finds the hand
-_RUNS = 80  # of neighbouring files in each set, which show the same people or the same room
-_HELD_OUT_EVERY = 10  # runs
-
-
-@dataclass(frozen=True, kw_only=True)
-class Photo:
-    """A BGR photograph in which every hand is labelled."""
-
-    image: Array
-    hands: Array  # (hands, joints, 2)
-    is_close_up: bool  # on a white wall; the others show a person in a room
-    is_held_out: bool
+# The teacher misses a hand that fills its picture, so it is shown these margins in turn.
+_MARGINS = (0, 0.3)  # of the picture's height
+_MOST_DISAGREEMENT = 0.08  # the mean distance between the two labels, as a share of the hand's size
+_LARGEST_HAND = 104  # pixels. Training holds every hand in memory, and its crop shows no more.
 
 
-def labelled_photos(sources: Path) -> list[Photo]:
-    """Those of both sets in which the teacher finds as many hands as there are."""
-    close_ups = (sources / "Sign-Language-Digits-Dataset/Dataset").glob("*/*.JPG")
-    rooms = (sources / "HandsDataset/images").glob("*.jpg")
-    photos = []
-    for is_close_up, found in (True, close_ups), (False, rooms):
-        paths = sorted(found, key=lambda path: path.name)
-        if not paths:
-            raise SystemExit(f"{sources} lacks a set of hands. See docs/ready-hand.md.")
-        with Teacher("hand", most_objects=1 if is_close_up else 2) as teacher:
-            for index, path in enumerate(paths):
-                image = _read(path)
-                margin = round(_MARGIN * len(image)) if is_close_up else 0
-                shown = cv2.copyMakeBorder(
-                    image, margin, margin, margin, margin, cv2.BORDER_REPLICATE
-                )
-                hands = teacher.label(shown)[..., :2] - margin
-                if len(hands) > 0 and len(hands) == (1 if is_close_up else _boxes_in(path)):
-                    is_held_out = index * _RUNS // len(paths) % _HELD_OUT_EVERY == 0
-                    photos.append(
-                        Photo(
-                            image=image,
-                            hands=hands,
-                            is_close_up=is_close_up,
-                            is_held_out=is_held_out,
-                        )
-                    )
-    return photos
+def labelled_photos(paths: list[Path], subject: str, rng: np.random.Generator) -> Iterator[Picture]:
+    """Whole frames, reduced, with every hand that the teacher finds."""
+    with Teacher("hand", most_objects=2) as teacher:
+        for path in paths:
+            image = np.asarray(cv2.imread(str(path)))
+            views = (_agreed(image, round(share * len(image)), teacher) for share in _MARGINS)
+            if found := next(filter(None, views), None):
+                hands, are_right = found
+                zoom = min(1, _LARGEST_HAND / _sizes(hands).min())
+                image = cv2.resize(image, None, None, zoom, zoom, cv2.INTER_AREA)
+                half_pixel = np.array([0.5, 0.5, 0])
+                hands = (hands + half_pixel) * zoom - half_pixel
+                yield either_way(image, hands, are_right, subject, rng)
 
 
-def _read(path: Path) -> Array:
-    image = np.asarray(cv2.imread(str(path)))
-    zoom = min(1, _LONGEST_SIDE / max(image.shape))
-    return cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+def _agreed(image: Array, margin: int, teacher: Teacher) -> tuple[Array, Array] | None:
+    """The hands (hands, joints, 3), and whether each is a right one: NaN if the views differ."""
+    shown = cv2.copyMakeBorder(image, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
+    hands, are_right = teacher.label_with_sides(shown)
+    if len(hands) == 0:
+        return None
+    twins, are_left = teacher.label_with_sides(cv2.flip(shown, 1))
+    if len(twins) != len(hands):
+        return None
+    twins = mirrored(twins, shown)
+    distances = np.linalg.norm((hands[:, None] - twins)[..., :2], axis=-1).mean(axis=-1)
+    own, order = linear_sum_assignment(distances)
+    if np.any(distances[own, order] > _MOST_DISAGREEMENT * _sizes(hands)):
+        return None
+    sides = np.where(np.take(are_left, order) != are_right, are_right, np.nan)
+    return (hands + twins[order]) / 2 - (margin, margin, 0), sides
 
 
-def _boxes_in(path: Path) -> int:
-    """How many hands the set's own labels have boxes for."""
-    labels = path.with_suffix(".xml")
-    return len(ElementTree.parse(labels).findall("object")) if labels.exists() else 0
+def _sizes(hands: Array) -> Array:
+    return np.asarray(np.ptp(hands[..., :2], axis=1).max(axis=1))

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
-from pdmcore._base.arrays import Array
+from recipes.arrays import Array
 from recipes.hand.rig import DIGIT_JOINTS, FOREARM, N_JOINTS, Hand, unit
 
 _THUMB, _FINGERS = DIGIT_JOINTS[0], DIGIT_JOINTS[1:]
@@ -28,7 +28,12 @@ _FAN = np.array([1, 0.1, -0.65, -1.6])  # how far each finger swings as the hand
 _CLOSED_FAN = np.array([-3, 0, 2, 5])  # their angles when they touch
 _MOST_SPREAD = 22
 
+_PINCHING_SHARE = 0.15  # of hands, whose thumb's tip is on a fingertip or near it
+_PINCHED_SHARES = (0.8, 0.14, 0.04, 0.02)  # of each finger
+_PINCHING = ((25, 15), (65, 65))  # that finger's bends
+_WIDEST_PINCH = 0.5  # between the two tips
 _THUMBS_TRIED = 16
+_PINCHING_THUMBS_TRIED = 200
 _THUMB_CLEARANCE = 0.17  # between its axis and a finger's
 
 
@@ -51,12 +56,14 @@ def bone_frames(hand: Hand) -> Array:
 
 
 def random_pose(hand: Hand, rng: np.random.Generator) -> Pose:
-    """An open hand, a fist, a sign, a grasp, or something between them."""
+    """An open hand, a fist, a sign, a grasp, a pinch, or something between them."""
     rest = bone_frames(hand)
     frames, joints = rest.copy(), hand.joints.copy()
-    frames[_FINGERS] = _finger_frames(rng)
+    is_pinching = rng.random() < _PINCHING_SHARE
+    pinched = int(rng.choice(4, p=_PINCHED_SHARES)) if is_pinching else None
+    frames[_FINGERS] = _finger_frames(pinched, rng)
     joints[_FINGERS] = _chained(hand.joints[_FINGERS], frames[_FINGERS])
-    frames[_THUMB], joints[_THUMB] = _thumb(hand, joints, rng)
+    frames[_THUMB], joints[_THUMB] = _thumb(hand, joints, pinched, rng)
     turns = frames @ rest.transpose(0, 2, 1)
     turns[FOREARM] = _forearm_turn(hand, rng)
     return Pose(joints=joints, turns=turns)
@@ -75,13 +82,16 @@ def _turn(axes: str, degrees: Array | list[float]) -> Array:
     return rotations.as_matrix().reshape(*degrees.shape[:-1], 3, 3)
 
 
-def _finger_frames(rng: np.random.Generator) -> Array:
+def _finger_frames(pinched: int | None, rng: np.random.Generator) -> Array:
     if rng.random() < _ALIKE_SHARE:
         kinds = np.full(4, rng.choice(len(_BENDS), p=_BEND_SHARES))
     else:
         down = rng.choice([2, 3, 4], p=[0.2, 0.15, 0.65])
         kinds = rng.choice([0, 1, down], 4, p=[0.45, 0.08, 0.47])
-    least, most = _BENDS[kinds].transpose(1, 0, 2)
+    limits = _BENDS[kinds]
+    if pinched is not None:
+        limits[pinched] = _PINCHING
+    least, most = limits.transpose(1, 0, 2)
     degree = 0.65 * rng.random(2) + 0.35 * rng.random((4, 2))  # the fingers share tendons
     knuckle, middle = (least + degree * (most - least)).T
     last = middle * rng.uniform(0.35, 0.75) + rng.normal(0, 4, 4)
@@ -102,11 +112,13 @@ def _chained(rest: Array, frames: Array) -> Array:
     return np.cumsum(np.concatenate([root, steps], axis=-2), axis=-2)
 
 
-def _thumb(hand: Hand, joints: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+def _thumb(
+    hand: Hand, joints: Array, pinched: int | None, rng: np.random.Generator
+) -> tuple[Array, Array]:
     """The frames and joints of a thumb that does not pass through a finger or the palm."""
-    count = _THUMBS_TRIED
+    count = _THUMBS_TRIED if pinched is None else _PINCHING_THUMBS_TRIED
     is_open = joints[_FINGERS[:, -1], 1].min() > joints[_FINGERS[:, 0], 1].max() + 0.3
-    is_out = rng.random() < (0.8 if is_open else 0.35)
+    is_out = pinched is None and rng.random() < (0.8 if is_open else 0.35)
     if is_out:
         swing, lift = rng.uniform(22, 58, count), rng.uniform(5, 35, count)
         bends = rng.uniform((-12, -25), (22, 25), (count, 2))
@@ -125,7 +137,10 @@ def _thumb(hand: Hand, joints: Array, rng: np.random.Generator) -> tuple[Array, 
     gaps = cdist(ends.reshape(-1, 3), obstacles.reshape(-1, 3)).reshape(count, -1).min(axis=1)
     in_palm = (ends[..., 0] < fingers[0, 0, 0]) & (ends[..., 2] < _THUMB_CLEARANCE)
     faults = (_THUMB_CLEARANCE - gaps).clip(0) + in_palm.any(axis=1)
-    if not is_out and rng.random() < 0.6:  # it holds down, or pinches, the finger that is lowest
+    if pinched is not None:
+        gap = max(_THUMB_CLEARANCE, rng.uniform(-_WIDEST_PINCH, _WIDEST_PINCH))
+        faults = faults + abs(np.linalg.norm(thumbs[:, -1] - fingers[pinched, -1], axis=1) - gap)
+    elif not is_out and rng.random() < 0.6:  # it holds down the finger that is lowest
         held = fingers[np.argmin(fingers[:, -1, 1] + rng.normal(0, 0.15, 4)), rng.integers(2, 4)]
         faults = faults + 0.1 * np.linalg.norm(thumbs[:, -1] - held, axis=1)
     best = np.argmin(faults)

@@ -9,15 +9,17 @@ import moderngl
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from pdmcore._base.arrays import Array
+from recipes.arrays import Array
 from recipes.hand.poses import bone_frames, random_pose, random_view
 from recipes.hand.rig import DIGIT_JOINTS, FOREARM, N_JOINTS, Hand, Rig, unit
 from recipes.opengl import WITH_NO_SCREEN
 
-SIDE = 112
+SIDE = 160
 """Of a picture, in pixels. It is drawn at twice this, and reduced."""
 
-_HAND_SHARE = 0.66  # of the picture, which the joints span
+HAND_SIZE = 80
+"""The pixels that the joints span. The rest is room for the forearm and the background."""
+
 _SHADOW_SIDE = 160
 _PEOPLE = 120
 _DISTANCE_RANGE = (3, 14)  # of the camera, in lengths of the palm
@@ -25,16 +27,18 @@ _DISTANCE_RANGE = (3, 14)  # of the camera, in lengths of the palm
 _LIGHTEST, _DARKEST = np.array([0.45, 0.53, 0.74]), np.array([0.025, 0.042, 0.09])
 _PALM_DARKNESS = (0.35, 0.9)  # as a share of the back's
 _SWELLING_RANGE = (-0.003, 0.018)  # of the skin, outwards, since the mesh's fingers are slender
+_GLOVED_SHARE = 0.04
 _HOLLOW_BLUR = 2.5  # pixels, over which a hollow is told from the surface round it
 
 
 @dataclass(frozen=True, kw_only=True)
 class Render:
-    """A BGRA picture, with its joints and their bones' axes in its pixels."""
+    """A BGRA picture of a right hand, with its joints and their bones' axes in its pixels."""
 
     image: Array
-    joints: Array  # (joints, 2)
-    axes: Array  # (joints, 2, 3): the move in the picture for a move along each axis of a bone
+    joints: Array  # (joints, 3): x, y, and depth away from the camera
+    axes: Array  # (joints, 3, 3): the move in the picture for a move along each axis of a bone
+    person: int
     darkness: float  # of the skin, from 0 to 1
 
 
@@ -68,7 +72,8 @@ class Renderer:
 
     def render(self, rng: np.random.Generator) -> Render:
         """A random person's hand, in a random pose, view and light."""
-        hand, anatomy = self._people[int(rng.integers(_PEOPLE))]
+        person = int(rng.integers(_PEOPLE))
+        hand, anatomy = self._people[person]
         pose = random_pose(hand, rng)
         # People differ in breadth and thickness too.
         view = random_view(rng) * rng.uniform((0.92, 1, 0.9), (1.14, 1, 1.15))
@@ -87,15 +92,16 @@ class Renderer:
         distance = np.exp(rng.uniform(*np.log(_DISTANCE_RANGE)))
         joints -= middle
         nearness = 1 / (1 - joints[:, 2:] / distance)
-        scale = _HAND_SHARE / abs(joints[:, :2] * nearness).max()
+        scale = HAND_SIZE / SIDE / abs(joints[:, :2] * nearness).max()
         darkness = rng.random() ** 1.3
         image = self._draw((distance, scale), _skin(darkness, rng) | _lights(darkness, rng))
-        to_pixels = nearness * scale * SIDE / 2 * (1, -1)
+        to_pixels = np.hstack([nearness, -nearness, -np.ones_like(nearness)]) * scale * SIDE / 2
         turns[DIGIT_JOINTS[:, -1]] = turns[DIGIT_JOINTS[:, -2]]
         return Render(
             image=_with_dark_hollows(image, rng),
-            joints=joints[:, :2] * to_pixels + (SIDE - 1) / 2,
-            axes=(turns @ bone_frames(hand))[:, :2] * to_pixels[..., None],
+            joints=joints * to_pixels + np.array([1, 1, 0]) * (SIDE - 1) / 2,
+            axes=turns @ bone_frames(hand) * to_pixels[..., None],
+            person=person,
             darkness=darkness,
         )
 
@@ -144,8 +150,11 @@ def _skin(darkness: float, rng: np.random.Generator) -> dict[str, Array]:
     cuff = rng.uniform(-0.7, -0.02) if rng.random() < 0.4 else -9
     is_strap = rng.random() < 0.3
     ring = rng.choice([-0.25, 0, 0.25]) if rng.random() < 0.15 else 9
+    back = _tone(darkness) * tint
+    if rng.random() < _GLOVED_SHARE:
+        back = palm = nail = rng.random() * (1 - rng.random() * rng.random(3))
     return {
-        "back_colour": _tone(darkness) * tint,
+        "back_colour": back,
         "palm_colour": palm,
         "nail_colour": nail,
         "sleeve_colour": rng.random() ** 2 * (1 - rng.random() * rng.random(3)),

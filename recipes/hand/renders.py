@@ -1,80 +1,111 @@
-"""The rendered hands, with their joints where the teacher would put them.
+"""The rendered hands, on backgrounds, with their joints where the teacher would put them.
 
 The rig's joints differ from the teacher's, most in a fist. So the teacher labels some renders, and
 each joint gets the offset, fixed to the bones that meet at it, which best explains those labels.
 """
 
-from functools import cache, partial
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from pdmcore._base.arrays import Array
+from recipes.arrays import Array
+from recipes.backgrounds import random_square
 from recipes.checkpoints import kept
-from recipes.hand.rendering import SIDE, Render, Renderer
+from recipes.hand.labels import either_way
+from recipes.hand.rendering import HAND_SIZE, SIDE, Render, Renderer
 from recipes.hand.rig import DIGIT_JOINTS, N_JOINTS, Rig
+from recipes.sources import HAND_MESH
 from recipes.teacher import Teacher
+from recipes.workspace import Picture, Workspace
 
-_LOTS = 20
-_LOT_SIZE = 2000  # renders in a checkpoint
 _SHOWN_TO_TEACHER = 1200
-_MARGIN = SIDE // 3  # pixels round a render that the teacher sees
-_AGREEING_WITHIN = 0.06 * SIDE  # mean pixels; beyond it the teacher has misread the hand
-_RIDGE = 1e-2 * SIDE**2  # keeps two bones' offsets from cancelling each other
+_AGREEING_WITHIN = 0.09 * HAND_SIZE  # mean pixels; beyond it the teacher has misread the hand
+_RIDGE = 0.023 * HAND_SIZE**2  # keeps two bones' offsets from cancelling each other
+
+_ON_WALL_SHARE = 0.15
+_SHADOWED_SHARE = 0.25
+_SHADOW_SHIFT = 0.07 * HAND_SIZE  # a deviation
+_SHADOW_BLUR_RANGE = (0.01 * HAND_SIZE, 0.06 * HAND_SIZE)
+_SHADOW_DEPTH_RANGE = (0.1, 0.55)
 
 _PARENTS = np.arange(N_JOINTS) - 1
 _PARENTS[[0, *DIGIT_JOINTS[:, 0]]] = 0
 
 
-def rendered_hands(sources: Path, work: Path) -> list[Render]:
-    """All the renders, with the rig's joints."""
-    lots = [
-        kept(work / f"renders/{lot}.pickle", partial(_render_lot, sources, lot))
-        for lot in range(_LOTS)
-    ]
-    return [render for lot in lots for render in lot]
+def rendered_hands(
+    space: Workspace, backgrounds: list[Path], count: int, rng: np.random.Generator
+) -> Iterator[Picture]:
+    """Pictures of one hand each."""
+    offsets = teacher_offsets(space)
+    for _ in range(count):
+        render = renderer(space.sources).render(rng)
+        is_on_wall = rng.random() < _ON_WALL_SHARE
+        behind = _wall(rng) if is_on_wall else random_square(backgrounds, SIDE, rng)
+        if rng.random() < _SHADOWED_SHARE:
+            behind = behind * _shadow_of(render, rng)
+        image, hands = laid_over(render, behind), labels_of(render, offsets)[None]
+        yield either_way(image, hands, np.ones(1), f"rendered {render.person}", rng)
 
 
-def teacher_offsets(renders: list[Render]) -> Array:
+def teacher_offsets(space: Workspace) -> Array:
     """(joints, 6): each joint's offset along the axes of its own bone and of the one before."""
-    rows, misses = [], []
-    with Teacher("hand") as teacher:
-        for render in renders[:_SHOWN_TO_TEACHER]:
-            for labels in teacher.label(_on_plain_wall(render)):
-                miss = labels[:, :2] - _MARGIN - render.joints
-                if np.linalg.norm(miss, axis=1).mean() < _AGREEING_WITHIN:
-                    rows.append(_both_axes(render))
-                    misses.append(miss)
-    print(f"The teacher agrees with {len(rows)} of {_SHOWN_TO_TEACHER} renders.")
-    products = np.einsum("njxa,njxb->jab", rows, rows) + _RIDGE * np.eye(6)
-    targets = np.einsum("njxa,njx->ja", rows, misses)
-    return np.asarray(np.linalg.solve(products, targets[..., None])[..., 0])
+
+    def learn() -> Array:
+        rng, count = np.random.default_rng(1), space.count(_SHOWN_TO_TEACHER)
+        rows, misses = [], []
+        with Teacher("hand") as teacher:
+            for _ in range(count):
+                render = renderer(space.sources).render(rng)
+                wall = np.array((235, 235, 230) if render.darkness > 0.4 else (90, 80, 70))
+                for labels in teacher.label(laid_over(render, wall)):
+                    miss = (labels - render.joints)[:, :2]
+                    if np.linalg.norm(miss, axis=1).mean() < _AGREEING_WITHIN:
+                        rows.append(_both_axes(render)[:, :2])
+                        misses.append(miss)
+        print(f"The teacher agrees with {len(rows)} of {count} renders.")
+        products = np.einsum("njxa,njxb->jab", rows, rows) + _RIDGE * np.eye(6)
+        targets = np.einsum("njxa,njx->ja", rows, misses)
+        return np.asarray(np.linalg.solve(products, targets[..., None])[..., 0])
+
+    return kept(space.folder / "offsets.pickle", learn)
 
 
 def labels_of(render: Render, offsets: Array) -> Array:
-    """(joints, 2): the joints as the teacher would label them."""
+    """(joints, 3): the joints as the teacher would label them, with their true depths."""
     return np.asarray(render.joints + np.einsum("jxa,ja->jx", _both_axes(render), offsets))
+
+
+def laid_over(render: Render, behind: Array) -> Array:
+    """The render on a BGR picture or colour."""
+    colours, alpha = render.image[..., :3], render.image[..., 3:]
+    return np.asarray((colours + (1 - alpha / np.float32(255)) * behind).clip(0, 255), np.uint8)
+
+
+@cache
+def renderer(sources: Path) -> Renderer:
+    """The one renderer of a run."""
+    return Renderer(Rig(HAND_MESH.paths(sources)[0]), seed=0)
 
 
 def _both_axes(render: Render) -> Array:
     return np.concatenate([render.axes, render.axes[_PARENTS]], axis=-1)
 
 
-def _on_plain_wall(render: Render) -> Array:
-    image = cv2.copyMakeBorder(
-        render.image, _MARGIN, _MARGIN, _MARGIN, _MARGIN, cv2.BORDER_REPLICATE
-    )
-    wall = (235, 235, 230) if render.darkness > 0.4 else (90, 80, 70)
-    return np.asarray((image[..., :3] + (1 - image[..., 3:] / 255) * wall).clip(0, 255), np.uint8)
+def _wall(rng: np.random.Generator) -> Array:
+    """Plain but unevenly lit. Some are white, and some the colour of skin or wood."""
+    any_colour = rng.uniform(10, 240) * rng.normal(1, 0.15, 3)
+    colours = np.array([(250, 250, 250), (130, 160, 200), any_colour])
+    light = rng.normal(1, rng.uniform(0, 0.15), (3, 3, 1))
+    nodes = (light * colours[rng.choice(3, p=[0.2, 0.2, 0.6])]).clip(0, 255).astype(np.uint8)
+    return np.asarray(cv2.resize(nodes, (SIDE, SIDE), interpolation=cv2.INTER_CUBIC))
 
 
-@cache
-def renderer(sources: Path) -> Renderer:
-    """The one renderer of a run."""
-    return Renderer(Rig(sources / "anny/anny/data/mpfb2"), seed=0)
-
-
-def _render_lot(sources: Path, lot: int) -> list[Render]:
-    rng = np.random.default_rng([1, lot])
-    return [renderer(sources).render(rng) for _ in range(_LOT_SIZE)]
+def _shadow_of(render: Render, rng: np.random.Generator) -> Array:
+    """(side, side, 1): the share of the light that reaches the background."""
+    move = np.column_stack([np.eye(2), rng.normal(0, _SHADOW_SHIFT, 2)])
+    outline = cv2.warpAffine(render.image[..., 3], move, (SIDE, SIDE))
+    blurred = cv2.GaussianBlur(outline, (0, 0), rng.uniform(*_SHADOW_BLUR_RANGE))
+    return np.asarray(1 - rng.uniform(*_SHADOW_DEPTH_RANGE) / 255 * blurred[..., None])

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pdmcore._base.arrays import Array
+from recipes.arrays import Array
 
 DIGITS = 5
 N_JOINTS = 21

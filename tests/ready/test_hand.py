@@ -9,6 +9,8 @@ import pytest
 import pdmcore
 from pdmcore import synthetic
 from pdmcore.model.file import Exact, encode
+from pdmcore.training.methods.network import NetworkMethod
+from pdmcore.training.network.architecture import Layer
 from pdmcore.training.options import NetworkOptions
 from pdmcore.video import read_frames
 from support.scenes import mean_distance
@@ -102,10 +104,8 @@ def test_a_detector_that_cannot_work_is_refused(hand, name, value):
 
 def test_as_a_start_it_brings_its_own_widths(hand, hands):
     pytest.importorskip("jax")
-    from pdmcore.training.methods import network
-
-    layers = network._layers_of(hand)
-    assert network._budget_for(NetworkOptions(start=hand), layers).widths == (32, 64, 128)
+    trunk = NetworkMethod(NetworkOptions(start=hand))._trunk()
+    assert {layer.channels for layer in trunk if isinstance(layer, Layer)} == {32, 64, 128}
     with pytest.raises(pdmcore.Error, match="leave quality out"):
         pdmcore.Network.train(hands, start="ready:hand", quality="fast")
 

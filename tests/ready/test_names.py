@@ -43,11 +43,11 @@ def trainings(stand_ins, monkeypatch):
     pytest.importorskip("jax")
     asked = []
 
-    def train(data, options):
-        asked.append(options)
-        return options.start_model.to_bytes()
+    def train(data, method):
+        asked.append(method.options)
+        return method.options.start_model.to_bytes()
 
-    monkeypatch.setattr("pdmcore.training.methods.network.train", train)
+    monkeypatch.setattr("pdmcore.training.pipeline.train", train)
     return asked
 
 

@@ -1,0 +1,57 @@
+"""What the recipes' command lines share."""
+
+import argparse
+from collections.abc import Iterable
+from pathlib import Path
+
+import pdmcore
+from recipes.sources import Source, notice
+from recipes.workspace import Workspace
+
+
+def parser_for(kind: str, *, examples: int) -> argparse.ArgumentParser:
+    """The arguments of `python -m recipes.KIND`."""
+    parser = argparse.ArgumentParser(
+        f"python -m recipes.{kind}",
+        description=f"Remakes ready:{kind}. Run the same command again to resume.",
+        formatter_class=argparse.ArgumentDefaultsHelpFormatter,
+    )
+    add = parser.add_argument
+    add("sources", type=Path, help="the folder of the sources that recipes/sources.py lists")
+    add("work", type=Path, help="the folder for the material, the checkpoints and the model")
+    add("--name", default=kind, help="of the model and its checkpoints; runs share the material")
+    add("--share", type=_share, default=1, help="of the usual material, for a trial")
+    add("--material-only", action="store_true", help="stop before the training")
+    add("--examples", type=int, default=examples, help="as `train` takes it")
+    add("--threads", type=int, help="as `train` takes it")
+    return parser
+
+
+def workspace_of(arguments: argparse.Namespace) -> Workspace:
+    """Each share has a folder of its own, so a trial's lots never stand in for whole ones."""
+    folder = arguments.work / f"material-{arguments.share:g}"
+    return Workspace(sources=arguments.sources, folder=folder, share=arguments.share)
+
+
+def training_options(arguments: argparse.Namespace) -> dict[str, object]:
+    """Those that the command line sets for either recipe."""
+    return {
+        "examples": arguments.examples,
+        "checkpoint": arguments.work / f"{arguments.name}.checkpoint",
+        "threads": arguments.threads,
+        "progress": True,
+    }
+
+
+def save(model: pdmcore.Model, used: Iterable[Source], arguments: argparse.Namespace) -> None:
+    """Writes the model, and its credits beside it."""
+    path = arguments.work / f"{arguments.name}.pdm"
+    model.save(path)
+    path.with_suffix(".NOTICE").write_text(notice(used), encoding="utf-8")
+    print(f"Wrote {path}")
+
+
+def _share(text: str) -> float:
+    if not 0 < float(text) <= 1:
+        raise argparse.ArgumentTypeError(f"must be above 0 and at most 1, not {text}")
+    return float(text)

@@ -1,0 +1,15 @@
+"""The training of `ready:face`."""
+
+from pathlib import Path
+from typing import Any
+
+import pdmcore
+
+_SIGMAS = 4  # the limit of each shape mode; a yawn lies beyond the usual 3
+
+
+def train(data: pdmcore.Dataset, backgrounds: list[Path], **options: Any) -> pdmcore.Model:
+    """`options` are the budget, the size and the checkpoint."""
+    return pdmcore.Cascade.train(
+        data, backgrounds=backgrounds, detector="network", sigmas=_SIGMAS, **options
+    )
