@@ -14,6 +14,7 @@ from pdmcore.model.model import Model
 from pdmcore.model.parts.whole import ModelParts
 from pdmcore.training import held_out
 from pdmcore.training.blas import one_blas_thread
+from pdmcore.training.confidence import presets
 from pdmcore.training.confidence.attributes import train_attributes
 from pdmcore.training.confidence.calibration import calibrated
 from pdmcore.training.confidence.judge import Tolerance, blank_judges, train_judges
@@ -82,16 +83,21 @@ def assemble(method: Method, session: Session) -> Assembly:
     # Presence learns from the detector's mistakes, so there is a detector even if none is kept.
     detectors = method.detectors(session)
     blanks = blank_judges(session, search, experts)
+    if not method.learns_confidence:
+        models = [search.parts(session, at, blanks[at], detectors[at]) for at in range(MODELS)]
+        models = [presets.with_preset_confidence(one) for one in models]
+        return Assembly(
+            method=method, session=session, search=search, models=models, tolerance=presets.TOLERANCE
+        )
     observers = [
-        _core.Observer(search.build(session, fold, blanks[fold], detectors[fold]))
-        for fold in range(FOLDS)
+        _core.Observer(search.build(session, at, blanks[at], detectors[at])) for at in range(MODELS)
     ]
     judged, on_objects = run_searches(session, search, observers)
     judges, tolerance = train_judges(session, blanks, judged)
     judges = calibrated(session, search, judges, tolerance)
     models = [search.parts(session, at, judges[at], detectors[at]) for at in range(MODELS)]
     if method.caution is not None:
-        mined = joined([on_objects, mine_mistakes(session, search, observers)])
+        mined = joined([on_objects, mine_mistakes(session, search, observers, tolerance.mean)])
         presences = train_presence(session, mined, caution=method.caution)
         models = [replace(one, presence=own) for one, own in zip(models, presences, strict=True)]
     if not session.options.detector:

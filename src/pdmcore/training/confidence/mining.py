@@ -12,7 +12,7 @@ import numpy as np
 
 from pdmcore import _core
 from pdmcore._base.arrays import Array
-from pdmcore.training.confidence.scenes import SceneKind, drawn, mostly_tested
+from pdmcore.training.confidence.scenes import SceneKind, drawn, examples_and_models
 from pdmcore.training.examples.crops import CONTEXT
 from pdmcore.training.search import TrainedSearch
 from pdmcore.training.session import Session
@@ -36,9 +36,9 @@ _MIRRORED_MARGIN = 0.35  # as a share of the object's size
 _LEFT_RIGHT_SHARE = 0.7  # of the mirror images; the rest are flipped top to bottom
 
 # A fit to a mirror image is as good as any if this share of the labels has a fitted point within
-# this share of the object's size. The object is then symmetric.
+# this many times the mean error that a right fit may have. The object is then symmetric.
 _SYMMETRIC_QUANTILE = 0.9
-_SYMMETRIC_WITHIN = 0.05
+_SYMMETRIC_WITHIN = 2
 _SYMMETRIC_SHARE = 1 / 3  # of the mirror images; a hand's are all but never fitted so well
 
 
@@ -82,9 +82,12 @@ def kept_descriptors(session: Session) -> Array:
 
 
 def mine_mistakes(
-    session: Session, search: TrainedSearch, observers: Sequence[_core.Observer]
+    session: Session, search: TrainedSearch, observers: Sequence[_core.Observer], tolerance: float
 ) -> MinedFits:
-    """Has each fold model search scenes from its own fold, and each background that was given."""
+    """Searches scenes with the object and without it, and each background that was given.
+
+    `tolerance` is the mean error of a right fit at most, as a share of the object's size.
+    """
     rng, n_photos = session.generator("presence"), len(session.data)
     given = session.examples.backgrounds.given
     counts = {
@@ -98,15 +101,15 @@ def mine_mistakes(
     kinds = [kind for kind, count in counts.items() for _ in range(session.for_effort(count))]
     pictures: list[Array | None] = [*given, *[None] * len(kinds)]
     kinds = [SceneKind.EMPTY] * len(given) + kinds
-    chosen = mostly_tested(session, len(kinds), rng)
+    chosen, models = examples_and_models(session, len(kinds), rng)
     folds, kept = session.example_folds[chosen], kept_descriptors(session)
 
     def mine(number: int, rng: np.random.Generator) -> MinedFits:
-        miner = _Miner(session, search, observers[folds[number]], rng)
+        miner = _Miner(session, search, observers[models[number]], rng)
         if kinds[number] == SceneKind.EMPTY:
             seen, errors = miner.in_empty(pictures[number])
         elif kinds[number] == SceneKind.MIRRORED:
-            seen, errors = miner.in_mirror_image(chosen[number])
+            seen, errors = miner.in_mirror_image(chosen[number], _SYMMETRIC_WITHIN * tolerance)
         else:
             seen, errors = miner.round_object(chosen[number])
         return MinedFits.of(seen, kept, kinds[number], folds[number], errors)
@@ -148,7 +151,7 @@ class _Miner:
         labelled, _ = self.session.examples.masks(index)
         return seen, abs(points - scene.points)[:, labelled].mean(axis=1) / scene.size
 
-    def in_mirror_image(self, index: int) -> tuple[dict[str, Array], Array]:
+    def in_mirror_image(self, index: int, within: float) -> tuple[dict[str, Array], Array]:
         scene = drawn(self.session, self.search, index, self.rng, margin=_MIRRORED_MARGIN)
         height, width = scene.image.shape[:2]
         if self.rng.random() < _LEFT_RIGHT_SHARE:
@@ -157,7 +160,7 @@ class _Miner:
             image, labels = scene.image[::-1], 1j * (height - 1) + scene.points.conj()
         seen, points = self._search(image, _SMALLEST_MIRRORED * scene.size)
         to_nearest = abs(points[:, None, :] - labels[:, None]).min(axis=2) / scene.size
-        is_wrong = np.quantile(to_nearest, _SYMMETRIC_QUANTILE, axis=1) > _SYMMETRIC_WITHIN
+        is_wrong = np.quantile(to_nearest, _SYMMETRIC_QUANTILE, axis=1) > within
         # If one fit is good, the picture shows the object, and the others are only poor fits to it.
         return seen, np.full(len(points), np.inf if is_wrong.all() else np.nan)
 

@@ -15,6 +15,7 @@ from pdmcore.training.examples.content import DisplacePart, Occlude
 from pdmcore.training.examples.lighting import RELIGHT
 from pdmcore.training.examples.starts import box_starts
 from pdmcore.training.examples.variants import Rendering
+from pdmcore.training.folds import FINAL
 from pdmcore.training.search import TrainedSearch
 from pdmcore.training.session import Session
 from pdmcore.training.states import as_complex, longer_side, transformed
@@ -70,7 +71,7 @@ class Scenes:
         each: the starts of a scene.
 
     Attributes:
-        kinds, folds, tested: each scene's kind and fold, and whether that model has not seen it.
+        kinds, folds: each scene's.
     """
 
     def __init__(
@@ -88,7 +89,6 @@ class Scenes:
         self._chosen = chosen
         self.kinds = np.repeat(list(counts), list(counts.values()))
         self.folds = session.example_folds[chosen]
-        self.tested = session.folds.tested[session.examples.sample[chosen]]
         self._starts = self._draw_starts(each, rng)
         # The more a point moves in the training shapes, the likelier it is to be displaced.
         basis = session.basis
@@ -147,12 +147,15 @@ def drawn(
     return rendering
 
 
-def mostly_tested(session: Session, count: int, rng: np.random.Generator) -> Array:
-    """Examples in a random order, of which half or more are new to their fold models.
+def examples_and_models(
+    session: Session, count: int, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Examples in a random order, and the model that is to fit each.
 
-    A network has seen the others. The one that is kept has seen every photo, so what it will meet
-    lies between the two.
+    That is its fold model. But a network is tested on only some photos, while it is still weak.
+    What the final one will meet lies between that and its own photos, so it gets half of the fits.
     """
-    examples, half = session.examples, count // 2
-    picks = [examples.pick(half, rng, session.folds.tested), examples.pick(count - half, rng)]
-    return rng.permutation(np.concatenate(picks))
+    is_final = (rng.permutation(count) < count // 2) & (not session.folds.tested.all())
+    examples = session.examples.pick(count, rng, session.folds.tested)
+    examples[is_final] = session.examples.pick(np.count_nonzero(is_final), rng)
+    return examples, np.where(is_final, FINAL, session.example_folds[examples])

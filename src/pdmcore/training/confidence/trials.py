@@ -1,4 +1,4 @@
-"""Single searches by the fold models, on objects whose truth is known. The judge learns from them."""
+"""Single searches on objects whose truth is known. The judge learns from them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,8 @@ import numpy as np
 from pdmcore import _core
 from pdmcore._base.arrays import Array
 from pdmcore.training.confidence.mining import MinedFits, joined, kept_descriptors
-from pdmcore.training.confidence.scenes import SceneKind, Scenes, mostly_tested
+from pdmcore.training.confidence.scenes import SceneKind, Scenes, examples_and_models
+from pdmcore.training.folds import FINAL
 from pdmcore.training.search import TrainedSearch
 from pdmcore.training.session import Session
 from pdmcore.training.states import as_complex, as_pairs
@@ -41,17 +42,17 @@ def run_searches(
     """What the judge reads of every fit, and what presence reads of each scene's first."""
     rng = session.generator("judge")
     counts = {kind: session.for_dataset_size(count) for kind, count in _SCENES.items()}
-    chosen = mostly_tested(session, sum(counts.values()), rng)
+    chosen, models = examples_and_models(session, sum(counts.values()), rng)
     scenes = Scenes(session, search, counts, chosen, each=_FITS_PER_SCENE, rng=rng)
     n_points, kept = session.basis.n_points, kept_descriptors(session)
 
     def run(number: int, rng: np.random.Generator) -> tuple[JudgedFits, MinedFits]:
         scene, fold = scenes.draw(number, rng), scenes.folds[number]
-        seen = observers[fold].from_starts(scene.rendering.image, as_pairs(scene.starts))
+        seen = observers[models[number]].from_starts(scene.rendering.image, as_pairs(scene.starts))
         errors = scene.errors(as_complex(seen["points"].reshape(-1, n_points, 2)))
         judged = JudgedFits(
             kinds=np.full(len(errors), scenes.kinds[number]),
-            tested=np.full(len(errors), scenes.tested[number]),
+            tested=np.full(len(errors), models[number] != FINAL),
             cues=seen["point_cues"].reshape(len(errors), -1, n_points),
             errors=errors,
             sizes=scene.size / abs(as_complex(seen["poses"])),

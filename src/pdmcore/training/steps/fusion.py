@@ -34,7 +34,7 @@ class _Weights(NamedTuple):
 
 _CHOICES = {
     "coarse": (0, 0.3, 1, 3),
-    "fine": (0, 0.1, 0.3, 1),
+    "fine": (0, 0.3, 1, 3),
     "residual": (0, 0.005, 0.015),
     "trust": (0.3, 1, 5, 25),
     "least_variance": (0.03, 0.1, 0.4),
@@ -55,9 +55,9 @@ def fused(
         changed = [
             replace(
                 step,
-                trust=weights.trust,
+                trust=float(weights.trust),
                 least_variance=weights.least_variance,
-                slack=(weights.residual * extent) ** 2,
+                slack=float(weights.residual * extent) ** 2,
                 refinements=tuple(
                     level.matchers(model, gain * weights.trust)
                     for level, gain in zip(levels, gains, strict=True)
@@ -75,7 +75,6 @@ def fused(
             continue
         others = [best._replace(**{name: value}) for value in _CHOICES[name]]
         other = others[int(np.argmin([error(one) for one in others]))]
-        print("  ", name, [round(100 * error(one) / extent, 3) for one in others])
         if error(other) < (1 - _LEAST_GAIN) * error(best):
             best = other
     print("  ", best)
