@@ -8,8 +8,9 @@ from scipy.special import expit, logit
 from scipy.stats import mannwhitneyu
 
 from pdmcore import synthetic
-from pdmcore.training.examples.displacing import displace_part
-from pdmcore.training.states import as_complex, as_pairs
+from pdmcore.training.examples.augmentation import Picture
+from pdmcore.training.examples.content import DisplacePart
+from pdmcore.training.states import as_complex, as_pairs, longer_side
 from support.scenes import covered
 
 LEVELS = (0.2, 0.5, 0.75, 0.9)  # the confidences at which the bins part
@@ -118,7 +119,10 @@ def fits_with_a_finger_moved(model, pictures):
     """Results for `Outcomes.of`: rendered hands with a tip dragged away, from their old points."""
     rng, results = np.random.default_rng(0), []
     for image, labels in pictures:
-        picture, moved = displace_part(image, as_complex(labels), rng.choice(synthetic.TIPS), rng)
-        fit = model.fit(picture, start=labels)
-        results.append((fit, as_pairs(moved), np.ones(len(labels), bool)))
+        points = as_complex(labels)
+        picture = Picture(image, points, float(longer_side(points)))
+        is_tip = np.isin(range(len(points)), synthetic.TIPS)
+        DisplacePart(is_tip / is_tip.sum())(picture, rng)
+        fit = model.fit(picture.image, start=labels)
+        results.append((fit, as_pairs(picture.points), np.ones(len(labels), bool)))
     return results

@@ -70,3 +70,14 @@ def test_a_model_that_learned_neither_says_so():
     (track,) = pdmcore.Tracker(model).update(HAND)
     assert (model.has_depth, model.attribute_names) == (False, ())
     assert (track.depth, track.attributes) == (None, {})
+
+
+def test_a_cascade_has_attributes_and_its_refinement_leaves_the_shape_model():
+    gaps = []
+    for name in ("cascade_2", "cascade_3"):
+        model = pdmcore.load(STORED / f"{name}.pdm")
+        fit = model.fit(HAND, box_of(LABELS))
+        gaps.append(mean_distance(fit.points, model.shape_model.instance(fit.parameters, fit.pose)))
+    assert gaps[0] < 0.01 < 0.1 < gaps[1]
+    assert fit.depth is None
+    assert fit.attributes == pytest.approx({"turn": np.degrees(fit.pose.angle)}, abs=1e-3)

@@ -10,7 +10,16 @@ from pdmcore.model.file import Contents, Exact, encode
 from support.scenes import box_of, mean_distance
 
 STORED = Path(__file__).parents[1] / "stored"
-NAMES = ["cascade", "asm", "aam", "aam_appearance", "cascade_2", "network_2", "network_3"]
+NAMES = [
+    "cascade",
+    "asm",
+    "aam",
+    "aam_appearance",
+    "cascade_2",
+    "network_2",
+    "cascade_3",
+    "network_3",
+]
 
 
 @pytest.fixture(scope="module")

@@ -52,9 +52,6 @@ def load_changed(name, changes, without=()):
         (f"{NETWORK}.operations.99.sum.input", "image", r"operations\.99\.sum\.input': upgrade"),
         (f"{NETWORK}.slack", -1.0, "slack holds a value out of range"),
         (f"{NETWORK}.refinements.0.points", np.arange(1, 14), "points holds a value out of range"),
-        ("steps.1.refinement.slack", np.inf, "slack holds a value out of range"),
-        ("steps.1.refinement.slack", None, "slack is missing"),
-        ("steps.1.refinement.patches.precisions", np.ones((12, 3)), "precisions has the wrong sh"),
         (f"{NETWORK}.attribute_count", 5, "attribute_count holds a value out of range"),
         (f"{NETWORK}.attribute_count", 3, "attributes are not as many as the network gives"),
         ("attributes.1.name", "right_hand", "name is that of an earlier attribute"),
@@ -73,6 +70,21 @@ def test_a_tensor_that_does_not_suit_the_others_is_named(name, value, cause):
         load_changed("network_3", {name: value})
 
 
+@pytest.mark.parametrize(
+    ("field", "value", "cause"),
+    [
+        ("slack", np.inf, "holds a value out of range"),
+        ("slack", None, "is missing"),
+        ("patches.precisions", np.ones((12, 3)), "has the wrong shape"),
+        ("patches.points", np.arange(1, 14), "holds a value out of range"),
+    ],
+)
+def test_a_bad_refinement_step_is_named(field, value, cause):
+    (name,) = (one for one in contents_of("cascade_3").group() if f"refinement.{field}" in one)
+    with pytest.raises(FormatError, match=f"{name} {cause}"):
+        load_changed("cascade_3", {name: value})
+
+
 def test_depth_needs_a_channel_for_each_point():
     swapped = {f"{DEPTH}.output": "attributes", f"{ATTRIBUTES}.output": "depth"}
     with pytest.raises(FormatError, match="a depth that does not suit the heat maps"):
@@ -85,10 +97,11 @@ def test_attributes_need_a_judge_that_reads_descriptors():
         load_changed("network_3", {"judge": judge}, without=("judge", "presence"))
 
 
-def test_a_model_has_one_network_step_at_most():
-    second = contents_of("network_3").group("steps.0")
-    with pytest.raises(FormatError, match="belong to a second network"):
-        load_changed("network_3", {"steps.2": Exact(second)})
+@pytest.mark.parametrize("other", ["network_3", "cascade_3"])
+def test_a_network_is_its_models_only_step(other):
+    second = contents_of(other).group("steps.0")
+    with pytest.raises(FormatError, match="a network, which must be the only step"):
+        load_changed("network_3", {"steps.1": Exact(second)})
 
 
 def test_a_layer_of_version_2_cannot_join_a_later_one(monkeypatch):

@@ -2,7 +2,7 @@
 
 Every later release must reproduce those in this folder, so never remake one. The four without a
 number stand for format version 1, and those that end in _2 for version 2. `make_3.py` made
-the one for version 3.
+those for version 3.
 """
 
 import sys

@@ -1,7 +1,7 @@
-"""Makes `network_3.pdm` and its expected fit: python -m tests.stored.make_3
+"""Makes the stored models of format version 3, and their fits: python -m tests.stored.make_3
 
-It holds every part that format version 3 added, and is put together from the older stored models,
-with no training. So its depth and its attributes have answers that are known beforehand.
+They hold every part that version 3 added, and are put together from the older stored models, with
+no training. So their depth and their attributes have answers that are known beforehand.
 """
 
 from pathlib import Path
@@ -29,6 +29,11 @@ _SLACK = 1e-4
 
 def contents_of(name):
     return Contents((STORED / f"{name}.pdm").read_bytes())
+
+
+def extended(contents, kept, added):
+    exact = {name: Exact(values) for name, values in kept.items()}
+    return encode(exact | added, contents.kind, contents.about)
 
 
 def constant_head(name, beside, values):
@@ -61,7 +66,19 @@ def copied_input(name, shape_input, gain, *, is_chance, mean):
     )
 
 
-def model_file():
+def turn():
+    return copied_input("turn", -5, np.degrees(1), is_chance=0, mean=7.0).tensors()
+
+
+def cascade_file():
+    cascade, asm = map(contents_of, ("cascade_2", "asm"))
+    last = 1 + max(int(name.split(".")[0]) for name in cascade.group("steps"))
+    refinement = {"patches": asm.group("steps.2.asm.patches"), "slack": _SLACK}
+    added = {f"steps.{last}.refinement": refinement, "attributes": [turn()]}
+    return extended(cascade, cascade.group(), added)
+
+
+def network_file():
     network, cascade, asm = map(contents_of, ("network_2", "cascade_2", "asm"))
     kept = {name: one for name, one in network.group().items() if not name.startswith("judge.")}
 
@@ -82,22 +99,20 @@ def model_file():
             "operations": {at: one.tensors() for at, one in enumerate(heads, len(operations))},
             "attribute_count": 2,
             "slack": _SLACK,
-            "refinements": [asm.group("steps.1.asm.patches")],
+            "refinements": [asm.group(f"steps.{level}.asm.patches") for level in (1, 2)],
         },
-        "steps.1.refinement": {"patches": asm.group("steps.2.asm.patches"), "slack": _SLACK},
         "judge.pointwise": judge,
         "presence": presence,
         "attributes": [
             copied_input("right_hand", -2, 1, is_chance=1, mean=0.5).tensors(),
-            copied_input("turn", -5, np.degrees(1), is_chance=0, mean=7.0).tensors(),
+            turn(),
         ],
     }
-    exact = {name: Exact(values) for name, values in kept.items()}
-    return encode(exact | added, network.kind, network.about)
+    return extended(network, kept, added)
 
 
 if __name__ == "__main__":
-    model = pdmcore.load(model_file())
-    model.save(STORED / "network_3.pdm")
-    fit = model.fit(STORED / "hand.ppm", box_of(np.loadtxt(STORED / "hand.txt")))
-    np.savetxt(STORED / "network_3.txt", fit.points, "%.3f")
+    for model in map(pdmcore.load, (cascade_file(), network_file())):
+        model.save(STORED / f"{model.kind}_3.pdm")
+        fit = model.fit(STORED / "hand.ppm", box_of(np.loadtxt(STORED / "hand.txt")))
+        np.savetxt(STORED / f"{model.kind}_3.txt", fit.points, "%.3f")

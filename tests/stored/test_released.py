@@ -71,12 +71,12 @@ def test_the_models_of_version_2_hold_every_kind_of_part():
     assert [kind for kind in kinds if not any(re.match(kind, name) for name in names)] == []
 
 
-def test_the_model_of_version_3_holds_every_part_that_it_added():
-    """The core's own tests and the fuzzer begin from this file."""
-    assert b'"version":"3"' in (record.STORED / "network_3.pdm").read_bytes()
-    tensors = safetensors.numpy.load_file(record.STORED / "network_3.pdm")
-    kinds = ("operations.0.convolution", "operations.7.sum", "network.refinements.0")
-    kinds += ("steps.1.refinement", "attribute_count", "attributes.1", "presence")
-    assert [kind for kind in kinds if not any(kind in name for name in tensors)] == []
-    outputs = {values.tobytes() for name, values in tensors.items() if name.endswith(".output")}
+def test_the_models_of_version_3_hold_every_part_that_it_added():
+    """The core's own tests and the fuzzer begin from these files."""
+    paths = list(record.STORED.glob("*_3.pdm"))
+    assert all(b'"version":"3"' in path.read_bytes() for path in paths)
+    tensors = [one for path in paths for one in safetensors.numpy.load_file(path).items()]
+    kinds = (".convolution.", ".sum.", ".refinements.", ".refinement.", "attributes.1.")
+    assert [kind for kind in kinds if not any(kind in name for name, _ in tensors)] == []
+    outputs = {values.tobytes() for name, values in tensors if name.endswith(".output")}
     assert outputs >= {b"points", b"depth", b"attributes"}

@@ -9,7 +9,16 @@ import pdmcore
 from support.programs import ROOT
 from support.scenes import box_of, mean_distance
 
-KINDS = ["cascade", "asm", "aam", "aam_appearance", "cascade_2", "network_2", "network_3"]
+KINDS = [
+    "cascade",
+    "asm",
+    "aam",
+    "aam_appearance",
+    "cascade_2",
+    "network_2",
+    "cascade_3",
+    "network_3",
+]
 # Instruction sets differ by the rounding of floats. The stored fits allow as much, in pixels.
 ROUNDING = 0.25
 

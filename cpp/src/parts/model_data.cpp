@@ -30,6 +30,10 @@ ModelData::ModelData(std::string_view model_kind, const Tensors& tensors)
     : kind(model_kind), space(tensors.group("shape")), findings(plan.workspace<Findings>()) {
   for (const Tensors& step : tensors.list("steps", 1, limits::kSteps)) {
     steps.push_back(read_step(step, space, plan));
+    // A tracker may begin at any step, and the judge needs a network's cues from the same search.
+    if (steps.size() > 1 && !plan[findings].mean_cues.empty()) {
+      tensors.fail("steps", "hold a network, which must be the only step");
+    }
   }
   judge = read_judge(tensors.group("judge"), space, plan);
   if (tensors.has("presence")) {

@@ -254,7 +254,8 @@ void SpreadSearch::note_miss(Work cost) {
 
 void SpreadSearch::suspend_trial() {
   const ModelData& model = search_->model();
-  const int stopped_at = search_->unfinished_step();
+  // A model's only step runs again even if it finished, since its judge needs what it finds.
+  const int stopped_at = has_one_step(model) ? 0 : search_->unfinished_step();
   const bool finished_a_step = stopped_at > trial_.next_step;
   const float size = model.space.extent() * trial_.shape.pose.scale();
   const float least_move = has_one_step(model) ? kSettledMove * size : 0;

@@ -57,7 +57,6 @@ LandmarkNetwork::LandmarkNetwork(const Tensors& tensors, const ShapeSpace& space
   const int planes = tensors.integer("planes", 1, Pyramid::kColourPlanes);
 
   Workspace& work = plan[workspace_];
-  if (!work.activations.heads.empty()) tensors.fail("operations", "belong to a second network");
   work.crop = Crop(side_, planes);
   work.activations = graph_.make_activations();
   work.reader = HeatMapReader(count, points_.side, points_.channels);
