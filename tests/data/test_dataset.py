@@ -53,6 +53,16 @@ def test_half_a_point_is_a_missing_point():
         ({"mirror": [0, 0, 1]}, "once"),
         ({"mirror": [1, 2, 0]}, "takes point 0 to 1"),
         ({"scales": [1, 1, -1, 1]}, "positive"),
+        ({"attributes": [1, 0, 1, 0]}, "attributes must be a dict"),
+        ({"attributes": {"age": [1, 2, 3]}}, "'age' must be a number for each of the 4"),
+        ({"attributes": {"age": 3}}, "'age' must be a number for each"),
+        ({"attributes": {"age": list("wxyz")}}, "'age' must be a number for each"),
+        ({"attributes": {"age": [1, 2, 3, np.inf]}}, "'age' must be a number for each"),
+        ({"attributes": {7: [1, 2, 3, 4]}}, "name must be printable text, not 7"),
+        ({"attributes": {"": [1, 2, 3, 4]}}, "name must be printable text"),
+        ({"attributes": {"a\nb": [1, 2, 3, 4]}}, "name must be printable text"),
+        ({"groups": "folder"}, "sample 0 has neither"),
+        ({"groups": "subject"}, "must be a list"),
     ],
 )
 def test_a_bad_argument_is_refused_with_the_cause(arguments, cause):
@@ -101,3 +111,32 @@ def test_covered_and_missing_points_are_not_visible():
     assert data.replace(shapes=SHAPES).visible[1].tolist() == [True, True, False]
     with pytest.raises(pdmcore.Error, match=r"visibility >= 0\.5"):
         Dataset(None, SHAPES, visible=np.full((4, 3), 0.7))
+
+
+def test_attributes_follow_their_samples():
+    ages = np.array([30.0, 40, np.nan, 60])
+    data = Dataset(None, SHAPES, attributes={"age": ages, "left": [True, False, None, True]})
+    ages[:] = 0
+    part = pickle.loads(pickle.dumps(data.subset([3, 2]).replace(names=["a", "b"])))
+    np.testing.assert_equal(part.attributes, {"age": [60, np.nan], "left": [1, np.nan]})
+    assert data.replace(attributes=None).attributes == {}
+
+
+@pytest.mark.parametrize(
+    ("rule", "groups"),
+    [
+        ("folder", ["ann", "ann", "ann", "bo"]),
+        ("video", ["ann/walk", "ann/walk", "ann/run", "bo/walk"]),
+    ],
+)
+def test_groups_can_be_the_folder_or_the_video(rule, groups):
+    names = ["all/ann/walk_001.png", "all/ann/walk_12.png", "all/ann/run7.png", "all/bo/walk_1.png"]
+    assert Dataset(names, SHAPES, groups=rule).groups == groups
+    from_windows = [name.replace("/", "\\") for name in names]
+    assert Dataset(None, SHAPES, image_names=from_windows).replace(groups=rule).groups == groups
+
+
+def test_without_depth_keeps_all_but_the_third_coordinate():
+    deep = np.dstack([SHAPES, np.ones((4, 3))])
+    flat = Dataset(None, deep, attributes={"age": range(4)}).without_depth()
+    np.testing.assert_equal((flat.shapes, flat.attributes), (SHAPES, {"age": np.arange(4)}))

@@ -119,7 +119,7 @@ def _labels(source: Path, model: Model) -> Dataset | None:
             label_files(source)
     except pdmcore.Error:
         return None
-    data = Dataset.load(source)
+    data = Dataset.load(source).without_depth()
     if data.shapes.shape[1:] != (model.n_points, 2):
         raise InputError(
             f"the model has {model.n_points} points, but the labels have {data.shapes.shape[1]}"

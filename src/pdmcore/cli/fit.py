@@ -15,7 +15,7 @@ from pdmcore._base.files import all_or_none, refuse_overwrite
 from pdmcore._base.warnings import warn
 from pdmcore.cli.shared.console import write_out
 from pdmcore.cli.shared.fit_overlay import overlay_paths, write_overlays
-from pdmcore.cli.shared.fit_results import Found, as_dataset, as_record, named, summary
+from pdmcore.cli.shared.fit_results import Found, as_dataset, as_labels, as_record, named, summary
 from pdmcore.cli.shared.fit_targets import Inputs, Target, gather
 from pdmcore.cli.shared.label_options import add_loading
 from pdmcore.cli.shared.options import add_force, add_inputs, add_jobs, add_model, report_failures
@@ -25,7 +25,7 @@ from pdmcore.data.ownership import labels_of
 from pdmcore.errors import InputError, MissingFileError
 from pdmcore.fitters import load
 from pdmcore.images.reading import ImageFile
-from pdmcore.io.formats import FORMATS
+from pdmcore.io.formats import FORMATS, Format
 from pdmcore.model.fit import Fit
 from pdmcore.model.model import Model
 
@@ -69,9 +69,9 @@ def run(arguments: argparse.Namespace) -> int:
     arguments.box = box_of(arguments)
     if arguments.output == "-":
         arguments.output = None
-    to_tps = _output_format(arguments) == "tps"
+    kind = _output_format(arguments)
     model = load(arguments.model)
-    inputs = gather(arguments, to_tps=to_tps)
+    inputs = gather(arguments, to_tps=kind.name == "tps")
     needs_search = any(target.points is None for target in inputs.targets) and not arguments.box
     if needs_search and not model.has_detector:
         raise InputError("this model has no detector: say where the object is with --box")
@@ -93,9 +93,11 @@ def run(arguments: argparse.Namespace) -> int:
         data = data.replace(
             contours=arguments.contour or data.contours, mirror=arguments.mirror or data.mirror
         )
+        labels = as_labels(data, found, kind)
         with all_or_none():
             if arguments.output:
-                data.save(
+                saving.save(
+                    labels,
                     arguments.output,
                     format=arguments.to,
                     images=not arguments.no_images,
@@ -104,7 +106,7 @@ def run(arguments: argparse.Namespace) -> int:
                 )
                 printed = f"wrote {arguments.output}: {summary(data, len(failures))}\n"
             else:
-                printed = data.as_text(arguments.to or "csv").replace("\r\n", "\n")
+                printed = saving.as_text(labels, kind.name).replace("\r\n", "\n")
             if overlays:
                 write_overlays(found, data.contours, overlays)
     if arguments.json:
@@ -115,12 +117,12 @@ def run(arguments: argparse.Namespace) -> int:
     return report_failures(failures)
 
 
-def _output_format(arguments: argparse.Namespace) -> str:
+def _output_format(arguments: argparse.Namespace) -> Format:
     if arguments.output:
-        return saving.output_format(arguments.output, arguments.to).name
+        return saving.output_format(arguments.output, arguments.to)
     if arguments.to not in (None, *_TABLES):
         raise InputError(f"--to {arguments.to} needs a file or a folder to write: use -o")
-    return str(arguments.to or "csv")
+    return FORMATS[arguments.to or "csv"]
 
 
 def _check_outputs(arguments: argparse.Namespace, inputs: Inputs, overlays: list[Path]) -> None:

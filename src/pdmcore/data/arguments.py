@@ -72,8 +72,8 @@ def checked_attributes(attributes: Mapping[str, ArrayLike] | None, n: int) -> di
     check_type("attributes", attributes, (dict, Mapping, NoneType))
     checked = {}
     for name, given in (attributes or {}).items():
-        if not isinstance(name, str) or not name:
-            raise InputError(f"an attribute's name must be some text, not {name!r}")
+        if not isinstance(name, str) or not name or not name.isprintable():
+            raise InputError(f"an attribute's name must be printable text, not {name!r}")
         problem = f"the attribute {name!r} must be a number for each of the {n} samples, or NaN"
         try:
             checked[name] = np.array(given, float)

@@ -124,8 +124,8 @@ def move_to_file(samples: list[Sample], pictures: list[Picture | None], kind: Fo
 
 
 def _apply(sample: Sample, move: Callable[[Array], Array]) -> None:
-    """Moves a sample's points, in place, and its curves alike."""
-    sample.points[:] = move(sample.points)
+    """Moves the x and y of a sample's points, in place, and its curves alike."""
+    sample.points[:, :2] = move(sample.points[:, :2])
     sample.curves = [move(curve) for curve in sample.curves]
 
 
@@ -185,6 +185,7 @@ class _Mover:
         elif self._size_rule == "scale":
             corner = file.origin - 0.5  # An image is resized about the corner of its first pixel.
             _apply(sample, lambda points: (points - corner) * ratios + corner)
+            sample.points[:, 2:] *= ratios.mean()  # Depth is in pixels too.
             return
         raise FormatError(
             f"{sample.where}: the labels are for an image of {sample.size[0]}×{sample.size[1]}, "

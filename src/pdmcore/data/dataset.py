@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 
 from pdmcore._base.arrays import Array, PathLike
 from pdmcore._base.checks import check_choice, check_count
-from pdmcore._base.warnings import warn
 from pdmcore.data import arguments, loading, pictures, saving
 from pdmcore.data.arguments import Groups, one_each
 from pdmcore.data.axes import SizeRule
@@ -42,6 +41,7 @@ class Dataset:
         groups: the subject of each sample, or "folder" or "video" for where its image came from.
             Splits keep a group together.
         attributes: by name, a number for each sample, which a model then learns; NaN if unknown.
+            CSV files hold them.
         names: of the samples; by default those of their image files, or their numbers.
         point_names: of the points.
         scales: for each sample, the length of one unit of `shapes`; None or NaN if unknown.
@@ -192,17 +192,16 @@ class Dataset:
         Every file is written, or none. The set's `sources`, its images and the files in `protect`
         are never replaced. Other labels of the same images are replaced only with `force`.
         """
-        if self.attributes:
-            warn(f"no label file holds attributes, so these are not saved: {list(self.attributes)}")
         return saving.save(
-            self._as_labels(), path, format=format, images=images, protect=protect, force=force
+            self.as_labels(), path, format=format, images=images, protect=protect, force=force
         )
 
     def as_text(self, format: str = "csv") -> str:
         """The text of a label file that would lie in the working folder."""
-        return saving.as_text(self._as_labels(), format)
+        return saving.as_text(self.as_labels(), format)
 
-    def _as_labels(self) -> LabelSet:
+    def as_labels(self) -> LabelSet:
+        """The set as the writers of label files take it."""
         covered = self._covered()
         samples = []
         for index, name in enumerate(self.names):
@@ -215,6 +214,7 @@ class Dataset:
                 unit=None if np.isnan(scale) else self.units[index],
                 group=None if self.groups is None else str(self.groups[index]),
                 confidence=None if self.confidences is None else self.confidences[index],
+                attributes={key: float(own[index]) for key, own in self.attributes.items()},
                 visible=self.visible[index] if covered[index].any() else None,
                 curves=self.curves[index],
             )

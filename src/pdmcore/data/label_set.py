@@ -1,5 +1,6 @@
 """What loading gives to a Dataset, and what saving takes from one."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -54,6 +55,10 @@ class LabelSet:
             # A sample with no stated subject is a group of its own.
             groups = [sample.group or f"({index})" for index, sample in enumerate(samples)]
         confidences = [sample.confidence for sample in samples]
+        attributes: dict[str, Array] = defaultdict(lambda: np.full(len(samples), np.nan))
+        for index, sample in enumerate(samples):
+            for name, value in (sample.attributes or {}).items():
+                attributes[name][index] = value
         return {
             "images": self.pictures,
             "shapes": self.shapes,
@@ -64,6 +69,7 @@ class LabelSet:
             "names": [sample.name for sample in samples],
             "image_names": [sample.image for sample in samples],
             "groups": groups,
+            "attributes": attributes,
             "scales": [sample.scale for sample in samples],
             "units": [sample.unit for sample in samples],
             "curves": [sample.curves for sample in samples],

@@ -57,7 +57,7 @@ def load(path: Path, options: LoadOptions) -> LabelSet:
 
     # Blank samples look for their images too, so that no other sample takes one of theirs.
     images: list[Path | None] = [None] * len(samples)
-    if shapes.shape[2] == 2:
+    if shapes.shape[2] == 2 or _has_depth(files):
         images = _find_images(files, kind, options.images, report_spare=path.is_dir())
     if not options.unlabelled:
         shapes, images = _without_blanks(files, shapes, images)
@@ -88,6 +88,12 @@ def _read(path: Path, options: LoadOptions) -> tuple[Format, list[LabelFile], li
     if not files:
         raise FormatError(f"{path} holds no landmarks")
     return kind, files, list(dict.fromkeys(paths + companions))
+
+
+def _has_depth(files: list[LabelFile]) -> bool:
+    """Whether 3-D points are pixels of the images that they name, and not places in a scan."""
+    names_images = any(sample.image for file in files for sample in file.samples)
+    return names_images and all(file.axes == "pixels" for file in files)
 
 
 def _find_images(

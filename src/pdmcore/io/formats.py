@@ -71,6 +71,7 @@ class Format:
     holds_scales: bool = False
     holds_groups: bool = False
     holds_visibility: bool = False
+    holds_attributes: bool = False
     has_categories: bool = False
     is_derived: bool = False
 
@@ -252,6 +253,7 @@ _ALL = (
         recognises=csv_labels.holds_labels,
         layout="a table headed 'image,x0,y0,x1,y1,...' or 'image,point,x,y'",
         write=wide_csv.write,
+        holds_attributes=True,
         holds_visibility=True,
         holds_scales=True,
         holds_groups=True,

@@ -11,6 +11,8 @@ from pdmcore.io import table, text
 NAME = ("name", "id", "specimen", "sample", "specimenid", "sampleid")
 IMAGE = ("image", "file", "filename", "imagename", "imagefile", "imagepath", "path", "photo")
 GROUP = ("group", "subject")
+# What comes before an attribute's name. So no name can pass for a coordinate, or for a formula.
+ATTRIBUTE = "attribute:"
 
 # A table names all its points in one of these styles.
 _AXIS_THEN_NUMBER = re.compile(r"(?P<axis>[xyz])[ _.-]?(?P<point>[0-9]{1,9})", re.IGNORECASE)
@@ -41,6 +43,21 @@ def image_column(source: table.Table, first: table.Row) -> int | None:
     by_value = next((at for at, cell in enumerate(first.cells) if is_image_name(cell)), None)
     by_heading = source.column(IMAGE)
     return by_value if by_heading is None else by_heading
+
+
+def attribute_columns(header: table.Row) -> dict[str, int]:
+    """The column of each attribute, by its name."""
+    columns: dict[str, int] = {}
+    for column, cell in enumerate(header.cells):
+        if not _is_attribute(cell):
+            continue
+        if columns.setdefault(cell[len(ATTRIBUTE) :].strip(), column) != column:
+            raise FormatError(f"{header.where}: two columns are {text.quoted(cell)}")
+    return columns
+
+
+def _is_attribute(heading: str) -> bool:
+    return heading.lower().startswith(ATTRIBUTE)
 
 
 def count_points(cells: list[str]) -> int:
@@ -77,7 +94,7 @@ def point_columns(header: table.Row) -> PointColumns:
 
 def _by_style(cells: list[str]) -> list[_Points]:
     """The points that each style finds. The last style is x, y, x, y, with no names at all."""
-    bare = [table.without_unit(cell) for cell in cells]
+    bare = ["" if _is_attribute(cell) else table.without_unit(cell) for cell in cells]
     styles = []
     for pattern in (_AXIS_THEN_NUMBER, _NAME_THEN_AXIS, _AXIS_THEN_NAME):
         points: _Points = {}

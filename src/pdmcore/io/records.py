@@ -50,6 +50,8 @@ class Sample:
     unit: str | None = None  # of `scale`, such as "mm"
     group: str | None = None
     confidence: float | None = None  # of a prediction
+    depth: Array | None = None  # (points,) of a prediction; it is written and never read
+    attributes: dict[str, float] | None = None  # NaN where unknown
     visible: Array | None = None  # (points,) bool; None if every placed point is in view
     curves: list[Array] = field(default_factory=list)
 

@@ -1,7 +1,7 @@
 """Tables with one sample a row."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -71,7 +71,8 @@ class _Describer:
         self._name = source.column(headings.NAME)
         if self._name is None:
             self._name = self._image
-        if self._name is None and 0 not in coordinates:
+        self._attributes = headings.attribute_columns(source.header)
+        if self._name is None and 0 not in (*coordinates, *self._attributes.values()):
             self._name = 0
         self._group = source.column(headings.GROUP)
         self._scale = source.column(["scale"])
@@ -85,6 +86,10 @@ class _Describer:
         """The row's sample, whose points are still to come."""
         width = _number_or_none(row.text_at(self._width))
         height = _number_or_none(row.text_at(self._height))
+        attributes = {
+            name: text.number(row.cells[column], row.where)
+            for name, column in self._attributes.items()
+        }
         return Sample(
             NO_POINTS,
             name=row.text_at(self._name) or default_name,
@@ -95,6 +100,7 @@ class _Describer:
             unit=row.text_at(self._unit) or None,
             group=row.text_at(self._group) or None,
             confidence=_number_or_none(row.text_at(self._confidence)),
+            attributes=attributes or None,
         )
 
     def axes(self, row: table.Row) -> Axes:
@@ -127,10 +133,15 @@ def coordinate_headings(
     return [f"{axis}{point}" for point in range(n_points) for axis in axes]
 
 
-def visibility_headings(point_names: Sequence[str] | None, n_points: int) -> list[str]:
-    """nose_visibility or visibility0, to go with `coordinate_headings`."""
+def point_headings(word: str, point_names: Sequence[str] | None, n_points: int) -> list[str]:
+    """For a word such as "depth", nose_depth or depth0, to go with `coordinate_headings`."""
     x_headings = coordinate_headings(point_names, n_points)[::2]
-    return [visibility.heading_beside(heading, "visibility") for heading in x_headings]
+    return [visibility.heading_beside(heading, word) for heading in x_headings]
+
+
+def attribute_headings(names: Iterable[str]) -> list[str]:
+    """attribute:yaw and so on."""
+    return [headings.ATTRIBUTE + name for name in names]
 
 
 def _reads_back(cells: list[str]) -> bool:
@@ -142,7 +153,7 @@ def _reads_back(cells: list[str]) -> bool:
 
 
 def write(labels: LabelFile) -> str:
-    """The text of a table: name, image, what else is known of the samples, then the points."""
+    """The text of a table: name, image, what else is known, the points, then the attributes."""
     samples = labels.samples
     columns = {
         "name": [as_text(sample.name) for sample in samples],
@@ -160,13 +171,22 @@ def write(labels: LabelFile) -> str:
     header = [*columns, *coordinate_headings(labels.scheme.point_names, n_points, dims)]
     states_visibility = any(sample.visible is not None for sample in samples)
     if states_visibility:
-        header += visibility_headings(labels.scheme.point_names, n_points)
+        header += point_headings("visibility", labels.scheme.point_names, n_points)
+    if samples[0].depth is not None:
+        header += point_headings("depth", labels.scheme.point_names, n_points)
+    header += attribute_headings(samples[0].attributes or ())
 
     def row(index: int) -> list[str]:
         sample = samples[index]
         cells = [column[index] for column in columns.values()]
         cells += map(table.cell, sample.points.ravel())
-        return cells + visibility.cells(sample) if states_visibility else cells
+        if states_visibility:
+            cells += visibility.cells(sample)
+        if sample.depth is not None:
+            cells += map(table.cell, sample.depth)
+        if sample.attributes:
+            cells += map(table.cell, sample.attributes.values())
+        return cells
 
     rows = chain([header], map(row, range(len(samples))))
     return table.written(rows, table.separator_for(labels.path))

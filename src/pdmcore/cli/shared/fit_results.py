@@ -1,16 +1,21 @@
 """The fits that `pdmcore fit` made, as a set of labels, as JSON and in one line."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from pdmcore.cli.shared.fit_targets import Target
 from pdmcore.data.dataset import Dataset
+from pdmcore.data.label_set import LabelSet
+from pdmcore.io.formats import Format
 from pdmcore.model.fit import Fit
 from pdmcore.model.model import Model
 
 # The core computes in 32-bit floats, so further decimals of a pixel would be noise.
 _DECIMALS = 4
+# An attribute may be in any unit, so it keeps digits and not decimals.
+_ATTRIBUTE_DIGITS = 6
 # A point is labelled as in view if that is more likely than not.
 _VISIBLE_FROM = 0.5
 
@@ -50,9 +55,27 @@ def as_dataset(model: Model, found: list[Found], *, with_visibility: bool) -> Da
     )
 
 
+def as_labels(data: Dataset, found: list[Found], kind: Format) -> LabelSet:
+    """What is written of `as_dataset`: that, with depth and attributes if the format has room.
+
+    The shapes stay 2-D, so that the file still serves wherever labels on pictures do.
+    """
+    labels = data.as_labels()
+    if kind.holds_attributes:
+        for sample, (_, _, fit) in zip(labels.samples, found, strict=True):
+            sample.depth = None if fit.depth is None else fit.depth.round(_DECIMALS)
+            sample.attributes = rounded_attributes(fit.attributes)
+    return labels
+
+
+def rounded_attributes(attributes: Mapping[str, float]) -> dict[str, float]:
+    """The values without the digits that are noise."""
+    return {name: float(f"{value:.{_ATTRIBUTE_DIGITS}g}") for name, value in attributes.items()}
+
+
 def as_record(found: Found) -> dict[str, object]:
     """One fit, for JSON."""
-    return {
+    record: dict[str, object] = {
         "name": found.name,
         "image": str(found.target.image),
         "confidence": round(found.fit.confidence, _DECIMALS),
@@ -60,6 +83,11 @@ def as_record(found: Found) -> dict[str, object]:
         "uncertainty": found.fit.uncertainty.astype(float).round(_DECIMALS).tolist(),
         "visibility": found.fit.visibility.astype(float).round(_DECIMALS).tolist(),
     }
+    if found.fit.depth is not None:
+        record["depth"] = found.fit.depth.round(_DECIMALS).tolist()
+    if found.fit.attributes:
+        record["attributes"] = rounded_attributes(found.fit.attributes)
+    return record
 
 
 def summary(data: Dataset, failed: int) -> str:

@@ -104,7 +104,7 @@ def _add_folder(
 
 
 def _samples(data: Dataset) -> Iterator[Target]:
-    for at, points in enumerate(data.shapes):
+    for at, points in enumerate(data.shapes[..., :2]):
         yield Target(
             name=data.names[at],
             title=data.describe(at),

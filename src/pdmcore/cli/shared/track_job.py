@@ -106,6 +106,8 @@ def _open_rows(job: Job, model: Model, options: argparse.Namespace, opened: Exit
         point_names=model.point_names,
         max_objects=options.max_objects,
         with_visibility=options.visibility,
+        has_depth=model.has_depth,
+        attribute_names=model.attribute_names,
     )
     layout = LAYOUTS[job.layout](columns)
     write(layout.header())
@@ -135,6 +137,8 @@ def _tracked(
                     confidence=track.confidence,
                     points=track.raw_points if raw else track.points,
                     visibility=track.visibility,
+                    depth=track.depth,
+                    attributes=track.attributes,
                 )
                 for track in tracks
             ]

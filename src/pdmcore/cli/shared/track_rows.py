@@ -4,15 +4,17 @@ import csv
 import io
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
 
 from pdmcore._base.arrays import Array
+from pdmcore.cli.shared.fit_results import rounded_attributes
 from pdmcore.io import deeplabcut, wide_csv
 
 # What comes before the points in a row.
@@ -34,6 +36,8 @@ class Row(NamedTuple):
     confidence: float
     points: Array
     visibility: Array  # the chance that each point is in view
+    depth: Array | None = None
+    attributes: Mapping[str, float] = MappingProxyType({})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +48,8 @@ class Columns:
     point_names: Sequence[str] | None
     max_objects: int
     with_visibility: bool = False  # in CSV, where it would move the end of each row
+    has_depth: bool = False
+    attribute_names: Sequence[str] = ()
 
 
 class Layout(ABC):
@@ -70,17 +76,21 @@ class CsvLayout(Layout):
         names, n_points = self.columns.point_names, self.columns.n_points
         headings = [*_FIELDS, *wide_csv.coordinate_headings(names, n_points)]
         if self.columns.with_visibility:
-            headings += wide_csv.visibility_headings(names, n_points)
-        return _csv([headings])
+            headings += wide_csv.point_headings("visibility", names, n_points)
+        if self.columns.has_depth:
+            headings += wide_csv.point_headings("depth", names, n_points)
+        return _csv([headings + wide_csv.attribute_headings(self.columns.attribute_names)])
 
     def frame(self, index: int, rows: Sequence[Row]) -> str:
         return _csv(map(self._cells, rows))
 
     def _cells(self, row: Row) -> list[float]:
-        cells = [*_fields(row).values(), *_points(row).ravel().tolist()]
+        cells = [*_fields(row).values(), *_pixels(row.points).ravel().tolist()]
         if self.columns.with_visibility:
             cells += _chances(row.visibility)
-        return cells
+        if row.depth is not None:
+            cells += _pixels(row.depth).tolist()
+        return [*cells, *rounded_attributes(row.attributes).values()]
 
 
 class JsonLinesLayout(Layout):
@@ -92,8 +102,12 @@ class JsonLinesLayout(Layout):
         return "".join(json.dumps(self._record(row)) + "\n" for row in rows)
 
     def _record(self, row: Row) -> dict[str, object]:
-        record: dict[str, object] = {**_fields(row), "points": _points(row).tolist()}
+        record: dict[str, object] = {**_fields(row), "points": _pixels(row.points).tolist()}
         record["visibility"] = _chances(row.visibility)
+        if row.depth is not None:
+            record["depth"] = _pixels(row.depth).tolist()
+        if row.attributes:
+            record["attributes"] = rounded_attributes(row.attributes)
         if self.columns.point_names:
             record["point_names"] = list(self.columns.point_names)
         return record
@@ -122,7 +136,7 @@ class DeepLabCutLayout(Layout):
         # Known tracks go first, so that a new one cannot take the block of one that is in view.
         for row in sorted(rows, key=lambda row: row.id not in self._ids):
             block = self._block_for(row)
-            cells[block, :, :2] = _points(row)
+            cells[block, :, :2] = _pixels(row.points)
             cells[block, :, 2] = _chances(row.confidence * row.visibility)
         self._next_frame = index + 1
         return _csv([*lines, [index, *cells.ravel()]])
@@ -156,8 +170,8 @@ def _fields(row: Row) -> dict[str, float]:
     return dict(zip(_FIELDS, (row.frame, time, row.id, confidence), strict=True))
 
 
-def _points(row: Row) -> Array:
-    return row.points.astype(float).round(_POINT_DECIMALS)
+def _pixels(lengths: Array) -> Array:
+    return lengths.astype(float).round(_POINT_DECIMALS)
 
 
 def _chances(chances: Array) -> list[float]:
