@@ -25,10 +25,9 @@ def test_without_jax_training_a_network_says_why_it_cannot(hands):
 
 
 @pytest.mark.usefixtures("_no_jax")
-def test_without_jax_a_doubtful_cascade_is_kept_with_the_reason(cascade, hands, monkeypatch):
-    monkeypatch.setattr(cascade, "training", cascade.training | {"held_out_failures": 0.4})
-    monkeypatch.setattr(pdmcore.Cascade, "train", lambda data: cascade)
-    model = pdmcore.train(hands)
+def test_without_jax_a_doubtful_cascade_is_kept_with_the_reason(hands, monkeypatch):
+    monkeypatch.setattr("pdmcore.training.choice._LEAST_ASTRAY_SHARE", 0)
+    model = pdmcore.train(hands.subset(range(6)), quality="fast")
     assert model.kind == "cascade"
     assert "It was kept, because training a Network needs JAX" in model.training["choice"]
 

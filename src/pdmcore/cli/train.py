@@ -13,6 +13,7 @@ from pdmcore.cli.shared.options import add_force, add_training, training_options
 from pdmcore.data.ownership import labels_of
 from pdmcore.errors import FileError, InputError
 from pdmcore.fitters import train
+from pdmcore.images import list_images
 from pdmcore.reports.model_facts import held_out_summary
 
 EXAMPLE = """pdmcore train labelled/ -o hand.pdm
@@ -36,9 +37,10 @@ def run(arguments: argparse.Namespace) -> int:
     _, options = training_options(arguments)
     _check_writable(arguments.output)
     data = load_labels(arguments.labels, arguments)
+    backgrounds = list_images(arguments.backgrounds, quiet=True) if arguments.backgrounds else []
     refuse_overwrite(
         arguments.output,
-        [arguments.start, *data.sources, *data.image_paths],
+        [arguments.start, *data.sources, *data.image_paths, *backgrounds],
         labels=labels_of([arguments.output], data.image_paths),
         force=arguments.force,
     )

@@ -5,40 +5,61 @@ from typing import Any
 
 import numpy as np
 
+from pdmcore._base.wording import printable
 from pdmcore.evaluation.report import ONE_SCENE, UNNAMED_UNIT
 from pdmcore.fitters import AAM
 from pdmcore.model.model import Model
 
+# The keys of `model.training` under which each question's held-out figures are, and its title.
+QUESTIONS = {"like_these": "pictures like these", "new_subject": "a new video or subject"}
+UNMEASURED_SUBJECT = "not measured, which takes two groups or more, or footage of several videos"
+# The record's own figures have this before the names that a question's have.
+PREFIX = "held_out_"
+
 # Facts by how they are shown.
-SHARES = ("shape_variance", "held_out_found", "held_out_failures", "tolerance", "point_tolerance")
-LENGTHS = ("held_out_found_error", "held_out_error", "held_out_median", "object_size")
+SHARES = ("shape_variance", "found", "failures", "variance_share", "tolerance", "point_tolerance")
+LENGTHS = ("found_error", "error", "median", "object_size")
 UNSHOWN = ("limits_in_sigmas", "fingerprints")
 
 
 def held_out_summary(training: Mapping[str, Any]) -> list[str]:
-    """Lines on a model's error on pictures that it had not seen: with no box, then from boxes."""
-
-    def length(name: str) -> str:
-        text = f"{training[name]:.2f} px"
-        if training.get(f"{name}_scaled") is not None:
-            unit = training.get("scale_unit") or UNNAMED_UNIT
-            text += f" ({training[f'{name}_scaled']:.3g} {unit})"
-        return text
-
+    """Lines on a model's error on pictures that it had not seen, for each question in turn."""
     lines = []
-    if training.get("held_out_found") is not None:
-        line = f"held out, with no box: {training['held_out_found']:.1%} found"
-        if training.get("held_out_found_error") is not None:
-            line += f", with a mean error of {length('held_out_found_error')}"
-        lines.append(line)
-    lines.append(
-        f"held out, from boxes: mean {length('held_out_error')}, "
-        f"median {length('held_out_median')}, on objects of {training['object_size']:.0f} px; "
-        f"{training['held_out_failures']:.1%} of fits failed"
-    )
+    for question, title in QUESTIONS.items():
+        if figures := training.get(question):
+            lines.append(f"{title} (held out: {printable(figures['held_out'])})")
+            lines += [f"  {line}" for line in _figure_lines(figures)]
+    if not lines:  # Models of formats 1 and 2 have one set of figures.
+        figures = {name.removeprefix(PREFIX): value for name, value in training.items()}
+        lines = [f"held out, {line}" for line in _figure_lines(figures)]
+    elif not training.get("new_subject"):
+        lines.append(f"{QUESTIONS['new_subject']}: {UNMEASURED_SUBJECT}")
     if training.get("one_scene"):
         lines.append(ONE_SCENE)
     return lines
+
+
+def _figure_lines(figures: Mapping[str, Any]) -> Iterator[str]:
+    """One question's figures: with no box, then from boxes."""
+
+    def length(name: str) -> str:
+        text = f"{figures[name]:.2f} px"
+        if figures.get(f"{name}_scaled") is not None:
+            unit = figures.get("scale_unit") or UNNAMED_UNIT
+            text += f" ({figures[f'{name}_scaled']:.3g} {printable(unit)})"
+        return text
+
+    if figures.get("found") is not None:
+        line = f"with no box: {figures['found']:.1%} found"
+        if figures.get("found_error") is not None:
+            line += f", with a mean error of {length('found_error')}"
+        yield line
+    yield (
+        f"from boxes: mean {length('error')}, median {length('median')}, "
+        f"on objects of {figures['object_size']:.0f} px; {figures['failures']:.1%} of fits failed"
+    )
+    if figures.get("variance_share") is not None:
+        yield f"those fits have {figures['variance_share']:.0%} of the labels' shape variance"
 
 
 def model_facts(model: Model) -> dict[str, Any]:
@@ -50,6 +71,8 @@ def model_facts(model: Model) -> dict[str, Any]:
         "point_names": list(model.point_names) if model.point_names else None,
         "contours": [{"points": list(one.points), "closed": one.closed} for one in model.contours],
         "mirror": list(model.mirror) if model.mirror else None,
+        "has_depth": model.has_depth,
+        "attributes": list(model.attribute_names) or None,
         "shape_modes": shapes.n_modes,
         "shape_variance": float(shapes.compactness[-1]),
         "restriction": shapes.restriction,
@@ -64,9 +87,12 @@ def model_facts(model: Model) -> dict[str, Any]:
 
 def fact_lines(facts: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """The short form of each fact: a label and its value as text."""
+    # Beside the questions' figures, the record's own only repeat one of them.
+    asked = [name for question in QUESTIONS for name in facts.get(question) or ()]
     for name, value in facts.items():
-        label = name.replace("_", " ")
-        if value is None or name in UNSHOWN:
+        label = QUESTIONS.get(name, name.replace("_", " "))
+        figure = name.removeprefix(PREFIX)
+        if value is None or name in UNSHOWN or figure in asked:
             continue
         if isinstance(value, Mapping):
             prefix = "" if name == "training" else f"{label}: "
@@ -75,9 +101,9 @@ def fact_lines(facts: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             yield label, str(len(value))
         elif name == "mirror":
             yield "mirror order", "yes"
-        elif name in SHARES:
+        elif figure in SHARES:
             yield label, f"{value:.1%}"
-        elif name in LENGTHS:
+        elif figure in LENGTHS:
             yield label, f"{value:.4g} px"
         else:
             yield label, _text(value)
@@ -88,4 +114,4 @@ def _text(value: object) -> str:
         return "yes" if value else "no"
     if isinstance(value, list | tuple):
         return ", ".join(map(_text, value))
-    return f"{value:.4g}" if isinstance(value, float) else str(value)
+    return f"{value:.4g}" if isinstance(value, float) else printable(str(value))

@@ -47,7 +47,12 @@ def add_loading(parser: argparse.ArgumentParser) -> None:
         help="points, from 0, along one curve: 0-16 or 3,5,7-9,closed; repeat for each curve",
     )
     add("--mirror", type=_indices, metavar="POINTS", help="the order after a flip: 16-0,26-17,...")
-    add("--groups", metavar="REGEX", help="the part of a sample's name that is its subject")
+    add(
+        "--groups",
+        metavar="RULE",
+        help="each sample's subject: folder or video, for where its image came from; "
+        "or a regular expression for a part of its name",
+    )
 
 
 def load_labels(path: Path, arguments: argparse.Namespace, unlabelled: bool = False) -> Dataset:
@@ -72,7 +77,7 @@ def load_labels(path: Path, arguments: argparse.Namespace, unlabelled: bool = Fa
         # The check needs OpenCV, which shapes alone must do without.
         from pdmcore.label_checks import warn_of_upside_down
 
-        warn_of_upside_down(data)
+        warn_of_upside_down(data.without_depth())
     return data
 
 

@@ -6,6 +6,7 @@ import inspect
 import os
 import sys
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 from pdmcore import fitters, ready
@@ -13,7 +14,13 @@ from pdmcore._base.batch import Outcome
 from pdmcore._base.checks import check_count
 from pdmcore.errors import InputError
 from pdmcore.shape.model import RESTRICTIONS
-from pdmcore.training.options import DESCRIPTORS, QUALITIES, SEARCHES, TEXTURES
+from pdmcore.training.network.architecture import Architecture
+from pdmcore.training.options import DESCRIPTORS, DETECTORS, QUALITIES, SEARCHES, TEXTURES
+
+
+def _whole_numbers(words: str) -> list[int]:
+    return [whole_number(least=0)(word.strip()) for word in words.split(",")]
+
 
 _SWITCH = argparse.BooleanOptionalAction
 # Each option of `train`, under the fitters that it applies to. None of them has a default here.
@@ -25,6 +32,17 @@ _TRAINING: dict[str, dict[str, dict[str, Any]]] = {
         "restriction": {"choices": RESTRICTIONS, "help": "how shapes are limited (soft)"},
         "reflect": {"action": _SWITCH, "help": "also try mirrored poses (if the labels mix both)"},
         "detector": {"action": _SWITCH, "help": "train the detector that finds objects (yes)"},
+        "detector_kind": {
+            "choices": DETECTORS,
+            "help": "a network takes far longer, and copes with any pose and angle (template)",
+        },
+        "backgrounds": {"type": Path, "metavar": "FOLDER", "help": "pictures with no object"},
+        "examples": {"type": int, "metavar": "N", "help": "how many a network learns from"},
+        "checkpoint": {
+            "type": Path,
+            "metavar": "FOLDER",
+            "help": "where each network saves its progress, and resumes from",
+        },
         "threads": {"type": int, "help": "threads that share a training (one for each core)"},
         "tolerance": {
             "type": float,
@@ -38,6 +56,17 @@ _TRAINING: dict[str, dict[str, dict[str, Any]]] = {
     "network": {
         "start": {"type": ready.file_of, "metavar": "MODEL", "help": "a network to begin from"},
         "whole_image": {"action": _SWITCH, "help": "look at the whole picture (by the labels)"},
+        "widths": {
+            "type": _whole_numbers,
+            "metavar": "N,N",
+            "help": "the architecture: each level's channels, such as 24,32,48 (by --quality)",
+        },
+        "blocks": {
+            "type": _whole_numbers,
+            "metavar": "N,N",
+            "help": "each level's residual blocks",
+        },
+        "side": {"type": int, "help": "of the network's crop, in samples"},
     },
     "asm": {
         "descriptor": {"choices": DESCRIPTORS, "help": "what each landmark matches (auto)"},
@@ -55,6 +84,9 @@ _TRAINING: dict[str, dict[str, dict[str, Any]]] = {
         "refine": {"type": int, "help": "Gauss-Newton iterations to finish with (0)"},
     },
 }
+_ARCHITECTURE = ("widths", "blocks", "side")
+# The options that reach `train` under another keyword than their own names.
+_KEYWORDS = {"detector_kind": "detector"} | dict.fromkeys(_ARCHITECTURE, "architecture")
 
 
 def add_training(parser: argparse.ArgumentParser, *, default: str = "cascade") -> None:
@@ -68,18 +100,29 @@ def add_training(parser: argparse.ArgumentParser, *, default: str = "cascade") -
 
 def training_options(arguments: argparse.Namespace) -> tuple[Any, dict[str, Any]]:
     """The fitter's class, and the keyword arguments for its `train`."""
-    fitter = fitters.FITTERS[arguments.method or ("network" if arguments.start else "cascade")]
-    known = inspect.signature(fitter.train).parameters
-    given = {}
-    for method, options in _TRAINING.items():
-        for name in options:
-            if (value := getattr(arguments, name)) is not None:
-                if name not in known:
-                    raise InputError(f"{_flag(name)} needs --method {method}")
-                given[name] = value
+    methods_of = {name: methods for methods, options in _TRAINING.items() for name in options}
+    given = {name: value for name in methods_of if (value := getattr(arguments, name)) is not None}
+    keywords = {name: _KEYWORDS.get(name, name) for name in given}
+    needs_network = any(keyword in fitters.NETWORK_OPTIONS for keyword in keywords.values())
+    fitter = fitters.FITTERS[arguments.method or ("network" if needs_network else "cascade")]
+    for name, keyword in keywords.items():
+        if keyword not in inspect.signature(fitter.train).parameters:
+            raise InputError(f"{_flag(name)} needs --method {methods_of[name]}")
+    return fitter, _as_keywords(given)
+
+
+def _as_keywords(given: dict[str, Any]) -> dict[str, Any]:
+    """The options as `train` takes them."""
+    keywords = {name: value for name, value in given.items() if name not in _KEYWORDS}
+    if sizes := {name: given[name] for name in _ARCHITECTURE if name in given}:
+        keywords["architecture"] = Architecture(**sizes)
+    if "detector_kind" in given:
+        if given.get("detector") is False:
+            raise InputError("give either --no-detector or --detector-kind")
+        keywords["detector"] = given["detector_kind"]
     if "start" in given:
-        given["start"] = fitters.load(given["start"])
-    return fitter, given
+        keywords["start"] = fitters.load(given["start"])
+    return keywords
 
 
 def add_model(
