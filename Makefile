@@ -58,7 +58,7 @@ format: .venv/with-lint
 
 # The trials from boxes, then the whole job: finding, the clips, and objects that bend.
 bench: .venv/with-bench
-	for part in compare finding clips network; do \
+	for part in compare finding clips whole_job network; do \
 	  env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m bench.$$part || exit; \
 	done
 

@@ -16,7 +16,7 @@ import pdmcore
 from bench import annotate_latency
 from bench.clips import is_right, reference_of
 from bench.systems import print_table
-from pdmcore.annotate.learner import Label, Learner, Lesson
+from pdmcore.annotate.learner import DraftRequest, Label, Learner
 from pdmcore.annotate.ordering import spread_order
 from pdmcore.annotate.records import Scheme, Shape
 from pdmcore.annotate.videos import Video
@@ -71,18 +71,19 @@ class Labelling:
         return offered
 
     def learn(self, candidates=(), taken=None):
-        lesson = Lesson(
+        request = DraftRequest(
             scheme=self.scheme,
             labels=list(self.labels.values()),
             candidates={one: self.paths[one] for one in candidates},
             taken=taken,
         )
         start = time.process_time()
-        for news in self.learner.learn(lesson):
-            if "proposer" in news:
-                self.proposer = news["proposer"]
+        for update in self.learner.learn(request):
+            if update.proposer is not None:
+                self.proposer = update.proposer
                 self.seconds.append(time.process_time() - start)
-            self.order = news.get("order", self.order)
+            if update.order is not None:
+                self.order = update.order
 
 
 def all_hands():

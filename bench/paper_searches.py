@@ -10,10 +10,10 @@ from pdmcore.model.fit import Fit
 from pdmcore.model.parts.judge import PointwiseJudge
 from pdmcore.training.blas import one_blas_thread
 from pdmcore.training.folds import FINAL
-from pdmcore.training.options import AamOptions, AsmOptions, CascadeOptions
-from pdmcore.training.steps import appearance_steps
 from pdmcore.training.methods import aam, asm, assembly, cascade
+from pdmcore.training.options import AamOptions, AsmOptions, CascadeOptions
 from pdmcore.training.states import as_complex
+from pdmcore.training.steps import appearance_steps
 from support.scenes import mean_distance
 
 DRAWS = 3

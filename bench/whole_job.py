@@ -121,7 +121,15 @@ def measured(name, options, keep):
         begun = time.perf_counter()
         model = pdmcore.train(data, **options)
         notes.extend([model.kind, f"{time.perf_counter() - begun:.0f}"])
-        print(model.training.get("choice"), {k:v for k,v in model.training.items() if k in ("like_these","new_subject","tolerance")}, flush=True)
+        print(
+            model.training.get("choice"),
+            {
+                k: v
+                for k, v in model.training.items()
+                if k in ("like_these", "new_subject", "tolerance")
+            },
+            flush=True,
+        )
         if keep:
             model.save(keep / f"{name}.pdm")
         return model

@@ -234,7 +234,7 @@ def train(data: "Dataset", *, method: str | None = None, **options: Any) -> Mode
 
 
 def _needs_network(data: "Dataset", options: Mapping[str, object]) -> bool:
-    has_depth = np.shape(getattr(data, "shapes", ()))[-1] == 3
+    has_depth = np.shape(getattr(data, "shapes", ()))[-1:] == (3,)
     return has_depth or any(options.get(name) is not None for name in NETWORK_OPTIONS)
 
 

@@ -23,4 +23,4 @@ def output(tmp_path):
 @pytest.fixture
 def no_learning(monkeypatch):
     """Spares a test the worker's process, which takes a second or two to start."""
-    monkeypatch.setattr(Learning, "teach", lambda *_: None)
+    monkeypatch.setattr(Learning, "submit", lambda *_: None)

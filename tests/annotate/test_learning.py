@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 import pdmcore
-from pdmcore.annotate.learner import Label, Learner, Lesson
+from pdmcore.annotate.learner import DraftRequest, Label, Learner
 from pdmcore.annotate.ordering import most_instructive, spread_order
 from pdmcore.annotate.records import Scheme, Shape
+from pdmcore.images import write_image
 from support.programs import ROOT
 
 
@@ -18,8 +19,10 @@ def label(path, points, visible=True):
 
 
 def learn(labels, start=None, **scheme):
-    lesson = Lesson(scheme=Scheme(**scheme), labels=labels)
-    return {name: value for news in Learner(start).learn(lesson) for name, value in news.items()}
+    """The latest value of each field that the updates have set."""
+    updates = Learner(start).learn(DraftRequest(scheme=Scheme(**scheme), labels=labels))
+    fields = (field for update in updates for field in vars(update).items())
+    return {name: value for name, value in fields if value is not None}
 
 
 def labels_of(photos, count):
@@ -60,12 +63,12 @@ def test_the_held_out_error_is_of_labels_that_the_draft_has_not_seen(photos):
     # Nothing in one of these labels foretells the other's zigzag.
     zigzag = np.resize([(6, 0), (-6, 0)], photos.shapes[0].shape)
     labels = [label(photos.image_paths[at], photos.shapes[at] + at * zigzag) for at in (0, 1)]
-    news = learn(labels)
-    proposed = news["proposer"].propose(photos.image(1)).points
+    learned = learn(labels)
+    proposed = learned["proposer"].propose(photos.image(1)).points
     assert error(proposed, labels[1].shape.points) < 2.5
-    assert news["held_out"][0] == 2
-    assert news["held_out"][1] > 4
-    assert news["advice"] is None
+    assert learned["held_out"][0] == 2
+    assert learned["held_out"][1] > 4
+    assert learned["advice"] == {}
 
 
 def test_the_study_says_what_more_labels_should_bring(photos):
@@ -89,22 +92,45 @@ def test_a_given_model_proposes_until_the_draft_does_better(photos):
         [(50, 50), (51, 50), (50, 51)],
         [(-500, -500), (-400, -500), (-450, -300)],
         [(20, 20), (20, 20), (90, 70), (np.nan, np.nan)],
+        [(20, 20), (90, 70), (np.nan, np.nan)],
     ],
-    ids=["collinear", "tiny", "outside", "coincident and absent"],
+    ids=["collinear", "tiny", "outside", "coincident and absent", "two placed"],
 )
 def test_awkward_labels_still_give_a_proposal(photos, points):
     labels = [label(path, np.array(points, float)) for path in photos.image_paths[:2]]
     order = (1, 0, *range(2, len(points)))
-    news = learn(labels, contours=(pdmcore.Contour(range(3)),), mirror=order)
-    assert np.isfinite(news["proposer"].propose(photos.image(3)).points).all()
-    assert np.isfinite(news["held_out"][1])
+    learned = learn(labels, contours=(pdmcore.Contour(range(3)),), mirror=order)
+    assert np.isfinite(learned["proposer"].propose(photos.image(3)).points).all()
+    assert np.isfinite(learned["held_out"][1])
+
+
+@pytest.mark.parametrize("hidden", [[3, 4], slice(None)], ids=["two", "all"])
+def test_one_label_with_covered_points_gives_a_proposal(photos, hidden):
+    visible = np.ones(len(photos.shapes[0]), bool)
+    visible[hidden] = False
+    learned = learn([label(photos.image_paths[0], photos.shapes[0], visible)])
+    assert error(learned["proposer"].propose(photos.image(0)).points, photos.shapes[0]) < 2
+    assert "held_out" not in learned
+
+
+def test_errors_are_in_the_pictures_own_pixels(photos, tmp_path):
+    def held_out_error(zoom):
+        labels = []
+        for at in range(3):
+            path = tmp_path / f"{zoom}_{at}.png"
+            write_image(path, photos.image(at).repeat(zoom, axis=0).repeat(zoom, axis=1))
+            labels.append(label(path, (photos.shapes[at] + 0.5) * zoom - 0.5))
+        return learn(labels)["held_out"][1]
+
+    # Both are reduced to the same working size.
+    assert held_out_error(12) == pytest.approx(3 * held_out_error(4), rel=0.3)
 
 
 def test_a_label_whose_picture_has_gone_is_named_and_passed_over(photos):
     (kept,) = labels_of(photos, 1)
-    news = learn([kept, replace(kept, path=kept.path.with_name("gone.png"))])
-    assert "gone.png" in news["trouble"]
-    assert "proposer" in news
+    learned = learn([kept, replace(kept, path=kept.path.with_name("gone.png"))])
+    assert "gone.png" in learned["trouble"]
+    assert "proposer" in learned
 
 
 def test_the_order_takes_one_of_each_new_kind_before_a_freak_or_a_repeat():

@@ -48,7 +48,7 @@ def test_fit_find_and_the_tracker_share_one_scale(cascade, unseen_hands):
 
 
 def test_a_fit_with_one_finger_astray_is_in_doubt(cascade, unseen_hands):
-    results = fits_with_a_finger_moved(cascade, pictures_of(unseen_hands) * 20)
+    results = fits_with_a_finger_moved(cascade, pictures_of(unseen_hands) * 60)
     outcomes = Outcomes.of(cascade, results)
     assert np.median(outcomes.confidence[outcomes.one_part_astray()]) < 0.85
 

@@ -8,18 +8,9 @@ import safetensors.numpy
 import pdmcore
 from pdmcore.model.file import Contents, Exact, encode
 from support.scenes import box_of, mean_distance
+from tests.stored.make import NAMES
 
 STORED = Path(__file__).parents[1] / "stored"
-NAMES = [
-    "cascade",
-    "asm",
-    "aam",
-    "aam_appearance",
-    "cascade_2",
-    "network_2",
-    "cascade_3",
-    "network_3",
-]
 
 
 @pytest.fixture(scope="module")

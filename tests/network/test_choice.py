@@ -1,61 +1,40 @@
-"""Each way that `pdmcore.train` can choose, with stored models in place of new trainings.
+"""How `pdmcore.train` chooses. test_training.py has a whole comparison, on real pictures."""
 
-test_training.py has a real comparison.
-"""
-
+import numpy as np
 import pytest
 
 import pdmcore
+from pdmcore.training.choice import astray_share, is_plainly_lower
+
+RNG = np.random.default_rng(0)
+USUAL = RNG.uniform(0.01, 0.03, (12, 20))
 
 
-@pytest.fixture
-def offered(monkeypatch, cascade, network):
-    """Makes the two fitters give these models with changed figures, and lists who was trained."""
-    trained = []
-
-    def offer(fitter, model, **figures):
-        def train(data, **options):
-            trained.append(model.kind)
-            copy = pdmcore.load(model.to_bytes())
-            copy.training |= figures
-            return copy
-
-        monkeypatch.setattr(fitter, "train", train)
-
-    def arrange(network_error=5.0, **cascade_figures):
-        offer(pdmcore.Cascade, cascade, **cascade_figures)
-        offer(pdmcore.Network, network, held_out_error=network_error)
-        return trained
-
-    return arrange
+def test_only_points_far_off_count_as_astray():
+    assert astray_share(USUAL) == 0
+    one_part_lost = USUAL.copy()
+    one_part_lost[:4, :5] = 0.25
+    assert 0.3 < astray_share(one_part_lost) < 0.5
 
 
-def test_no_network_is_trained_where_the_cascade_suffices(offered, cascade, hands, rendered_hand):
-    trained = offered()
-    model = pdmcore.train(hands)
-    assert (type(model), trained) == (pdmcore.Cascade, ["cascade"])
-    assert model.training["choice"].startswith("The Cascade suffices")
-    fits = [one.fit(rendered_hand.image, rendered_hand.box) for one in (model, cascade)]
-    assert (fits[0].points == fits[1].points).all()
+def test_a_point_with_no_label_is_left_out_of_that_share():
+    errors = np.array([[0.15, np.nan], [0.05, np.nan]])
+    assert astray_share(errors) == pytest.approx(0.5)
 
 
-@pytest.mark.parametrize(("network_error", "kind"), [(9.0, "network"), (30.0, "cascade")])
-def test_a_doubtful_cascade_is_compared_with_a_network(offered, hands, network_error, kind):
-    trained = offered(network_error, held_out_failures=0.4, held_out_error_by_fold=[20.0] * 4)
-    model = pdmcore.train(hands)
-    assert (model.kind, trained) == (kind, ["cascade", "network"])
-    assert f"{network_error:.3g} px off and the Cascade 20 px" in model.training["choice"]
+def test_an_error_is_plainly_lower_only_beyond_what_chance_explains():
+    errors = USUAL.mean(axis=1)
+    assert is_plainly_lower(errors, 1.1 * errors)
+    assert not is_plainly_lower(1.1 * errors, errors)
+    mixed = errors + np.resize([0.011, -0.01], len(errors))
+    assert not is_plainly_lower(errors, mixed)
 
 
-def test_a_few_lost_fits_do_not_cost_a_far_better_network_its_place(offered, hands):
-    offered(30.0, held_out_failures=0.4, held_out_median=25.0, held_out_error_by_fold=[20.0] * 4)
-    model = pdmcore.train(hands)
-    assert model.kind == "network"
-    assert "A Network's usual error was" in model.training["choice"]
+@pytest.mark.parametrize("count", [0, 1])
+def test_too_few_pictures_show_nothing_plainly(count):
+    assert not is_plainly_lower(np.zeros(count), np.ones(count))
 
 
-def test_a_named_method_is_the_only_one_trained(offered, hands):
-    trained = offered()
-    assert (pdmcore.train(hands, method="network").kind, trained) == ("network", ["network"])
+def test_an_unknown_method_is_refused(hands):
     with pytest.raises(pdmcore.Error, match="method must be one of cascade, network"):
         pdmcore.train(hands, method="best")

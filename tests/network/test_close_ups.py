@@ -14,33 +14,28 @@ CHANNELS = 8
 IN_VIEW = 5.0  # log odds
 
 
+def on_whole_cells(source, output, weights, scale, offsets):
+    """A convolution whose windows do not overlap."""
+    return Convolution(
+        input=source,
+        output=output,
+        is_head=int(output == "points"),
+        window=weights.shape[1],
+        stride=weights.shape[1],
+        weights=weights,
+        scales=np.full(CHANNELS, scale),
+        offsets=offsets,
+    )
+
+
 def dot_finder(close_up):
     """Each point's heat gathers in the cells of its colour, so a pass is as exact as a cell."""
     tints = np.zeros((CHANNELS, 4, 4, 4), np.int8)
     tints[0, ..., 1] = tints[1, ..., 2] = 1
     same = np.eye(CHANNELS, dtype=np.int8)[:, None, None]
-    ones, zeros = np.ones(CHANNELS), np.zeros(CHANNELS)
     offsets = np.where(np.arange(CHANNELS) >= 2, IN_VIEW, 0)
-    hidden = Convolution(
-        input="image",
-        output="tints",
-        is_head=0,
-        window=4,
-        stride=4,
-        weights=tints,
-        scales=ones / 16,
-        offsets=zeros,
-    )
-    head = Convolution(
-        input="tints",
-        output="points",
-        is_head=1,
-        window=1,
-        stride=1,
-        weights=same,
-        scales=ones / 6,
-        offsets=offsets,
-    )
+    hidden = on_whole_cells("image", "tints", tints, 1 / 16, np.zeros(CHANNELS))
+    head = on_whole_cells("tints", "points", same, 1 / 6, offsets)
     step = NetworkStep(
         side=64,
         planes=3,

@@ -8,7 +8,7 @@ import pytest
 
 import pdmcore
 from pdmcore._base.progress import Monitor
-from pdmcore.training.network import examples
+from pdmcore.training.examples.curriculum import window_curriculum
 from pdmcore.training.examples.masks import cut_out
 from pdmcore.training.examples.sources import (
     Source,
@@ -18,6 +18,9 @@ from pdmcore.training.examples.sources import (
     read_sources,
 )
 from pdmcore.training.examples.splicing import splices
+from pdmcore.training.examples.windows import Jitter, WindowSampler
+from pdmcore.training.methods.network import NetworkMethod
+from pdmcore.training.options import NetworkOptions
 from pdmcore.training.workers import ONE_THREAD
 
 CORNERS = np.array([(60, 40), (150, 50), (120, 130), (50, 100)], float)
@@ -34,18 +37,25 @@ def dataset(shapes):
     return pdmcore.Dataset([dots(points) for points in shapes], shapes)
 
 
-def maker_of(data, *, reflect=False):
+def sampler_of(data, *, reflect=False):
     shape = pdmcore.ShapeModel.train(data)
-    sources = read_sources(data, shape, side=SIDE, whole_image=False, monitor=Monitor({}))
-    return examples.ExampleMaker(
-        sources=sources,
+    return WindowSampler(
+        sources=read_sources(data, shape, side=SIDE, whole_image=False, workers=ONE_THREAD),
         backgrounds=[np.zeros((80, 80, 3), np.uint8)],
-        variety=replace(examples.ROUND_OBJECT, occluder_radii=(1e-3, 1e-3)),
+        jitter=Jitter(shift=0.05, zoom=0.12, degrees=15, stretch=0.06, warp=0.05, nudge=0.03),
+        augmentations=(),
         mirror=None,
+        mirror_turn=1,
         reflect=reflect,
+        grows=True,
         side=SIDE,
         planes=1,
     )
+
+
+def with_objects(batch):
+    """The crops that show the object, and its complex points in them."""
+    return batch.crops[batch.empty == 0], batch.points[batch.empty == 0] @ [1, 1j]
 
 
 @pytest.fixture
@@ -55,10 +65,10 @@ def shapes():
 
 @pytest.mark.parametrize("reflect", [False, True])
 def test_a_label_stays_on_its_object_through_every_warp(shapes, reflect):
-    maker = maker_of(dataset(shapes), reflect=reflect)
-    images, points, _ = maker.pictures(60, np.random.default_rng(1), side=SIDE)
+    sampler = sampler_of(dataset(shapes), reflect=reflect)
+    images, points = with_objects(sampler.draw(60, np.random.default_rng(1)))
     gaps = []
-    for image, place in zip(images[..., 1], points[:, 0], strict=True):
+    for image, place in zip(images[..., 0], points[:, 0], strict=True):
         if max(abs(place.real), abs(place.imag)) < 0.4:
             y, x = np.nonzero(image > (int(image.max()) + np.median(image)) / 2)
             gaps.append(
@@ -71,16 +81,31 @@ def test_a_label_stays_on_its_object_through_every_warp(shapes, reflect):
 def test_a_window_of_the_wrong_handedness_is_the_one_that_a_fit_would_take(shapes):
     data = dataset(shapes)
     mean = pdmcore.ShapeModel.train(data).mean @ [1, 1j]
-    _, points, _ = maker_of(data, reflect=True).pictures(200, np.random.default_rng(2), side=SIDE)
+    _, points = with_objects(sampler_of(data, reflect=True).draw(200, np.random.default_rng(2)))
     # In every window the mean shape, as it is, fits the points best at about no rotation.
     angles = np.degrees(abs(np.angle(points @ mean.conj())))
     assert np.quantile(angles, 0.9) < 45
 
 
+def test_the_twin_of_a_symmetric_object_lies_as_a_fit_would_see_it():
+    pytest.importorskip("jax")
+    kite = np.array([(150, 90), (110, 60), (110, 120), (40, 90)], float)
+    data = pdmcore.Dataset(
+        [dots(kite)] * 8,
+        kite + np.random.default_rng(0).normal(0, 2, (8, 4, 2)),
+        mirror=[0, 2, 1, 3],
+    )
+    session = NetworkMethod(NetworkOptions()).session(data, Monitor({}))
+    draw = window_curriculum(session, n_examples=0, side=SIDE).everything
+    _, points = with_objects(draw(200, np.random.default_rng(2)))
+    angles = np.degrees(abs(np.angle(points @ session.basis.mean.conj())))
+    assert np.quantile(angles, 0.9) < 45
+
+
 def test_a_missing_point_is_masked_and_taught_as_out_of_view(shapes):
     shapes[1:, 2] = np.nan
-    maker = maker_of(dataset(shapes))
-    batch = replace(maker, sources=maker.sources[1:]).batch(32, np.random.default_rng(0))
+    sampler = sampler_of(dataset(shapes))
+    batch = replace(sampler, sources=sampler.sources[1:]).draw(32, np.random.default_rng(0))
     assert not batch.placed[:, 2].any()
     assert not batch.visible[:, 2].any()
     assert batch.placed[:, 0].mean() > 0.7
@@ -101,7 +126,7 @@ def test_a_splice_is_a_new_pose_whose_labels_lie_on_its_parts():
             cv2.circle(image, point, 5, (255,) * 3, -1)
     data = pdmcore.Dataset(list(images), shapes)
     shape = pdmcore.ShapeModel.train(data)
-    sources = read_sources(data, shape, side=SIDE, whole_image=False, monitor=Monitor({}))
+    sources = read_sources(data, shape, side=SIDE, whole_image=False, workers=ONE_THREAD)
     made = splices(sources, shape, tries=40, rng=np.random.default_rng(0))
     assert len(made) >= 5
     for one in made:
@@ -115,7 +140,8 @@ def test_a_cutout_follows_the_outline_and_not_the_hull():
     corner = np.array([(40, 40), (40, 90), (40, 140), (90, 140), (140, 140)])
     image = np.random.default_rng(0).integers(0, 90, (180, 180, 3), np.uint8)
     cv2.polylines(image, [corner], False, (90, 160, 230), 20)
-    source = Source(image=image, points=corner @ [1, 1j], visible=None, centre=90 + 90j, linear=140)
+    unused = dict.fromkeys(["visible", "depths", "attributes"])
+    source = Source(image=image, points=corner @ [1, 1j], centre=90 + 90j, linear=140, **unused)
     (cutout,) = cut_out([source], ONE_THREAD)
     is_object = image[..., 2] == 230
     assert np.mean((cutout.image[..., 3] > 127) == is_object) > 0.98
@@ -124,7 +150,7 @@ def test_a_cutout_follows_the_outline_and_not_the_hull():
 def test_a_close_up_is_centred_on_its_point(shapes):
     data = dataset(shapes)
     shape = pdmcore.ShapeModel.train(data)
-    sources = read_sources(data, shape, side=SIDE, whole_image=True, monitor=Monitor({}))
+    sources = read_sources(data, shape, side=SIDE, whole_image=True, workers=ONE_THREAD)
     first = close_ups(sources)[0].source
     assert brightness_at(first, first.centre) == 255
     assert abs(first.linear) < abs(sources[0].linear) / 2
@@ -132,7 +158,7 @@ def test_a_close_up_is_centred_on_its_point(shapes):
 
 def test_a_rare_pose_is_shown_more_often_than_each_of_many_alike(shapes):
     shapes[0, 0] += (40, 60)
-    shares = rarities(maker_of(dataset(shapes)).sources)
+    shares = rarities(sampler_of(dataset(shapes)).sources)
     assert shares[0] > 1.5 * shares[1:].max()
 
 
@@ -142,5 +168,5 @@ def test_only_parts_that_move_apart_need_the_whole_image(shapes):
     apart = shapes.copy()
     apart[:, :2] = rng.uniform(10, 170, (8, 2, 2))
     apart = dataset(apart)
-    assert not needs_whole_image(wandering, pdmcore.ShapeModel.train(wandering))
-    assert needs_whole_image(apart, pdmcore.ShapeModel.train(apart))
+    assert not needs_whole_image(wandering)
+    assert needs_whole_image(apart)

@@ -5,6 +5,7 @@ import pytest
 
 import pdmcore
 from pdmcore import synthetic
+from pdmcore.model.parts.network import operations_in
 from pdmcore.video import read_frames
 from support.calibration import auc
 from support.models import training_hands
@@ -28,8 +29,8 @@ def test_folding_fingers_are_found_and_tracked(trained, margin):
 
 
 def filters_of(model, layer):
-    weights = model._contents.group(f"steps.0.network.layers.{layer}")["weights"]
-    return weights.ravel().astype(float)
+    operations = operations_in(model._contents.group("steps.0.network"))
+    return operations[layer].weights.ravel().astype(float)
 
 
 def test_a_network_of_the_whole_image_can_begin_from_one_of_other_points(trained, hands, margin):
@@ -63,11 +64,19 @@ def test_a_real_hand_is_learned_from_forty_frames(real_data, trained, margin):
 
 
 def test_train_chooses_a_network_of_the_whole_image_for_a_reaching_mouse(
-    real_data, trained, margin
+    real_data, training_seed, margin
 ):
     data = pdmcore.Dataset.load(real_data / "reaching")
     is_test = np.arange(len(data)) % 3 == 0
-    model = trained("reaching", pdmcore.train, data.subset(~is_test), quality="fast")
+    shares = []
+    model = pdmcore.train(
+        data.subset(~is_test),
+        quality="fast",
+        seed=training_seed,
+        progress=lambda _, share: shares.append(share),
+    )
+    assert shares == sorted(shares)
+    assert (shares[0], shares[-1], shares.count(1)) == (0, 1, 1)
     assert (model.kind, model.training["whole_image"]) == ("network", True)
     assert model.training["choice"].endswith("so the Network was kept.")
 

@@ -14,6 +14,9 @@ import numpy as np
 import pdmcore
 from support.scenes import box_of
 
+NAMES = ["cascade", "asm", "aam", "aam_appearance"]
+NAMES += [f"{kind}_{version}" for version in (2, 3) for kind in ("cascade", "network")]
+
 SIZE = (144, 120)
 POINTS = [0, 3, 6, 11, 17, 22, 27, 32, 37, 42, 47, 51, 55]
 

@@ -15,9 +15,8 @@ from pdmcore._base.progress import Monitor
 from pdmcore.errors import CancelledError
 from pdmcore.model.file import Contents
 from pdmcore.training.blas import one_blas_thread
-from pdmcore.training.options import CascadeOptions
-from pdmcore.training.pipeline import PHASES
 from pdmcore.training.methods.cascade import CascadeMethod
+from pdmcore.training.options import CascadeOptions
 from support.scenes import box_of
 
 SMALL = (96, 72)
@@ -48,7 +47,7 @@ def test_five_tiny_images_give_one_sound_model_with_or_without_a_detector(
     assert bare.training.items() <= whole.training.items()
 
     phases, shares = zip(*reports, strict=True)
-    assert list(dict.fromkeys(phases)) == list(PHASES)
+    assert list(dict.fromkeys(phases)) == list(CascadeMethod(CascadeOptions()).phases)
     assert list(shares) == sorted(shares)
     assert (shares[0], shares[-1]) == (0, 1)
 
@@ -90,7 +89,7 @@ def test_the_blas_limit_holds_until_the_last_of_two_trainings_ends():
 
 
 def session_of(data, **options):
-    return CascadeMethod(CascadeOptions(quality="fast", **options)).session(data, Monitor(PHASES))
+    return CascadeMethod(CascadeOptions(quality="fast", **options)).session(data, Monitor({}))
 
 
 def test_each_part_has_its_own_numbers_which_follow_the_seed(five_tiny):
@@ -98,16 +97,6 @@ def test_each_part_has_its_own_numbers_which_follow_the_seed(five_tiny):
     assert first.generator("judge").random() == first.generator("judge").random()
     assert first.generator("judge").random() != first.generator("steps").random()
     assert first.generator("judge").random() != second.generator("judge").random()
-
-
-def test_two_uneven_groups_are_held_out_whole_but_trained_in_even_folds():
-    hands = synthetic.hands(14, size=SMALL)
-    groups = ["many"] * 12 + ["few"] * 2
-    session = session_of(pdmcore.Dataset(map(hands.image, range(14)), hands.shapes, groups=groups))
-    assert np.bincount(session.sample_folds).max() <= 5
-    whole = session.with_whole_scenes().sample_folds
-    assert len(set(whole[:12])) == len(set(whole[12:])) == 1
-    assert whole[0] != whole[-1]
 
 
 def test_a_label_warning_points_at_the_caller_and_training_goes_on(hands):
@@ -125,7 +114,7 @@ def test_a_label_warning_points_at_the_caller_and_training_goes_on(hands):
     assert caught[0].filename == __file__
 
 
-@pytest.mark.parametrize("fitter", [pdmcore.Cascade, pdmcore.ASM, pdmcore.AAM])
+@pytest.mark.parametrize("fitter", [pdmcore, pdmcore.Cascade, pdmcore.ASM, pdmcore.AAM])
 @pytest.mark.parametrize("data", [Path("photos"), "photos", None, [np.zeros((5, 2))]])
 def test_training_on_something_other_than_a_dataset_says_what_is_needed(fitter, data):
     with pytest.raises(pdmcore.Error, match=r"needs a pdmcore\.Dataset"):

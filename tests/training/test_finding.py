@@ -6,11 +6,10 @@ import numpy as np
 import pdmcore
 from pdmcore import synthetic
 from pdmcore._base.progress import Monitor
-from pdmcore.training.folds import FINAL
-from pdmcore.training.options import CascadeOptions
 from pdmcore.training.detectors.places import usual_places
-from pdmcore.training.pipeline import PHASES
+from pdmcore.training.folds import FINAL
 from pdmcore.training.methods.cascade import CascadeMethod
+from pdmcore.training.options import CascadeOptions
 from support.scenes import mean_distance
 
 
@@ -46,7 +45,7 @@ def test_a_thin_object_is_found_in_its_usual_place_and_elsewhere(trained, margin
 
 
 def places_of(data):
-    session = CascadeMethod(CascadeOptions(quality="fast")).session(data, Monitor(PHASES))
+    session = CascadeMethod(CascadeOptions(quality="fast")).session(data, Monitor({}))
     return usual_places(session)[FINAL]
 
 

@@ -14,6 +14,7 @@ def test_a_new_model_fits_finds_and_tracks(
 ):
     if method == "cascade":
         model = request.getfixturevalue("new_cascade")
+        assert model.training["choice"].startswith("The Cascade suffices")
     else:
         model = trained(method, pdmcore.train, hands, method=method)
     assert model.kind == method

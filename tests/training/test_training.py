@@ -96,10 +96,10 @@ def test_a_warped_mirrored_example_shows_each_landmark_where_its_label_is():
     data = pdmcore.Dataset(images, shapes, mirror=[1, 0, 2, 4, 3])
     examples = Examples(data, count=36, colour=False, reflect=None, rng=rng, workers=ONE_THREAD)
     for index in range(len(examples)):
-        view = examples.draw(index, scale=rng.uniform(60, 200), occluders=())
+        view = examples.draw(index, scale=rng.uniform(60, 200))
         y, x = np.indices(view.image.shape)
-        for point in view.to_image(examples.points[index]):
-            weights = view.image * (abs(x + 1j * y - point) < 0.1 * view.zoom)
+        for point in view.points:
+            weights = view.image * (abs(x + 1j * y - point) < 0.1 * abs(view.linear))
             assert abs(np.average(x + 1j * y, weights=weights) - point) < 0.3
 
 
@@ -107,7 +107,6 @@ def test_a_warped_mirrored_example_shows_each_landmark_where_its_label_is():
     ("fitter", "change", "options", "cause"),
     [
         ("Cascade", lambda shapes: shapes[:4], {}, "5 labelled images or more, not 4"),
-        ("Cascade", lambda shapes: np.dstack([shapes, shapes[..., :1]]), {}, "3-D"),
         ("Cascade", lambda shapes: shapes / 480, {}, "must be in pixels"),
         ("Cascade", lambda shapes: shapes + 5000, {}, "outside its image"),
         ("Cascade", np.copy, {"n_modes": 30}, "have 5"),

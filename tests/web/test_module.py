@@ -8,17 +8,8 @@ import pytest
 import pdmcore
 from support.programs import ROOT
 from support.scenes import box_of, mean_distance
+from tests.stored.make import NAMES
 
-KINDS = [
-    "cascade",
-    "asm",
-    "aam",
-    "aam_appearance",
-    "cascade_2",
-    "network_2",
-    "cascade_3",
-    "network_3",
-]
 # Instruction sets differ by the rounding of floats. The stored fits allow as much, in pixels.
 ROUNDING = 0.25
 
@@ -35,7 +26,7 @@ def placed(hand, width, height, *corners):
     return frame
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", NAMES)
 def test_each_kind_of_model_fits_finds_and_tracks_as_in_python(kind, javascript, site, hand, truth):
     fit, found, tracks, facts = javascript(f"""
       const model = await Model.load("{kind}.pdm");

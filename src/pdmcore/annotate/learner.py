@@ -3,29 +3,24 @@
 import time
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, TypeAlias
 
 import numpy as np
 
 from pdmcore._base.arrays import Array
-from pdmcore.annotate.cutouts import Cutout
+from pdmcore.annotate.cutouts import Cutout, dataset_of
 from pdmcore.annotate.ordering import look_of, most_instructive
 from pdmcore.annotate.pixels import read_reduced
 from pdmcore.annotate.proposals import Proposer
 from pdmcore.annotate.records import Scheme, Shape
 from pdmcore.errors import Error
-from pdmcore.fitters import load
 from pdmcore.images import read_image
 from pdmcore.model.fit import Fit
 from pdmcore.model.model import Model
 from pdmcore.shape.model_error import estimate_model_error
-from pdmcore.training.methods.draft import Draft, errors_on
-
-News: TypeAlias = dict[str, Any]
-"""Some of "proposer", "held_out", "order", "advice", "trouble" and "finished"."""
+from pdmcore.training.methods.draft import DraftModel
 
 _MOST_OBJECTS = 64  # that a draft learns from: half the latest, and half spread over the rest
 _SURVEY_SIDE = 640  # pixels; candidates are looked at in this size
@@ -49,7 +44,7 @@ class Label:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Lesson:
+class DraftRequest:
     """All that is known when a picture has been accepted."""
 
     scheme: Scheme
@@ -58,8 +53,23 @@ class Lesson:
     taken: int | None = None  # the candidate that is being labelled meanwhile
 
 
+@dataclass(frozen=True, kw_only=True)
+class DraftUpdate:
+    """A part of the answer to a request. A field that is None has not changed."""
+
+    proposer: Proposer | None = None
+    held_out: tuple[int, float] | None = None  # the number of labels, and the error in pixels
+    order: list[int] | None = None  # of the candidates, the most instructive first
+    advice: dict[str, float] | None = None  # empty if there is none to give
+    trouble: str | None = None
+    finished: bool = False
+
+
+_NO_UPDATE = DraftUpdate()  # marks a place at which the work may be abandoned
+
+
 class Learner:
-    """Keeps what it has read of the pictures from one lesson to the next.
+    """Keeps what it has read of the pictures from one request to the next.
 
     Args:
         start: the user's own model. It proposes for as long as it does better than the draft.
@@ -73,29 +83,31 @@ class Learner:
         self._guesses: dict[Path, Array] = {}
         self._searched_with = 0  # labels, when the guesses were last made afresh
 
-    def learn(self, lesson: Lesson) -> Iterator[News]:
-        """Yields the most urgent news first, and none in between where it may be abandoned."""
-        labels = yield from self._read(_chosen(lesson.labels))
+    def learn(self, request: DraftRequest) -> Iterator[DraftUpdate]:
+        """Yields the most urgent update first. The work may be abandoned after any of them."""
+        labels = yield from self._read(_chosen(request.labels))
         if not labels:
             return
-        cutouts = _with_every_point(labels, [self._cutouts[label.identity] for label in labels])
+        cutouts = [self._cutouts[label.identity] for label in labels]
         known = [label.shape.placed / label.longer_side for label in labels]
-        draft = Draft(cutouts, lesson.scheme.contours, lesson.scheme.mirror)
-        proposer = Proposer(load(draft.file), known)
+        draft = DraftModel(
+            dataset_of(cutouts, request.scheme), least_share=min(one.share for one in cutouts)
+        )
+        proposer = Proposer(draft.model, known)
         if self._start is None:
-            yield {"proposer": proposer}
+            yield DraftUpdate(proposer=proposer)
         error = draft.held_out_error()
         if self._start is not None:
-            rival = float(np.mean(errors_on(cutouts, self._start)))
+            rival = draft.error_of(self._start)
             if error is None or rival <= error:
                 proposer, error = Proposer(self._start, known), rival
-            yield {"proposer": proposer}
+            yield DraftUpdate(proposer=proposer)
         if error is not None:
-            yield {"held_out": (len(lesson.labels), error)}
-        yield from self._survey(lesson, proposer)
-        yield {"advice": _advice([label.shape.placed for label in lesson.labels])}
+            yield DraftUpdate(held_out=(len(request.labels), error))
+        yield from self._survey(request, proposer)
+        yield DraftUpdate(advice=_advice([label.shape.placed for label in request.labels]))
 
-    def _read(self, labels: Sequence[Label]) -> Generator[News, None, list[Label]]:
+    def _read(self, labels: Sequence[Label]) -> Generator[DraftUpdate, None, list[Label]]:
         """Makes sure of the labels' cutouts, and gives the labels whose pictures can be read."""
         wanted = {label.identity: label for label in labels}
         self._cutouts = {key: one for key, one in self._cutouts.items() if key in wanted}
@@ -105,43 +117,45 @@ class Learner:
             try:
                 image = read_image(label.path)
             except Error as error:
-                yield {"trouble": f"{error}; its labels are kept, but not learned from"}
+                yield DraftUpdate(trouble=f"{error}; its labels are kept, but not learned from")
                 continue
-            self._cutouts[key] = Cutout.of(image, label.shape.placed, label.shape.visible)
+            self._cutouts[key] = Cutout.of(image, label.shape)
             self._looks[label.path] = look_of(image)
-            yield {}
+            yield _NO_UPDATE
         return [label for key, label in wanted.items() if key in self._cutouts]
 
-    def _survey(self, lesson: Lesson, proposer: Proposer) -> Iterator[News]:
-        paths = set(lesson.candidates.values())
+    def _survey(self, request: DraftRequest, proposer: Proposer) -> Iterator[DraftUpdate]:
+        paths = set(request.candidates.values())
         self._small = {path: image for path, image in self._small.items() if path in paths}
         # A search costs fifty fits, so it is repeated only when the labels have doubled.
-        if not self._searched_with <= len(lesson.labels) < 2 * self._searched_with:
-            self._searched_with = len(lesson.labels)
+        if not self._searched_with <= len(request.labels) < 2 * self._searched_with:
+            self._searched_with = len(request.labels)
             self._guesses = {}
-        known = [self._looks[one.path] for one in lesson.labels if one.path in self._looks]
+        known = [self._looks[one.path] for one in request.labels if one.path in self._looks]
         numbers: list[int] = []
         looks: list[Array] = []
-        doubts: list[float] = []
+        uncertainties: list[float] = []
 
-        def order() -> News:
-            return {"order": [numbers[at] for at in most_instructive(looks, doubts, known)]}
+        def order() -> DraftUpdate:
+            return DraftUpdate(
+                order=[numbers[at] for at in most_instructive(looks, uncertainties, known)]
+            )
 
         reported = time.monotonic()
-        for number, path in lesson.candidates.items():
+        for number, path in request.candidates.items():
             with suppress(Error):  # A picture that cannot be read is named if it is opened.
                 fit = self._guess(path, proposer)
                 look = look_of(self._small[path])
-                if number == lesson.taken:
+                if number == request.taken:
                     known.append(look)
                     continue
                 numbers.append(number)
                 looks.append(look)
-                doubts.append(fit.uncertainty.mean() / np.ptp(fit.points, axis=0).max())
+                uncertainties.append(fit.uncertainty.mean() / np.ptp(fit.points, axis=0).max())
             if time.monotonic() > reported + _SURVEY_REPORTS:
                 reported = time.monotonic()
                 yield order()
-            yield {}
+            yield _NO_UPDATE
         yield order()
 
     def _guess(self, path: Path, proposer: Proposer) -> Fit:
@@ -157,21 +171,21 @@ class Learner:
 
 
 def serve(connection: Connection, start: Model | None) -> None:
-    """A worker's life. Each news goes out with its lesson's number; a new lesson ends the last."""
+    """The worker's loop. An update carries its request's number, and a new request ends the last."""
     learner = Learner(start)
     while True:
-        number, lesson = connection.recv()
+        number, request = connection.recv()
         if connection.poll():
             continue
         try:
-            for news in learner.learn(lesson):
-                if news:
-                    connection.send((number, news))
+            for update in learner.learn(request):
+                if update is not _NO_UPDATE:
+                    connection.send((number, update))
                 if connection.poll():
                     break
         except Error as error:
-            connection.send((number, {"trouble": f"the draft cannot be learned: {error}"}))
-        connection.send((number, {"finished": True}))
+            connection.send((number, DraftUpdate(trouble=f"the draft cannot be learned: {error}")))
+        connection.send((number, DraftUpdate(finished=True)))
 
 
 def _chosen(labels: Sequence[Label]) -> list[Label]:
@@ -182,21 +196,10 @@ def _chosen(labels: Sequence[Label]) -> list[Label]:
     return [*earlier[::stride], *labels[-half:]]
 
 
-def _with_every_point(labels: Sequence[Label], cutouts: list[Cutout]) -> list[Cutout]:
-    """A point that is absent from every label counts as covered, where it was last shown."""
-    never_placed = np.isnan([cutout.points for cutout in cutouts]).all(axis=0)
-    completed = []
-    for label, cutout in zip(labels, cutouts, strict=True):
-        shown = label.shape.points / cutout.reduction
-        shown += np.nanmean(cutout.points - shown, axis=0)
-        completed.append(replace(cutout, points=np.where(never_placed, shown, cutout.points)))
-    return completed
-
-
-def _advice(shapes: list[Array]) -> dict[str, float] | None:
+def _advice(shapes: list[Array]) -> dict[str, float]:
     """What the study of model error says of labelling half as many again, in pixels."""
     if len(shapes) < _LEAST_STUDIED:
-        return None
+        return {}
     studied = np.array(shapes[-_MOST_STUDIED:])
     ever_placed = ~np.isnan(studied[..., 0]).all(axis=0)
     # A point that few labels have leaves some splits with nothing to learn it from.
@@ -204,4 +207,4 @@ def _advice(shapes: list[Array]) -> dict[str, float] | None:
         study = estimate_model_error(studied[:, ever_placed], train_sizes=2, splits=_STUDY_SPLITS)
         gain = study.gain(None, measure="mean")
         return {"error": float(study.mean_error[-1, -1]), **vars(gain)}
-    return None
+    return {}

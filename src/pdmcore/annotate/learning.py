@@ -1,9 +1,9 @@
-"""The server's side of the learner: it sends each lesson, and holds the latest news."""
+"""The server's side of the learner: it sends each request, and holds the latest update."""
 
 from collections.abc import Callable
 
 from pdmcore.annotate import learner
-from pdmcore.annotate.learner import Lesson, News
+from pdmcore.annotate.learner import DraftRequest, DraftUpdate
 from pdmcore.annotate.proposals import Proposer
 from pdmcore.annotate.records import Json
 from pdmcore.annotate.worker import Worker
@@ -23,7 +23,7 @@ class Learning:
         self._start = start
         self._on_held_out = on_held_out
         self._worker: Worker | None = None
-        self._sent = self._finished = self._learned = self._forgotten = 0  # numbers of lessons
+        self._sent = self._finished = self._learned = self._forgotten = 0  # numbers of requests
         self._trouble: str | None = None
         self.version = 0
         self._forget()
@@ -36,16 +36,16 @@ class Learning:
         """Starts the worker if there is none, as it takes a second or two to load."""
         if self._worker is None:
             self._worker = Worker(
-                learner.serve, self._start, on_message=self._hear, on_end=self._mourn
+                learner.serve, self._start, on_message=self._apply, on_end=self._note_end
             )
         return self._worker
 
-    def teach(self, lesson: Lesson) -> None:
-        """Returns at once. Any lesson that is still being learned is abandoned."""
+    def submit(self, request: DraftRequest) -> None:
+        """Returns at once. Any request that is still being answered is abandoned."""
         self._sent += 1
         self._trouble = None
-        if lesson.labels:
-            self.warm_up().send((self._sent, lesson))
+        if request.labels:
+            self.warm_up().send((self._sent, request))
         else:
             self._forget()
 
@@ -65,23 +65,25 @@ class Learning:
         self._advice: Json | None = None
         self._trouble = None
 
-    def _hear(self, message: tuple[int, News]) -> None:
-        number, news = message
+    def _apply(self, message: tuple[int, DraftUpdate]) -> None:
+        number, update = message
         if number <= self._forgotten:
             return
-        if "proposer" in news:
-            self.proposer = news["proposer"]
+        if update.proposer is not None:
+            self.proposer = update.proposer
             self.version += 1
             self._learned = number
-        if "held_out" in news:
-            self._on_held_out(*news["held_out"])
-        self.order = news.get("order", self.order)
-        self._advice = news.get("advice", self._advice)
-        self._trouble = news.get("trouble", self._trouble)
-        if "finished" in news:
+        if update.held_out is not None:
+            self._on_held_out(*update.held_out)
+        if update.order is not None:
+            self.order = update.order
+        if update.advice is not None:
+            self._advice = update.advice or None
+        self._trouble = update.trouble or self._trouble
+        if update.finished:
             self._finished = self._learned = number
 
-    def _mourn(self) -> None:
+    def _note_end(self) -> None:
         self._worker = None
         self._finished = self._learned = self._sent
         self._trouble = "learning stopped unexpectedly; it starts again with the next label"

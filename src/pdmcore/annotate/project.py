@@ -13,7 +13,7 @@ from pdmcore.annotate.export import LABELS
 from pdmcore.annotate.final import FinalTraining
 from pdmcore.annotate.importing import bring_in
 from pdmcore.annotate.inputs import Inputs
-from pdmcore.annotate.learner import Label, Lesson
+from pdmcore.annotate.learner import Label, DraftRequest
 from pdmcore.annotate.learning import Learning
 from pdmcore.annotate.ordering import spread_order
 from pdmcore.annotate.pixels import Pixels
@@ -56,7 +56,7 @@ class Project:
             for close in (self.pixels.close, self.learning.close, self.final.cancel, self._stop):
                 opened.callback(close)
             self._spread = spread_order(len(self.catalogue.pictures))
-            self._teach(taken=self.offer())
+            self._request_draft(taken=self.offer())
             self._opened = opened.pop_all()
 
     def __enter__(self) -> Self:
@@ -127,7 +127,7 @@ class Project:
             self.store.save({picture.key: work}, scheme)
             following = None if edit.action == "edit" else self.offer(after=number, in_turn=in_turn)
             if edit.action == "accept" or (scheme is not None and self.n_labels > 0):
-                self._teach(taken=following)
+                self._request_draft(taken=following)
             return {
                 "revision": work.revision,
                 "schemeRevision": self.store.scheme.revision,
@@ -176,7 +176,7 @@ class Project:
     def _is_left(self, number: int) -> bool:
         return self.state(number) in ("new", "begun")
 
-    def _teach(self, taken: int | None) -> None:
+    def _request_draft(self, taken: int | None) -> None:
         home = self.store.folder.resolve()
         labels = [
             Label(path=home / key, shape=shape, longer_side=max(work.size))
@@ -187,8 +187,10 @@ class Project:
         first: Sequence[int] = () if taken is None else (taken,)
         left = islice(chain(first, filter(self._is_left, self._spread)), _CANDIDATES)
         candidates = {number: self.catalogue[number].path for number in left}
-        self.learning.teach(
-            Lesson(scheme=self.store.scheme, labels=labels, candidates=candidates, taken=taken)
+        self.learning.submit(
+            DraftRequest(
+                scheme=self.store.scheme, labels=labels, candidates=candidates, taken=taken
+            )
         )
 
     def _note_held_out(self, n_labels: int, error: float) -> None:

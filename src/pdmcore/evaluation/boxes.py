@@ -35,7 +35,10 @@ def start_boxes(
     size = box[..., 2:] - box[..., :2]
     draws = generator(seed).uniform(-1, 1, (*box.shape[:-2], starts, 3))
     centre = (box[..., :2] + box[..., 2:]) / 2 + shift * draws[..., :2] * size
-    half = size / 2 * (1 + scale * draws[..., 2:])
+    # The box round a level line needs a height too.
+    half = (
+        np.maximum(size, 1e-3 * size.max(axis=-1, keepdims=True)) / 2 * (1 + scale * draws[..., 2:])
+    )
     return np.concatenate([centre - half, centre + half], axis=-1)
 
 

@@ -41,8 +41,7 @@ def train(data: Dataset, options: CascadeOptions) -> bytes:
 
 
 def _chosen(data: Dataset, cascade: Assembly, monitor: Monitor) -> tuple[Assembly, str]:
-    errors = _point_errors(cascade)
-    astray = 1 - np.nanmean(np.minimum(errors, _NETWORK_ERROR)) / np.nanmean(errors)
+    astray = astray_share(_point_errors(cascade))
     standing = f"points far astray make up {astray:.0%} of its held-out error"
     if not astray >= _LEAST_ASTRAY_SHARE:
         return cascade, f"The Cascade suffices: {standing}."
@@ -54,16 +53,26 @@ def _chosen(data: Dataset, cascade: Assembly, monitor: Monitor) -> tuple[Assembl
     except DependencyError as error:
         return cascade, f"The Cascade left doubt: {standing}. It was kept, because {error}."
     pairs = _paired_errors(cascade, network)
-    gains = pairs[1] - pairs[0]
-    # The Network that is kept has learned for twice as long as the one that was measured. So the
-    # Cascade must be the better by more than chance would explain.
-    is_cascade_better = gains.mean() > gains.std() / np.sqrt(max(1, len(gains) - 1))
-    cascade_error, network_error = pairs.mean(axis=1)
-    return cascade if is_cascade_better else network, (
+    compared = (
         f"The Cascade left doubt: {standing}. On the same held-out pictures it was "
-        f"{cascade_error:.1%} of the object's size off and a Network {network_error:.1%}, so the "
-        f"{'Cascade' if is_cascade_better else 'Network'} was kept."
+        f"{pairs[0].mean():.1%} of the object's size off, and a half-trained Network "
+        f"{pairs[1].mean():.1%}."
     )
+    # The Network that is kept has learned for twice as long as the one that was measured.
+    if is_plainly_lower(*pairs):
+        return cascade, f"{compared} It is plainly the better, so the Cascade was kept."
+    return network, f"{compared} It is not plainly the better, so the Network was kept."
+
+
+def astray_share(errors: Array) -> float:
+    """The share of some points' errors that lies beyond what a Network would leave."""
+    return float(1 - np.nanmean(np.minimum(errors, _NETWORK_ERROR)) / np.nanmean(errors))
+
+
+def is_plainly_lower(errors: Array, others: Array) -> bool:
+    """Whether paired errors are lower than the others by more than the gap's standard error."""
+    gaps = others - errors
+    return len(gaps) > 1 and bool(gaps.mean() > gaps.std(ddof=1) / np.sqrt(len(gaps)))
 
 
 def _point_errors(assembly: Assembly) -> Array:

@@ -87,7 +87,11 @@ def assemble(method: Method, session: Session) -> Assembly:
         models = [search.parts(session, at, blanks[at], detectors[at]) for at in range(MODELS)]
         models = [presets.with_preset_confidence(one) for one in models]
         return Assembly(
-            method=method, session=session, search=search, models=models, tolerance=presets.TOLERANCE
+            method=method,
+            session=session,
+            search=search,
+            models=models,
+            tolerance=presets.TOLERANCE,
         )
     observers = [
         _core.Observer(search.build(session, at, blanks[at], detectors[at])) for at in range(MODELS)

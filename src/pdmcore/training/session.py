@@ -48,6 +48,7 @@ class Session:
     Args:
         whole_image: whether the steps look at the whole picture.
         effort: the share of the usual scenes and starts that each part gets.
+        lighting: the augmentations under which local experts learn.
         widen: makes the shape model that the fitter drives from that of the examples.
 
     Attributes:
@@ -72,6 +73,7 @@ class Session:
         most_modes: int = MOST_MODES,
         whole_image: bool = False,
         effort: float = 1,
+        lighting: tuple[Augmentation, ...] = RELIGHT,
         widen: Callable[[ShapeModel], ShapeModel] | None = None,
     ) -> None:
         self.depths = data.shapes[..., 2] if data.shapes.shape[2] == 3 else None
@@ -81,6 +83,7 @@ class Session:
         self.whole_image = whole_image
         self.workers = Workers(monitor, options.threads)
         self._effort = effort
+        self.lighting = lighting
         requested = requested_model(data, options)
         self.examples = Examples(
             data,

@@ -50,7 +50,6 @@ def calibrated(
     ratios = np.nanmean(np.minimum(errors, _MOST_ERROR) / expected, axis=1)
     shares = np.array([1 - confidences, confidences]) * weights
     gains = (shares @ ratios + _PRIOR_FITS) / (shares.sum(axis=1) + _PRIOR_FITS)
-    print("  calibration", steeper, intercept, gains, tolerance.is_met(errors, visible).mean())
     return [
         replace(one, confidence_weights=confidence_weights, error_gains=gains) for one in judges
     ]

@@ -97,12 +97,16 @@ def _sampler(
     jitter: Jitter,
     *augmentations: Augmentation,
 ) -> WindowSampler:
+    mean, mirror, turn = session.basis.mean, session.data.mirror, 1 + 0j
+    if mirror is not None and not session.whole_image:
+        turn = np.exp(1j * np.angle(-mean @ mean[list(mirror)]))
     return WindowSampler(
         sources=sources,
         backgrounds=backgrounds,
         jitter=jitter,
         augmentations=(*augmentations, *RELIGHT),
-        mirror=session.data.mirror,
+        mirror=mirror,
+        mirror_turn=turn,
         reflect=session.basis.model.reflect,
         grows=True,
         side=side,

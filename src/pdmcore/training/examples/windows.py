@@ -62,6 +62,7 @@ class WindowSampler:
     jitter: Jitter
     augmentations: Sequence[Augmentation]
     mirror: Sequence[int] | None  # the points' order after a flip, for a symmetric object
+    mirror_turn: complex  # the rotation of the window in which the mean shape is its own twin
     reflect: bool  # whether the object comes in both handednesses
     grows: bool  # whether a point outside is taught at the edge, so that the next window is larger
     side: int
@@ -91,6 +92,7 @@ class WindowSampler:
         if not self.reflect and self.mirror is not None:
             twins = rng.random(count) < 0.5
             mirrored ^= twins
+            linears[twins] *= self.mirror_turn
             for field in (points, visible, depths):
                 field[twins] = field[twins][:, self.mirror]
             attributes[twins] = np.nan  # a mirror image may have others

@@ -42,6 +42,7 @@ class AsmMethod(Method):
     # An ASM optimises the same local scores that presence reads, so it finds a likeness in almost
     # any picture.
     caution: ClassVar[float | None] = 4
+    _prunes_profiles: ClassVar[bool] = False
 
     def session(self, data: Dataset, monitor: Monitor) -> Session:
         descriptor = self.options.descriptor
@@ -56,13 +57,19 @@ class AsmMethod(Method):
         )
 
     def search(self, session: Session) -> tuple[TrainedSearch, TrainedExperts]:
+        search = self._levels(session)
+        search = with_prior(session, search, Validation(session, search))
+        return search, experts_at(session, search.finest_scale)
+
+    def _levels(self, session: Session) -> TrainedSearch:
+        """The search from coarse to fine."""
         scales = self._scales(session)
         iterations = np.broadcast_to(self.options.iterations or _ITERATIONS, len(scales))
         levels = [
             self._level(session, level, scales, int(iterations[level]))
             for level in session.monitor.each("training", range(len(scales)))
         ]
-        search = TrainedSearch(
+        return TrainedSearch(
             kind="asm",
             steps=list(zip(*levels, strict=True)),
             tracking_step=max(0, len(scales) - _TRACKING_LEVELS),
@@ -70,8 +77,6 @@ class AsmMethod(Method):
             reads_colour=session.examples.colour,
             facts={"descriptor": self.options.descriptor, "levels": len(scales)},
         )
-        search = with_prior(session, search, Validation(session, search))
-        return search, experts_at(session, search.finest_scale)
 
     def _scales(self, session: Session) -> list[float]:
         """Each level's scale, coarsest first."""
@@ -89,6 +94,7 @@ class AsmMethod(Method):
         basis, scale, descriptor = session.basis, scales[level], self.options.descriptor
         rng = session.generator(f"steps.{level}")
         landmarks = basis.spread_points(_LEAST_GAP / scale, basis.n_points)
+        landmarks = landmarks[session.data.visible.any(axis=0)[landmarks]]
         is_finest = level == len(scales) - 1
         has_profiles = is_finest if descriptor == "auto" else descriptor != "patch"
         chains = contour_chains(session.data.contours if has_profiles else ())
@@ -102,6 +108,7 @@ class AsmMethod(Method):
                 scale=scale,
                 chains=chains,
                 half_length=self.options.profile_length,
+                pruned=self._prunes_profiles,
                 rng=rng,
             )
         patches: Sequence[PatchMatchers | None] = [None] * MODELS

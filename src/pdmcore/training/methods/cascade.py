@@ -142,7 +142,6 @@ class CascadeMethod(Method):
                 most_rank=min(budget.most_rank, _FIRST_RANK * 2**stage),
                 most_inputs=session.for_dataset_size(budget.most_inputs),
             )
-            print("  stage", stage, scale * session.basis.extent, descent.median_error())
         return TrainedSearch(
             kind="cascade",
             steps=descent.finish(),

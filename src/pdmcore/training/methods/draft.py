@@ -4,33 +4,48 @@ It proposes shapes while someone labels. The constants were chosen on rendered h
 wings.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import ClassVar
+
+import numpy as np
 
 from pdmcore._base.progress import Monitor
 from pdmcore.data.dataset import Dataset
+from pdmcore.model.model import Model
+from pdmcore.model.parts.features import Descriptors
 from pdmcore.shape.model import ShapeModel
-from pdmcore.training import pipeline
+from pdmcore.training import held_out, pipeline
 from pdmcore.training.blas import one_blas_thread
-from pdmcore.training.folds import FINAL
+from pdmcore.training.examples.augmentation import Sometimes
+from pdmcore.training.examples.lighting import RELIGHT, invert
+from pdmcore.training.folds import FINAL, FOLDS
 from pdmcore.training.methods.asm import AsmMethod
 from pdmcore.training.options import AsmOptions
+from pdmcore.training.search import TrainedSearch
 from pdmcore.training.session import Session
-from pdmcore.training.states import as_complex
+from pdmcore.training.states import as_complex, as_pairs
+from pdmcore.training.steps.experts import TrainedExperts, train_experts
 from pdmcore.training.steps.smooth_shapes import widened
 
+_OPTIONS = AsmOptions(descriptor="both", profile_length=3, threads=1)  # the page needs a core too
 _EXAMPLES = 128
-_EFFORT = 0.25
+_EFFORT = 0.1
+_LIGHTING = (Sometimes(0.2, invert), *RELIGHT)
+_WIDTHS = (26, 42, 68, 105, 160)  # of each level, in samples across the object
+_JUDGED_WIDTH = 68  # likewise, of the judge's experts
 # A mirror order is believed if it takes the mean's mirror image this near the mean, as a cosine.
 _LEAST_SYMMETRY = 0.9
+_SMALLER = 0.6  # the smallest object that is sought, relative to the smallest label
+_LEAST_SHARE = 0.005  # of the picture's shorter side
 
 
 @dataclass
 class DraftMethod(AsmMethod):
-    """Its shape model has room for smooth deformations, and it does not test for presence."""
+    """Its shape model has room for smooth deformations, and its confidence is preset."""
 
-    options: AsmOptions = field(default_factory=lambda: AsmOptions(descriptor="both"))
-    caution: ClassVar[float | None] = None
+    options: AsmOptions = _OPTIONS
+    learns_confidence: ClassVar[bool] = False
+    _prunes_profiles: ClassVar[bool] = True
 
     def session(self, data: Dataset, monitor: Monitor) -> Session:
         if data.mirror is not None and not _is_symmetric(data, data.mirror):
@@ -40,24 +55,68 @@ class DraftMethod(AsmMethod):
             self.options,
             monitor,
             n_examples=_EXAMPLES,
-            colour=False,
+            colour=bool(data.contours),
             effort=_EFFORT,
+            lighting=_LIGHTING,
             widen=lambda model: widened(model, data.shapes, data.contours),
         )
 
+    def search(self, session: Session) -> tuple[TrainedSearch, TrainedExperts]:
+        # A proposal is sought from many starts anyway, so no fit needs retries.
+        search = replace(self._levels(session), most_retries=0)
+        basis, rng = session.basis, session.generator("experts")
+        judged = Descriptors(scale=_JUDGED_WIDTH / basis.extent, points=np.arange(basis.n_points))
+        return search, train_experts(session, judged, occlusion=False, rng=rng)
 
-class Draft:
-    """A model of some labelled objects, each with two points or more.
+    def _scales(self, session: Session) -> list[float]:
+        return [width / session.basis.extent for width in _WIDTHS]
 
-    Attributes:
-        file: the contents of its model file.
+
+class DraftModel:
+    """A model of one labelled object or more, each with two points or more.
+
+    Args:
+        data: pieces of pictures. Its `scales` are the pictures' pixels to one of the pieces'.
+        least_share: the smallest object's size, over the shorter side of its whole picture.
     """
 
-    def __init__(self, data: Dataset) -> None:
+    def __init__(self, data: Dataset, *, least_share: float) -> None:
         method = DraftMethod()
         with one_blas_thread:
             self._assembly = pipeline.assemble(method, method.session(data, Monitor({})))
-        self.file = self._assembly.file(self._assembly.models[FINAL])
+        final = self._assembly.models[FINAL]
+        # The pieces do not show how large objects are in whole pictures.
+        sought = float(np.clip(_SMALLER * least_share, _LEAST_SHARE, _SMALLER))
+        detector = replace(final.detector, least_share=sought)
+        self.model = Model(self._assembly.file(replace(final, detector=detector)))
+
+    def held_out_error(self) -> float | None:
+        """`error_of` models that have not seen the label that they fit. It takes two labels."""
+        if not self._assembly.session.folds.of_sample.any():
+            return None
+        with one_blas_thread:
+            return self._error([self._fold_model(fold) for fold in range(FOLDS)])
+
+    def error_of(self, model: Model) -> float:
+        """The mean error of its fits from boxes round the labels, in the pictures' pixels."""
+        return self._error([model] * FOLDS)
+
+    def _error(self, models: list[Model]) -> float:
+        report = held_out.measure(self._assembly.session, models)
+        return (report.scaled or report.of_fits).mean
+
+    def _fold_model(self, fold: int) -> Model:
+        """The pipeline's, but for the shape model, which would know a few labels by heart."""
+        session, parts = self._assembly.session, self._assembly.models[fold]
+        examples = session.examples
+        unwarped = slice(examples.source.max() + 1)
+        # These lie in the frame of the experts, and so does a model of any of them.
+        seen = as_pairs(examples.points[unwarped][session.example_folds[unwarped] != fold])
+        own = ShapeModel.train(seen, variance=1, reflect=False)
+        shape = replace(widened(own, seen, session.data.contours), reflect=parts.shape.reflect)
+        steps = tuple(replace(step, modes=min(step.modes, shape.n_modes)) for step in parts.steps)
+        parts = replace(parts, shape=shape, steps=steps, detector=None)
+        return Model(self._assembly.file(parts))
 
 
 def _is_symmetric(data: Dataset, mirror: tuple[int, ...]) -> bool:

@@ -23,10 +23,12 @@ class Method(ABC):
     Attributes:
         caution: multiplies the weight of each mistake from which presence learns. With None, the
             model has no test of presence.
+        learns_confidence: if not, the judge and presence are preset, and no usual places are kept.
     """
 
     options: Options
     caution: ClassVar[float | None] = 1
+    learns_confidence: ClassVar[bool] = True
     _costs: ClassVar[Mapping[str, float]] = {
         "reading images": 7,
         "training": 47,

@@ -16,7 +16,6 @@ from pdmcore.model.parts.steps import PatchMatchers
 from pdmcore.training.examples.augmentation import Augmentation, augment
 from pdmcore.training.examples.backgrounds import scattered_states
 from pdmcore.training.examples.content import Occlude
-from pdmcore.training.examples.lighting import RELIGHT
 from pdmcore.training.examples.starts import jittered
 from pdmcore.training.examples.variants import ZOOM_RANGE
 from pdmcore.training.folds import FOLDS
@@ -150,7 +149,7 @@ def _gather(
     depths = np.zeros((len(values), len(points)), np.float32)
 
     augmentations: list[Augmentation] = [_OCCLUDE] if occlusion else []
-    augmentations += RELIGHT
+    augmentations += session.lighting
 
     def on_object(scene: int, rng: np.random.Generator) -> None:
         index, rows = chosen[scene], slice(scene * each, (scene + 1) * each)
@@ -158,10 +157,9 @@ def _gather(
         rendering = examples.draw(index, scale=zoomed, margin=margin)
         augment(rendering, augmentations, rng)
         values[rows] = sampler.features(rendering.image, rendering.place(states[rows]))
-        if occlusion:
-            # A point that its photo does not show is as hidden as one under an occluder's centre.
-            _, visible = examples.masks(index)
-            depths[rows] = np.where(visible, rendering.cover, 1)[points]
+        # A point that its photo does not show is as hidden as one under an occluder's centre.
+        _, visible = examples.masks(index)
+        depths[rows] = np.where(visible, rendering.cover, 1)[points]
 
     def on_background(scene: int, rng: np.random.Generator) -> None:
         image = examples.backgrounds.draw(rng)

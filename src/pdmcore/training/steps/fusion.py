@@ -35,7 +35,7 @@ class _Weights(NamedTuple):
 _CHOICES = {
     "coarse": (0, 0.3, 1, 3),
     "fine": (0, 0.3, 1, 3),
-    "residual": (0, 0.005, 0.015),
+    "residual": (0, 0.006, 0.02, 0.06),
     "trust": (0.3, 1, 5, 25),
     "least_variance": (0.03, 0.1, 0.4),
 }
@@ -77,7 +77,6 @@ def fused(
         other = others[int(np.argmin([error(one) for one in others]))]
         if error(other) < (1 - _LEAST_GAIN) * error(best):
             best = other
-    print("  ", best)
     # The judge shares the cells of the last level that runs.
     experts = levels[-1] if best.fine > 0 else levels[0]
     return replace(weighed(best), finest_scale=experts.descriptors.scale), experts

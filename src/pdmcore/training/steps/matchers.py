@@ -4,6 +4,7 @@ The constants were chosen on splits of the trials' training images.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -27,6 +28,15 @@ _LEAST_COST = 1e-3  # likewise
 _PRECISION_ACROSS = 0.5  # of a match across its contour, per squared sample
 _PRECISION_ALONG = 0.05
 _STRIDE_COST = 0.02  # of a long move, relative to the median true match's cost
+_UNSEEN_ERROR = 1.0  # samples: what a new photo adds to the error of patches that know only one
+
+_TRIAL_SCENES = 160
+_MOST_TRIAL_ERROR = 0.7  # samples across its contour: the mean error of a reliable profile
+# The shifts at which a profile is tried, in samples: a sunflower's spiral, which fills a disc.
+_SPIRAL = np.arange(24)
+_TRIAL_SHIFTS = (
+    3 * np.sqrt(_SPIRAL / len(_SPIRAL)) * np.exp(1j * np.pi * (3 - np.sqrt(5)) * _SPIRAL)
+)
 
 
 def contour_chains(contours: Sequence[Contour]) -> Array:
@@ -47,13 +57,25 @@ def train_patches(
 ) -> list[PatchMatchers]:
     """Each model's patch matchers."""
     trained = train_experts(session, descriptors, occlusion=False, rng=rng)
+    unseen = np.eye(2) * (_UNSEEN_ERROR / descriptors.scale) ** 2 / len(session.data)
+    precisions = np.linalg.inv(np.linalg.inv(trained.regressors.precisions) + unseen)
+    trained = replace(trained, regressors=replace(trained.regressors, precisions=precisions))
     return [trained.matchers(model) for model in range(MODELS)]
 
 
 def train_profiles(
-    session: Session, *, scale: float, chains: Array, half_length: int, rng: np.random.Generator
-) -> list[ProfileMatchers]:
-    """Each model's profile matchers. A profile has `half_length` samples to each side."""
+    session: Session,
+    *,
+    scale: float,
+    chains: Array,
+    half_length: int,
+    pruned: bool,
+    rng: np.random.Generator,
+) -> Sequence[ProfileMatchers | None]:
+    """Each model's profile matchers. A profile has `half_length` samples to each side.
+
+    If they are `pruned`, only the reliable ones are kept, which may be none.
+    """
     profiles = Profiles(
         scale=scale,
         chains=chains,
@@ -61,15 +83,18 @@ def train_profiles(
         length=2 * half_length + 1,
         floor=_FLOOR,
     )
-    by_fold = _sample_profiles(session, profiles, rng)
+    by_fold = _sample_near_labels(session, profiles, rng)
     means, covariances = _gaussians(by_fold)
     whitening = np.linalg.inv(np.linalg.cholesky(covariances))
     # The median true match is to cost 1, when held out.
-    costs = [
-        np.square((values - means[fold, :, None]) @ whitening[fold].transpose(0, 2, 1)).sum(axis=-1)
-        for fold, values in enumerate(by_fold)
-    ]
+    costs = [_costs(values, means[fold], whitening[fold]) for fold, values in enumerate(by_fold)]
     whitening /= np.sqrt(np.median(np.hstack(costs), axis=1) + _LEAST_COST)[:, None, None]
+    if pruned:
+        kept = _reliable(session, profiles, means, whitening, rng)
+        if not kept.any():
+            return [None] * MODELS
+        profiles = replace(profiles, chains=chains[kept])
+        means, whitening = means[:, kept], whitening[:, kept]
     lower = np.tril_indices(means.shape[-1])
     return [
         ProfileMatchers(
@@ -84,15 +109,44 @@ def train_profiles(
     ]
 
 
-def _sample_profiles(session: Session, profiles: Profiles, rng: np.random.Generator) -> list[Array]:
-    """For each fold, (profiles, rows, values) sampled at about the labels."""
+def _reliable(
+    session: Session, profiles: Profiles, means: Array, whitening: Array, rng: np.random.Generator
+) -> Array:
+    """Marks the profiles that find their contour in held-out photos. A jaw's often do not."""
+    basis, chosen = session.detailed, session.examples.pick(session.for_effort(_TRIAL_SCENES), rng)
+    points = session.examples.points[chosen]
+    shifts = np.tile(_TRIAL_SHIFTS / profiles.scale, len(chosen))
+    truth = np.repeat(basis.states(points), len(_TRIAL_SHIFTS), axis=0)
+    states = basis.advance(truth, basis.pose_change(np.ones(len(shifts)), shifts))
+    values = _sample(session, profiles, chosen, states, rng)
+    folds = session.example_folds[chosen]
+    costs = _costs(values.transpose(0, 2, 1, 3), means[folds], whitening[folds])
+    tangents = points[:, profiles.chains[:, 2]] - points[:, profiles.chains[:, 0]]
+    across = (_TRIAL_SHIFTS[costs.argmin(axis=-1)] * np.exp(-1j * np.angle(tangents))).imag
+    return np.asarray(abs(across).mean(axis=0) < _MOST_TRIAL_ERROR)
+
+
+def _sample_near_labels(
+    session: Session, profiles: Profiles, rng: np.random.Generator
+) -> list[Array]:
+    """For each fold, (profiles, rows, values)."""
     examples, basis = session.examples, session.detailed
     chosen = examples.pick(session.for_effort(_SCENES), rng)
     truth = np.repeat(basis.states(examples.points[chosen]), _STATES_PER_SCENE, axis=0)
     states = jittered(basis, truth, _JITTER / profiles.scale, rng)
-    measured = examples.measure(
-        basis.sampler(profiles=profiles).profiles,
-        states.reshape(len(chosen), _STATES_PER_SCENE, -1),
+    measured = _sample(session, profiles, chosen, states, rng)
+    values = measured.reshape(len(states), len(profiles.chains), -1).transpose(1, 0, 2)
+    folds = np.repeat(session.example_folds[chosen], _STATES_PER_SCENE)
+    return [values[:, rows].astype(float) for rows in rows_by_fold(folds)]
+
+
+def _sample(
+    session: Session, profiles: Profiles, chosen: Array, states: Array, rng: np.random.Generator
+) -> Array:
+    """(examples, states of each, profiles, values)."""
+    measured = session.examples.measure(
+        session.detailed.sampler(profiles=profiles).profiles,
+        states.reshape(len(chosen), -1, states.shape[-1]),
         scale=profiles.scale,
         reach=(profiles.length // 2 + _MARGIN) / profiles.scale,
         rng=rng,
@@ -100,9 +154,13 @@ def _sample_profiles(session: Session, profiles: Profiles, rng: np.random.Genera
         occluded=False,
         colour=True,
     )
-    values = measured.reshape(len(states), len(profiles.chains), -1).transpose(1, 0, 2)
-    folds = np.repeat(session.example_folds[chosen], _STATES_PER_SCENE)
-    return [values[:, rows].astype(float) for rows in rows_by_fold(folds)]
+    return measured.reshape(*measured.shape[:2], len(profiles.chains), -1)
+
+
+def _costs(values: Array, means: Array, whitening: Array) -> Array:
+    """The squared Mahalanobis distances of values (..., profiles, rows, values)."""
+    whitened = (values - means[..., None, :]) @ whitening.swapaxes(-1, -2)
+    return np.asarray(np.square(whitened).sum(axis=-1))
 
 
 def _gaussians(by_fold: list[Array]) -> tuple[Array, Array]:

@@ -15,7 +15,7 @@ from pdmcore.training.states import as_pairs
 from pdmcore.training.steps.experts import TrainedExperts
 from pdmcore.training.steps.validation import Validation
 
-_RESIDUALS = (0.25, 0.4, 0.6, 1.0, 1.6)  # deviations about the model, as shares of the mean error
+_RESIDUALS = (0.4, 0.8, 1.6, 3.2)  # deviations about the model, as shares of the mean error
 # A tenth of the shapes' variance, if the fits lose it, counts as much as this share of their error.
 _LOST_VARIANCE_COST = 0.02
 _LEAST_GAIN = 0.01  # the step takes time in every fit, so it must lower the cost by this share
@@ -29,7 +29,6 @@ def with_refinement(
     def cost(one: TrainedSearch) -> float:
         fits = validation.fits(one)
         kept = variance_share(as_pairs(fits), as_pairs(validation.labels)) or 1
-        print("  refine", validation.error_of(fits), kept)
         return validation.error_of(fits) * (1 + 10 * _LOST_VARIANCE_COST * max(0, 1 - kept))
 
     def refined(slack: float) -> TrainedSearch:
