@@ -33,10 +33,8 @@ def frame_seconds(models):
     return np.reshape(rows, (-1, len(models))).T
 
 
-if __name__ == "__main__":
-    warnings.simplefilter("ignore", UserWarning)
-    models = {path: pdmcore.load(path) for path in sys.argv[1:]}
-    models = models or {"default": pdmcore.train(pdmcore.Dataset(*labelled(CLIP, 40)[:2]))}
+def speed(models):
+    """Prints a row for each model of a dictionary."""
     seconds = dict(zip(models, frame_seconds(list(models.values())), strict=True))
     seconds["MediaPipe"] = hand_frame_seconds(DATA / "clips" / f"{CLIP}.mp4")
     print_table(
@@ -46,3 +44,9 @@ if __name__ == "__main__":
             for name, own in seconds.items()
         ],
     )
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", UserWarning)
+    given = {path: pdmcore.load(path) for path in sys.argv[1:]}
+    speed(given or {"default": pdmcore.train(pdmcore.Dataset(*labelled(CLIP, 40)[:2]))})

@@ -1,7 +1,5 @@
 """A fitter's search by itself, as the paper has it: one start, and no judge to ask for another."""
 
-from unittest.mock import patch
-
 import numpy as np
 
 from pdmcore._base.progress import Monitor
@@ -10,15 +8,14 @@ from pdmcore.model.fit import Fit
 from pdmcore.model.parts.judge import PointwiseJudge
 from pdmcore.training.blas import one_blas_thread
 from pdmcore.training.folds import FINAL
-from pdmcore.training.methods import aam, asm, assembly, cascade
+from pdmcore.training.methods import aam, asm, cascade
 from pdmcore.training.options import AamOptions, AsmOptions, CascadeOptions
 from pdmcore.training.states import as_complex
-from pdmcore.training.steps import appearance_steps
 from support.scenes import mean_distance
 
 DRAWS = 3
 STARTS = 3
-RECIPES = {
+METHODS = {
     "aam": (aam.AamMethod, AamOptions),
     "asm": (asm.AsmMethod, AsmOptions),
     "cascade": (cascade.CascadeMethod, CascadeOptions),
@@ -34,17 +31,13 @@ def draws(data, n_train, n_test):
 
 def trained(kind, data, options):
     """The shape basis and the core's model."""
-    recipe_type, options_type = RECIPES[kind]
-    recipe = recipe_type(options_type(threads=1, **options))
-    session = recipe.session(data, Monitor(assembly.PHASES, False, None))
-    model = FINAL
-    if options.get("search") == "appearance":
-        # This search needs no fold models. Only the first is made, and its fold is left empty.
-        session.sample_folds[:], model = 1, 0
-    with one_blas_thread, patch.multiple(appearance_steps, MODELS=1):
-        search = recipe.search(session)
+    method_type, options_type = METHODS[kind]
+    method = method_type(options_type(**options))
+    with one_blas_thread:
+        session = method.session(data, Monitor(method.phases))
+        search, _ = method.search(session)
     judge = PointwiseJudge.blind(session.basis.n_points, search.finest_scale)
-    return session.basis, search.build(session, model, judge)
+    return session.basis, search.build(session, FINAL, judge)
 
 
 class Search:

@@ -11,9 +11,10 @@ import cv2
 import numpy as np
 
 import pdmcore
-from bench.clips import FINGERTIPS, HAND_CLIPS, errors_of, is_right
-from bench.network import SURE, speed, tracked
+from bench.clips import FINGERTIPS, HAND_CLIPS, errors_of, has_bent_finger, is_right
+from bench.network import speed
 from bench.systems import print_table
+from bench.whole_job import SURE, tracked
 from support.trials import DATA
 
 OUTLINE_TIPS = [6, 17, 27, 37, 47]  # in the DTU hands' labels
@@ -24,7 +25,10 @@ TONES = ("darkest third", "middle third", "lightest third")
 def clips(model):
     rows = []
     for name in HAND_CLIPS:
-        bent, right, confidence = tracked(model, name)
+        pairs = list(tracked(model, name))
+        bent = np.array([has_bent_finger(own) for own, _ in pairs])
+        right = np.array([one is not None and is_right(one.points, own) for own, one in pairs])
+        confidence = np.array([one.confidence if one else 0 for _, one in pairs])
         sure = confidence >= SURE
         shares = (
             (confidence > 0).mean(),
@@ -86,7 +90,7 @@ def main():
     arguments = parser.parse_args()
     model = pdmcore.load(arguments.model)
     parts = {part.__name__: part for part in (clips, palms, others)}
-    parts["speed"] = lambda _: speed(arguments.model)
+    parts["speed"] = lambda _: speed({arguments.model: model})
     for name in arguments.parts:
         parts[name](model)
 

@@ -121,22 +121,11 @@ def measured(name, options, keep):
         begun = time.perf_counter()
         model = pdmcore.train(data, **options)
         notes.extend([model.kind, f"{time.perf_counter() - begun:.0f}"])
-        print(
-            model.training.get("choice"),
-            {
-                k: v
-                for k, v in model.training.items()
-                if k in ("like_these", "new_subject", "tolerance")
-            },
-            flush=True,
-        )
         if keep:
             model.save(keep / f"{name}.pdm")
         return model
 
-    row = [name, SETS[name](train), *notes]
-    print(row, flush=True)
-    return row
+    return [name, SETS[name](train), *notes]
 
 
 if __name__ == "__main__":

@@ -96,7 +96,7 @@ class Cascade(Model):
             backgrounds: pictures with no object, from which it learns what to reject: a folder, or
                 a list of files or arrays.
             examples: how many a Network learns from. A detector network gets a quarter as many.
-            checkpoint: a folder in which each network saves its progress, and from which it resumes.
+            checkpoint: a folder in which each network saves its progress, and resumes from it.
             seed: of every random step (0).
             threads: how many share the work; by default one for each core. The model is the same.
             progress: True shows bars on a terminal. A function is called now and then with the
@@ -213,8 +213,9 @@ FITTERS: dict[str, type[Cascade | ASM | AAM | Network]] = {
 def train(data: "Dataset", *, method: str | None = None, **options: Any) -> Model:
     """Trains the fitter that suits the data. `model.training["choice"]` says which, and why.
 
-    A Cascade is trained first. Only if its held-out fits have points far astray is a Network trained
-    too, and then the two are compared on the same held-out pictures. Without JAX, the Cascade is kept.
+    A Cascade is trained first. Only if its held-out fits have points far astray is a Network
+    trained too, and then the two are compared on the same held-out pictures. Without JAX, the
+    Cascade is kept.
 
     Args:
         method: "cascade", "network", "asm" or "aam", to choose for yourself.

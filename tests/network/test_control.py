@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from unittest import mock
 
 import pytest
 
@@ -83,8 +84,7 @@ def cancel_while_jax_loads():
         if phase == "training":
             cancel.set()
 
-    with pytest.MonkeyPatch.context() as patch, pytest.raises(CancelledError):
-        patch.setattr(subprocess, "Popen", watched)
+    with mock.patch.object(subprocess, "Popen", watched), pytest.raises(CancelledError):
         pdmcore.Network.train(few_hands(), architecture=TINY, progress=progress, cancel=cancel)
     assert started[-1].returncode is not None
 

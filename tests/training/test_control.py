@@ -44,7 +44,11 @@ def test_five_tiny_images_give_one_sound_model_with_or_without_a_detector(
     assert left_out == {"detector", "places"}
     for name, tensor in bare_tensors.items():
         np.testing.assert_array_equal(tensor, whole_tensors[name], err_msg=name)
-    assert bare.training.items() <= whole.training.items()
+    # Only the figures with no box are missing, whether they stand alone or in a group.
+    assert bare.training["like_these"].items() < whole.training["like_these"].items()
+    assert (bare.training | {"like_these": whole.training["like_these"]}).items() <= (
+        whole.training.items()
+    )
 
     phases, shares = zip(*reports, strict=True)
     assert list(dict.fromkeys(phases)) == list(CascadeMethod(CascadeOptions()).phases)

@@ -33,7 +33,7 @@ class Cutout:
         size = float((high - low).max())
         reduction = size / float(np.clip(size, *_SIZE_RANGE))
         sides = np.array(image.shape[1::-1])
-        # Beyond a picture its edge repeats, so an object that lies there may as well touch the edge.
+        # Beyond a picture its edge repeats, so an object out there may as well touch the edge.
         move = np.clip(0, reduction - high, sides - 1 - low)
         start = np.clip(low + move - _MARGIN * size, 0, sides - 1).astype(int)
         end = np.clip(high + move + _MARGIN * size + 1, start + 1, sides).astype(int)

@@ -171,7 +171,7 @@ class Learner:
 
 
 def serve(connection: Connection, start: Model | None) -> None:
-    """The worker's loop. An update carries its request's number, and a new request ends the last."""
+    """The worker's loop. An update has its request's number, and a new request ends the last."""
     learner = Learner(start)
     while True:
         number, request = connection.recv()

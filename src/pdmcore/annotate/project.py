@@ -13,7 +13,7 @@ from pdmcore.annotate.export import LABELS
 from pdmcore.annotate.final import FinalTraining
 from pdmcore.annotate.importing import bring_in
 from pdmcore.annotate.inputs import Inputs
-from pdmcore.annotate.learner import Label, DraftRequest
+from pdmcore.annotate.learner import DraftRequest, Label
 from pdmcore.annotate.learning import Learning
 from pdmcore.annotate.ordering import spread_order
 from pdmcore.annotate.pixels import Pixels

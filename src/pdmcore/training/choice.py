@@ -24,6 +24,8 @@ _NETWORK_ERROR = 0.05
 # So a Network is tried if what lies beyond that is this share of the Cascade's error.
 _LEAST_ASTRAY_SHARE = 0.15
 _MISSED_ERROR = 0.25  # of the object's size: the most that a point counts for, found or not
+_PLAIN = 2  # standard errors
+_TINY = 1e-9  # so that an exact fit has a logarithm
 
 
 def train(data: Dataset, options: CascadeOptions) -> bytes:
@@ -41,7 +43,7 @@ def train(data: Dataset, options: CascadeOptions) -> bytes:
 
 
 def _chosen(data: Dataset, cascade: Assembly, monitor: Monitor) -> tuple[Assembly, str]:
-    astray = astray_share(_point_errors(cascade))
+    astray = astray_share(_point_errors(cascade)[0])
     standing = f"points far astray make up {astray:.0%} of its held-out error"
     if not astray >= _LEAST_ASTRAY_SHARE:
         return cascade, f"The Cascade suffices: {standing}."
@@ -52,7 +54,9 @@ def _chosen(data: Dataset, cascade: Assembly, monitor: Monitor) -> tuple[Assembl
         network = pipeline.assemble(method, session)
     except DependencyError as error:
         return cascade, f"The Cascade left doubt: {standing}. It was kept, because {error}."
-    pairs = _paired_errors(cascade, network)
+    question = network.session.folds.question
+    alike = cascade if question == cascade.session.folds.question else cascade.by_question[question]
+    pairs = _paired_errors(alike, network)
     compared = (
         f"The Cascade left doubt: {standing}. On the same held-out pictures it was "
         f"{pairs[0].mean():.1%} of the object's size off, and a half-trained Network "
@@ -70,26 +74,28 @@ def astray_share(errors: Array) -> float:
 
 
 def is_plainly_lower(errors: Array, others: Array) -> bool:
-    """Whether paired errors are lower than the others by more than the gap's standard error."""
-    gaps = others - errors
-    return len(gaps) > 1 and bool(gaps.mean() > gaps.std(ddof=1) / np.sqrt(len(gaps)))
+    """Whether paired errors are lower than the others, by more than chance would make them.
+
+    Their ratios are compared, so that one or two lost fits cannot decide.
+    """
+    gaps = np.log((others + _TINY) / (errors + _TINY))
+    return len(gaps) > 1 and bool(gaps.mean() > _PLAIN * gaps.std(ddof=1) / np.sqrt(len(gaps)))
 
 
-def _point_errors(assembly: Assembly) -> Array:
-    """(fits, points) as shares of the size: with no box, or from boxes if there is no detector."""
+def _point_errors(assembly: Assembly) -> tuple[Array, Array]:
+    """Errors (fits, points) as shares of the size, from boxes and with none; and their samples."""
     report = assembly.report
-    return np.minimum(relative_distances(assembly.session, report.finds or report), _MISSED_ERROR)
+    parts = [report] if report.finds is None else [report, report.finds]
+    errors = np.concatenate([relative_distances(assembly.session, one) for one in parts])
+    return np.minimum(errors, _MISSED_ERROR), np.concatenate([one.samples for one in parts])
 
 
 def _paired_errors(*assemblies: Assembly) -> Array:
     """(assemblies, samples): each one's error on the samples that all have been tested on."""
-    samples = [(one.report.finds or one.report).samples for one in assemblies]
-    shared = np.intersect1d(*samples)
+    results = [_point_errors(one) for one in assemblies]
+    shared = np.intersect1d(*(samples for _, samples in results))
     return np.array(
-        [
-            [np.nanmean(errors[own == sample]) for sample in shared]
-            for errors, own in zip(map(_point_errors, assemblies), samples, strict=True)
-        ]
+        [[np.nanmean(errors[samples == one]) for one in shared] for errors, samples in results]
     )
 
 

@@ -69,7 +69,7 @@ def figures(session: Session, report: Report, tolerance: Tolerance) -> Figures:
 
 
 def record(by_question: Mapping[str, Figures]) -> dict[str, object]:
-    """The entries for `model.training`. Those that begin with "held_out" are the stricter figures."""
+    """The entries for `model.training`. Those that begin with "held_out" are the stricter."""
     strictest = by_question.get(NEW_SUBJECT) or by_question[LIKE_THESE]
     unprefixed = ("held_out", "object_size", "scale_unit")
     entries: dict[str, object] = {

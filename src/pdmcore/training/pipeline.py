@@ -48,6 +48,13 @@ class Assembly:
             self.session, [Model(self.file(one)) for one in self.models[:FOLDS]]
         )
 
+    @cached_property
+    def by_question(self) -> Mapping[str, "Assembly"]:
+        """Itself, and an assembly on each of the session's other splits, which only measures."""
+        session = self.session
+        others = [assemble(self.method, session.measuring(split)) for split in session.splits[1:]]
+        return {one.session.folds.question: one for one in (self, *others)}
+
     def file(self, parts: ModelParts, training: Mapping[str, object] | None = None) -> bytes:
         """The contents of a model's file."""
         data = self.session.data
@@ -117,10 +124,9 @@ def assemble(method: Method, session: Session) -> Assembly:
 def finish(assembly: Assembly, facts: Mapping[str, object] | None = None) -> bytes:
     """The final model's file, with its attributes and its figures. `facts` join those."""
     session, search = assembly.session, assembly.search
-    others = [assemble(assembly.method, session.measuring(split)) for split in session.splits[1:]]
     figures = {
-        one.session.folds.question: held_out.figures(one.session, one.report, one.tolerance)
-        for one in (assembly, *others)
+        question: held_out.figures(one.session, one.report, one.tolerance)
+        for question, one in assembly.by_question.items()
     }
     training = {
         "images": len(session.data),

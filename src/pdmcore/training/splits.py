@@ -20,6 +20,9 @@ NEW_SUBJECT = "new_subject"
 
 # A fold model must see most of the data, or it says little about the final model's errors.
 _LARGEST_FOLD_SHARE = 0.45
+# Linear steps take their resolution from the fold models' errors. Those of a few subjects may fail
+# on the next, and the steps would then stay too coarse for any picture.
+_LEAST_GROUPS = 2 * FOLDS
 # A scene that is longer than this many runs is footage. A fold of it would hide whole poses.
 _LONGEST_SCENE = 2
 _MOST_NAMED = 4  # groups, in a sentence
@@ -53,11 +56,12 @@ def plan_splits(data: Dataset, scenes: SceneFolds, *, has_network: bool) -> list
     is_footage = not is_grouped and np.bincount(scenes.scenes).max() > _LONGEST_SCENE * run_length
     is_uneven = np.bincount(scenes.of_sample).max() > _LARGEST_FOLD_SHARE * n_samples
     subjects = group_numbers(data.groups, n_samples) if is_grouped else scenes.scenes
+    has_few_groups = is_grouped and not has_network and len(np.unique(subjects)) < _LEAST_GROUPS
 
     folds = {}
     if is_grouped or (is_footage and not scenes.one_scene):
         folds[NEW_SUBJECT] = scenes.of_sample
-    if is_footage or is_uneven:
+    if is_footage or is_uneven or has_few_groups:
         folds = {LIKE_THESE: scenes.stretches(subjects, FOLDS)} | folds
     elif not is_grouped:
         folds[LIKE_THESE] = scenes.of_sample

@@ -24,7 +24,7 @@ _HIDDEN_LOG_ODDS = -5
 _CONFIDENCE_SLOPE = 3  # log odds, for each factor of e by which the error is within the tolerance
 _BLIND_ERROR = 0.1  # of the object's size
 
-# The log odds of presence are linear in the experts' mean match. The shape's likelihood added nothing.
+# The log odds of presence are linear in the experts' mean match, and ignore the shape's likelihood.
 _PRESENCE_WEIGHTS = (2.0, 0.0)
 _PRESENCE_BIAS = -0.7
 

@@ -122,7 +122,7 @@ def read_photos(
 def read_backgrounds(
     given: PathLike | Iterable[ImageLike], *, colour: bool, workers: Workers
 ) -> list[Array]:
-    """Thumbnails of a user's pictures with no object: of a folder, or of a list of those or images."""
+    """Thumbnails of a user's pictures with no object: a folder, or a list of folders or images."""
     pictures: list[ImageLike] = []
     for one in [given] if isinstance(given, str | os.PathLike) else given:
         is_folder = isinstance(one, str | os.PathLike) and Path(one).is_dir()

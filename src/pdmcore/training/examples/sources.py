@@ -154,7 +154,7 @@ def reduced(source: Source, side: float) -> Source:
 
 
 def close_ups(sources: Sequence[Source]) -> list[Derived]:
-    """A window round each labelled point of these whole images. It shows too little for the rest."""
+    """A window round each labelled point of these whole images, for that point alone."""
     return [
         Derived(
             replace(source.only_points(), centre=complex(point), linear=source.linear / CLOSE_UP),

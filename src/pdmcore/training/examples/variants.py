@@ -212,7 +212,7 @@ class Examples:
         colour: bool = False,
         augmentations: Sequence[Augmentation] = RELIGHT,
     ) -> Array:
-        """Runs one of the core's samplers at states (examples, starts, terms), on augmented examples.
+        """Runs one of the core's samplers on augmented examples, at (examples, starts, terms).
 
         Args:
             scale: the sampler's, in samples to a model unit.

@@ -173,8 +173,9 @@ class NetworkMethod(Method):
                 for name, budget in _BUDGETS.items()
                 if _is_alike(own, budget.architecture.trunk())
             ]
+            size = alike[0] if alike else "no quality"
             raise InputError(
-                f"start= is a Network of another size, that of {alike[0] if alike else 'no quality'}: "
+                f"start= is a Network of another size, that of {size}: "
                 f"leave {'architecture' if options.architecture else 'quality'} out"
             )
         return own

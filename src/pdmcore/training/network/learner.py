@@ -55,7 +55,7 @@ class Learner:
     def train(
         self, curriculum: Curriculum, phase: str, start: Sequence[Operation] = ()
     ) -> TrainedNetwork:
-        """Runs the rounds that are left. `start` are stored layers to take the first weights from."""
+        """Runs the rounds that are left. `start` are stored layers, for the first weights."""
         plan, descent = self._plan, self._descent
         early, late = (
             draw(_QUANTISING_EXAMPLES, np.random.default_rng(plan.seed)).crops

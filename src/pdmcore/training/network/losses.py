@@ -80,7 +80,7 @@ def _mean_error(values: jax.Array, targets: Array) -> jax.Array:
 
 
 def _detection_loss(weights: Weights, graph: Graph, tiles: TileBatch) -> jax.Array:
-    """Cross-entropy of each cell's score, and the error of the pose in cells that have an object."""
+    """Cross-entropy of each cell's score, and the pose's error in cells that have an object."""
     cells = run(graph, weights, tiles.crops)["cells"]
     log_odds, poses, mirroring = cells[..., 0] - _OBJECT_LOG_ODDS, cells[..., 1:6], cells[..., 6]
     errors = jnp.sqrt((poses - tiles.poses[..., :5]) ** 2 + _SMOOTHING) @ _POSE_WEIGHTS

@@ -40,7 +40,7 @@ class Quantiser:
         return tuple(stored)
 
     def resumed(self, weights: Weights, stored: Sequence[Operation], crops: Array) -> Weights:
-        """The weights, with those layers that are `stored` computing at first what they do there."""
+        """The weights, changed so that the `stored` layers compute what they did there."""
         channels = {name: len(own.gain) for name, own in weights.items()}
         restored = weights | {
             one.output: _restored(one, channels[one.output])

@@ -66,7 +66,7 @@ def fit_logistic(
     """The weights of the log odds, under a unit normal prior on those of standardised inputs.
 
     The last column of `inputs` must be the constant 1. With `offsets`, which are log odds that are
-    already about right, the weights are those of a correction, and the intercept has that prior too.
+    already about right, the weights are a correction, and the intercept has that prior too.
     """
     intercept_deviation = _INTERCEPT_DEVIATION if offsets is None else 1
     known = 0 if offsets is None else offsets
