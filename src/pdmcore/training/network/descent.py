@@ -53,6 +53,9 @@ class Descent:
         self._gradient = jax.jit(jax.grad(loss), static_argnums=1)
         self._update = jax.jit(self._updated)
         self._begin(random_weights(plan.graph, np.random.default_rng(plan.seed)))
+        # The update compiles on one thread meanwhile, for as long as the gradient does on another.
+        shards = [self._state.weights] * (plan.batch // SHARD)
+        self._threads.submit(self._update, self._state, jax.device_put(shards))
 
     def start_from(self, stored: Sequence[Operation], crops: Array) -> None:
         """Takes the weights of the layers that another network shares with this one."""

@@ -91,14 +91,26 @@ def run(
 def _convolve(source: jax.Array, kernel: Array, layer: Layer) -> jax.Array:
     if layer.window == 1:
         return source @ kernel[0, 0]  # which compiles and runs faster
-    padding = (layer.window - layer.stride + 1) // 2
+    stride, filters = layer.stride, jnp.asarray(kernel)
+    before = (layer.window - stride + 1) // 2
+    margins = (before, layer.window - stride - before)
+    if layer.input == IMAGE:
+        # So few channels are slow on a processor, and would take a quarter of the whole time.
+        source = _space_to_depth(jnp.pad(source, [(0, 0), margins, margins, (0, 0)]), stride)
+        filters = jnp.moveaxis(_space_to_depth(jnp.moveaxis(filters, -1, 0), stride), 0, -1)
+        stride, margins = 1, (0, 0)
     return jax.lax.conv_general_dilated(
-        source,
-        jnp.asarray(kernel),
-        window_strides=(layer.stride, layer.stride),
-        padding=[(padding, layer.window - layer.stride - padding)] * 2,
-        dimension_numbers=("NHWC", "HWIO", "NHWC"),
+        source, filters, (stride, stride), [margins] * 2, dimension_numbers=("NHWC", "HWIO", "NHWC")
     )
+
+
+def _space_to_depth(maps: jax.Array, block: int) -> jax.Array:
+    """Makes each block of cells the channels of one cell. Zeros fill up the last blocks."""
+    count, side, _, channels = maps.shape
+    cells, filling = -(-side // block), (0, -side % block)
+    whole = jnp.pad(maps, [(0, 0), filling, filling, (0, 0)])
+    blocks = whole.reshape(count, cells, block, cells, block, channels).swapaxes(2, 3)
+    return blocks.reshape(count, cells, cells, -1)
 
 
 def _add_enlarged(large: jax.Array, small: jax.Array) -> jax.Array:
