@@ -32,6 +32,6 @@ from .model.tracker import smooth as smooth
 from .shape.model import ShapeModel as ShapeModel
 from .shape.model_error import estimate_model_error as estimate_model_error
 from .shape.pose import Pose as Pose
-from .training.network.architecture import Architecture as Architecture
+from .training.architecture import Architecture as Architecture
 
 __version__: str

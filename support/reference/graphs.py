@@ -13,8 +13,7 @@ import numpy as np
 import pdmcore
 from pdmcore import _core
 from pdmcore.model.parts.network import Convolution
-from pdmcore.training.network import forward
-from pdmcore.training.network.architecture import (
+from pdmcore.training.architecture import (
     Architecture,
     GraphBuilder,
     Layer,
@@ -22,6 +21,7 @@ from pdmcore.training.network.architecture import (
     layers_of,
     map_sizes,
 )
+from pdmcore.training.network import forward
 from pdmcore.training.network.quantising import Quantiser
 
 SIDE = 48

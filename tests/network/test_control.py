@@ -16,10 +16,10 @@ from pdmcore import synthetic
 from pdmcore._base.progress import Monitor
 from pdmcore.errors import CancelledError
 from pdmcore.model.parts.network import Convolution
-from pdmcore.training.examples.curriculum import window_curriculum
+from pdmcore.training.architecture import head
+from pdmcore.training.methods.curriculum import window_curriculum
 from pdmcore.training.methods.network import NetworkMethod
 from pdmcore.training.network import checkpoint
-from pdmcore.training.network.architecture import head
 from pdmcore.training.network.learner import Learner
 from pdmcore.training.options import NetworkOptions
 

@@ -8,7 +8,6 @@ import pytest
 
 import pdmcore
 from pdmcore._base.progress import Monitor
-from pdmcore.training.examples.curriculum import window_curriculum
 from pdmcore.training.examples.masks import cut_out
 from pdmcore.training.examples.sources import (
     Source,
@@ -19,6 +18,7 @@ from pdmcore.training.examples.sources import (
 )
 from pdmcore.training.examples.splicing import splices
 from pdmcore.training.examples.windows import Jitter, WindowSampler
+from pdmcore.training.methods.curriculum import window_curriculum
 from pdmcore.training.methods.network import NetworkMethod
 from pdmcore.training.options import NetworkOptions
 from pdmcore.training.workers import ONE_THREAD

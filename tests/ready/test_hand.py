@@ -9,8 +9,8 @@ import pytest
 import pdmcore
 from pdmcore import synthetic
 from pdmcore.model.file import Exact, encode
+from pdmcore.training.architecture import Layer
 from pdmcore.training.methods.network import NetworkMethod
-from pdmcore.training.network.architecture import Layer
 from pdmcore.training.options import NetworkOptions
 from pdmcore.video import read_frames
 from support.scenes import mean_distance

@@ -90,10 +90,10 @@ def _point_errors(assembly: Assembly) -> tuple[Array, Array]:
     return np.minimum(errors, _MISSED_ERROR), np.concatenate([one.samples for one in parts])
 
 
-def _paired_errors(*assemblies: Assembly) -> Array:
-    """(assemblies, samples): each one's error on the samples that all have been tested on."""
-    results = [_point_errors(one) for one in assemblies]
-    shared = np.intersect1d(*(samples for _, samples in results))
+def _paired_errors(first: Assembly, second: Assembly) -> Array:
+    """(2, samples): each one's error on the samples that both have been tested on."""
+    results = [_point_errors(first), _point_errors(second)]
+    shared = np.intersect1d(results[0][1], results[1][1])
     return np.array(
         [[np.nanmean(errors[samples == one]) for one in shared] for errors, samples in results]
     )

@@ -16,7 +16,7 @@ from pdmcore._base.progress import CancelFlag, ProgressCallback
 from pdmcore.errors import InputError, InputTypeError
 from pdmcore.model.model import Model
 from pdmcore.shape.model import RESTRICTIONS
-from pdmcore.training.network.architecture import Architecture
+from pdmcore.training.architecture import Architecture
 
 QUALITIES = ("fast", "balanced", "accurate")
 DESCRIPTORS = ("auto", "profile", "patch", "both")
@@ -79,8 +79,12 @@ class Options:
     def _check_sources(self) -> None:
         backgrounds = self.backgrounds
         if not isinstance(backgrounds, str | os.PathLike | None):
-            is_picture = isinstance(backgrounds, np.ndarray) and backgrounds.dtype.kind not in "UO"
-            if not isinstance(backgrounds, Iterable) or (is_picture and np.ndim(backgrounds) < 4):
+            is_one_picture = (
+                isinstance(backgrounds, np.ndarray)
+                and backgrounds.dtype.kind not in "UO"
+                and backgrounds.ndim < 4
+            )
+            if not isinstance(backgrounds, Iterable) or is_one_picture:
                 raise InputTypeError("backgrounds must be a folder, or a list of files or pictures")
             # Two fitters may read them, and a generator would serve only the first.
             object.__setattr__(self, "backgrounds", list(backgrounds))

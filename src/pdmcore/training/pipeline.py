@@ -23,7 +23,7 @@ from pdmcore.training.confidence.presence import train_presence
 from pdmcore.training.confidence.trials import run_searches
 from pdmcore.training.detectors.places import usual_places
 from pdmcore.training.folds import FINAL, FOLDS, MODELS
-from pdmcore.training.methods.method import Method
+from pdmcore.training.method import Method
 from pdmcore.training.search import TrainedSearch
 from pdmcore.training.session import Session
 from pdmcore.training.suitability import require_trainable

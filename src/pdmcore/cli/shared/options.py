@@ -14,7 +14,7 @@ from pdmcore._base.batch import Outcome
 from pdmcore._base.checks import check_count
 from pdmcore.errors import InputError
 from pdmcore.shape.model import RESTRICTIONS
-from pdmcore.training.network.architecture import Architecture
+from pdmcore.training.architecture import Architecture
 from pdmcore.training.options import DESCRIPTORS, DETECTORS, QUALITIES, SEARCHES, TEXTURES
 
 

@@ -7,7 +7,7 @@ from pdmcore._base.arrays import Array
 from pdmcore.model.parts.attributes import Attribute
 from pdmcore.model.parts.base import Judge
 from pdmcore.training.confidence.mining import kept_descriptors
-from pdmcore.training.examples.augmentation import Sometimes, augment
+from pdmcore.training.examples.augmentation import Augmentation, Sometimes, augment
 from pdmcore.training.examples.content import Occlude
 from pdmcore.training.examples.lighting import RELIGHT
 from pdmcore.training.folds import FINAL, rows_by_fold
@@ -21,7 +21,10 @@ from pdmcore.training.states import as_complex, as_pairs
 
 _FITS_PER_PHOTO = 2
 _FIT_RANGE = (600, 20_000)
-_AUGMENTATIONS = (Sometimes(0.15, Occlude(radius_range=(0.06, 0.2))), *RELIGHT)
+_AUGMENTATIONS: tuple[Augmentation, ...] = (
+    Sometimes(0.15, Occlude(radius_range=(0.06, 0.2))),
+    *RELIGHT,
+)
 _START_SHIFT = 0.03  # a deviation, as a share of the object's size
 _MOST_INPUTS = 500  # from the descriptors
 # The shape's inputs have this many times the descriptors' spread, so the penalty spares them.

@@ -157,5 +157,5 @@ def examples_and_models(
     """
     is_final = (rng.permutation(count) < count // 2) & (not session.folds.tested.all())
     examples = session.examples.pick(count, rng, session.folds.tested)
-    examples[is_final] = session.examples.pick(np.count_nonzero(is_final), rng)
+    examples[is_final] = session.examples.pick(int(is_final.sum()), rng)
     return examples, np.where(is_final, FINAL, session.example_folds[examples])

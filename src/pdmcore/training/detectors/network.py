@@ -1,20 +1,21 @@
 """The detector network, which finds objects at any angle and in any pose."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from pdmcore.model.parts.network import NetworkDetector
+from pdmcore.training.architecture import Graph, GraphBuilder, head
 from pdmcore.training.detectors.template import least_share
 from pdmcore.training.examples.augmentation import Sometimes
+from pdmcore.training.examples.batches import Curriculum
 from pdmcore.training.examples.content import Occlude, SwapBackground
 from pdmcore.training.examples.lighting import RELIGHT, blur_by_motion
 from pdmcore.training.examples.masks import cut_out
 from pdmcore.training.examples.sources import read_sources
 from pdmcore.training.examples.tiles import OBJECT_CELLS, SIZE_STEP, TileSampler
 from pdmcore.training.folds import FOLDS
-from pdmcore.training.network.architecture import Graph, GraphBuilder, head
-from pdmcore.training.network.batches import Curriculum
 from pdmcore.training.network.learner import Learner
 from pdmcore.training.session import Session
 
@@ -35,7 +36,7 @@ def train_detector_network(session: Session) -> list[NetworkDetector]:
         examples = round(_SHARE_OF_EXAMPLES * session.options.examples)
     with Learner(session, "detector", _graph(), examples) as learner:
         sampler = _sampler(session)
-        seen = [sampler.sources[index] for index in np.flatnonzero(~session.folds.set_aside)]
+        seen = list(compress(sampler.sources, ~session.folds.set_aside))
         curriculum = Curriculum(
             without_held_out=replace(sampler, sources=seen).draw,
             everything=sampler.draw,

@@ -64,7 +64,7 @@ class Backgrounds:
         """One of any kind."""
         if self.given and rng.random() < _GIVEN_SHARE:
             return _relit(random_piece(self.given, (_SIDE, _SIDE), rng), rng)
-        thumbnail = self.thumbnails[rng.integers(len(self.thumbnails))]
+        thumbnail = self.thumbnails[int(rng.integers(len(self.thumbnails)))]
         shares = {_emptied: 0.35, _detail: 0.1, _clutter: 0.35, _noise: 0.15, _blank: 0.05}
         make = list(shares)[rng.choice(len(shares), p=list(shares.values()))]
         return _relit(make(thumbnail, rng), rng)

@@ -10,10 +10,10 @@ from pdmcore._base.arrays import Array
 from pdmcore._base.opencv import cv2
 from pdmcore.training.examples.augmentation import Augmentation, augment
 from pdmcore.training.examples.backgrounds import random_piece
+from pdmcore.training.examples.batches import TileBatch
 from pdmcore.training.examples.crops import HALF_PIXEL
 from pdmcore.training.examples.sources import FILL, Source
 from pdmcore.training.examples.windows import picture_of
-from pdmcore.training.network.batches import TileBatch
 from pdmcore.training.states import as_pairs
 
 CELL = 8

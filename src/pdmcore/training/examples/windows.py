@@ -15,9 +15,9 @@ from pdmcore._base.arrays import Array
 from pdmcore._base.opencv import cv2
 from pdmcore.training.examples.augmentation import Augmentation, Picture, augment
 from pdmcore.training.examples.backgrounds import random_piece
+from pdmcore.training.examples.batches import LandmarkBatch
 from pdmcore.training.examples.crops import HALF_PIXEL
 from pdmcore.training.examples.sources import FILL, Derived, Source, rarities
-from pdmcore.training.network.batches import LandmarkBatch
 from pdmcore.training.states import as_pairs
 
 

@@ -16,7 +16,7 @@ from pdmcore.errors import InputError
 from pdmcore.model.parts.features import Descriptors
 from pdmcore.model.parts.steps import AsmStep, PatchMatchers, ProfileMatchers
 from pdmcore.training.folds import MODELS
-from pdmcore.training.methods.method import Method
+from pdmcore.training.method import Method
 from pdmcore.training.options import AsmOptions
 from pdmcore.training.search import TrainedSearch
 from pdmcore.training.session import Session
@@ -94,7 +94,7 @@ class AsmMethod(Method):
         basis, scale, descriptor = session.basis, scales[level], self.options.descriptor
         rng = session.generator(f"steps.{level}")
         landmarks = basis.spread_points(_LEAST_GAP / scale, basis.n_points)
-        landmarks = landmarks[session.data.visible.any(axis=0)[landmarks]]
+        landmarks = landmarks[session.data.visible[:, landmarks].any(axis=0)]
         is_finest = level == len(scales) - 1
         has_profiles = is_finest if descriptor == "auto" else descriptor != "patch"
         chains = contour_chains(session.data.contours if has_profiles else ())

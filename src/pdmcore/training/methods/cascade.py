@@ -10,7 +10,7 @@ import numpy as np
 from pdmcore._base.progress import Monitor
 from pdmcore.data.dataset import Dataset
 from pdmcore.model.parts.features import Descriptors
-from pdmcore.training.methods.method import Method
+from pdmcore.training.method import Method
 from pdmcore.training.options import CascadeOptions
 from pdmcore.training.search import TrainedSearch
 from pdmcore.training.session import Session

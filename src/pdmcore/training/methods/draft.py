@@ -12,11 +12,13 @@ import numpy as np
 from pdmcore._base.progress import Monitor
 from pdmcore.data.dataset import Dataset
 from pdmcore.model.model import Model
+from pdmcore.model.parts.detector import TemplateDetector
 from pdmcore.model.parts.features import Descriptors
+from pdmcore.model.parts.steps import AsmStep
 from pdmcore.shape.model import ShapeModel
 from pdmcore.training import held_out, pipeline
 from pdmcore.training.blas import one_blas_thread
-from pdmcore.training.examples.augmentation import Sometimes
+from pdmcore.training.examples.augmentation import Augmentation, Sometimes
 from pdmcore.training.examples.lighting import RELIGHT, invert
 from pdmcore.training.folds import FINAL, FOLDS
 from pdmcore.training.methods.asm import AsmMethod
@@ -30,7 +32,7 @@ from pdmcore.training.steps.smooth_shapes import widened
 _OPTIONS = AsmOptions(descriptor="both", profile_length=3, threads=1)  # the page needs a core too
 _EXAMPLES = 128
 _EFFORT = 0.1
-_LIGHTING = (Sometimes(0.2, invert), *RELIGHT)
+_LIGHTING: tuple[Augmentation, ...] = (Sometimes(0.2, invert), *RELIGHT)
 _WIDTHS = (26, 42, 68, 105, 160)  # of each level, in samples across the object
 _JUDGED_WIDTH = 68  # likewise, of the judge's experts
 # A mirror order is believed if it takes the mean's mirror image this near the mean, as a cosine.
@@ -87,6 +89,7 @@ class DraftModel:
         final = self._assembly.models[FINAL]
         # The pieces do not show how large objects are in whole pictures.
         sought = float(np.clip(_SMALLER * least_share, _LEAST_SHARE, _SMALLER))
+        assert isinstance(final.detector, TemplateDetector)
         detector = replace(final.detector, least_share=sought)
         self.model = Model(self._assembly.file(replace(final, detector=detector)))
 
@@ -114,7 +117,8 @@ class DraftModel:
         seen = as_pairs(examples.points[unwarped][session.example_folds[unwarped] != fold])
         own = ShapeModel.train(seen, variance=1, reflect=False)
         shape = replace(widened(own, seen, session.data.contours), reflect=parts.shape.reflect)
-        steps = tuple(replace(step, modes=min(step.modes, shape.n_modes)) for step in parts.steps)
+        levels = [step for step in parts.steps if isinstance(step, AsmStep)]
+        steps = tuple(replace(step, modes=min(step.modes, shape.n_modes)) for step in levels)
         parts = replace(parts, shape=shape, steps=steps, detector=None)
         return Model(self._assembly.file(parts))
 

@@ -18,11 +18,11 @@ from pdmcore.model.parts.network import (
     WholeImageDetector,
     operations_in,
 )
-from pdmcore.training.examples.curriculum import whole_image_curriculum, window_curriculum
+from pdmcore.training.architecture import Architecture, Graph, head, map_sizes, trunk_of
 from pdmcore.training.examples.sources import CLOSE_UP, FILL, needs_whole_image
 from pdmcore.training.folds import FOLDS, MODELS
-from pdmcore.training.methods.method import Method
-from pdmcore.training.network.architecture import Architecture, Graph, head, map_sizes, trunk_of
+from pdmcore.training.method import Method
+from pdmcore.training.methods.curriculum import whole_image_curriculum, window_curriculum
 from pdmcore.training.network.learner import Learner, TrainedNetwork
 from pdmcore.training.network.process import require_jax
 from pdmcore.training.options import NetworkOptions

@@ -14,8 +14,8 @@ import optax
 
 from pdmcore._base.arrays import Array
 from pdmcore.model.parts.network import Operation
-from pdmcore.training.network.architecture import layers_of
-from pdmcore.training.network.batches import LandmarkBatch, TileBatch
+from pdmcore.training.architecture import layers_of
+from pdmcore.training.examples.batches import LandmarkBatch, TileBatch
 from pdmcore.training.network.forward import Filter, Weights, random_weights
 from pdmcore.training.network.losses import loss
 from pdmcore.training.network.plan import ROUND, SHARD, Plan
@@ -45,6 +45,8 @@ class Descent:
     summed in order, so the result does not depend on the number of threads.
     """
 
+    _state: _State
+
     def __init__(self, plan: Plan, threads: int) -> None:
         self._plan = plan
         self._threads = ThreadPoolExecutor(threads)
@@ -65,7 +67,7 @@ class Descent:
         """Takes the steps of one round."""
 
         def gradient(first: int) -> Weights:
-            shard = examples._make(field[first : first + SHARD] for field in examples)
+            shard = jax.tree.map(lambda field: field[first : first + SHARD], examples)
             gradients: Weights = self._gradient(self._state.weights, self._plan.graph, shard)
             return gradients
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from pdmcore import _core
 from pdmcore._base.arrays import Array
-from pdmcore.training.network.architecture import (
+from pdmcore.training.architecture import (
     IMAGE,
     IMAGE_CHANNELS,
     Graph,
@@ -90,7 +90,7 @@ def run(
 
 def _convolve(source: jax.Array, kernel: Array, layer: Layer) -> jax.Array:
     if layer.window == 1:
-        return source @ kernel[0, 0]  # which compiles and runs faster
+        return jnp.matmul(source, kernel[0, 0])  # which compiles and runs faster
     stride, filters = layer.stride, jnp.asarray(kernel)
     before = (layer.window - stride + 1) // 2
     margins = (before, layer.window - stride - before)

@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 
 from pdmcore.model.parts.network import Operation
-from pdmcore.training.network.architecture import Graph
-from pdmcore.training.network.batches import Curriculum, Draw
+from pdmcore.training.architecture import Graph
+from pdmcore.training.examples.batches import Curriculum, Draw
 from pdmcore.training.network.checkpoint import Checkpoint
 from pdmcore.training.network.plan import ROUND, Plan
 from pdmcore.training.network.process import RemoteDescent

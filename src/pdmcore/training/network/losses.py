@@ -6,8 +6,8 @@ import numpy as np
 import optax
 
 from pdmcore._base.arrays import Array
-from pdmcore.training.network.architecture import Graph, layers_of
-from pdmcore.training.network.batches import LandmarkBatch, TileBatch
+from pdmcore.training.architecture import Graph, layers_of
+from pdmcore.training.examples.batches import LandmarkBatch, TileBatch
 from pdmcore.training.network.forward import Weights, run
 
 _TARGET_DEVIATION = 0.6  # cells; the core takes twice its square as the variance of a sure point
@@ -41,7 +41,7 @@ def _landmark_loss(weights: Weights, graph: Graph, batch: LandmarkBatch) -> jax.
     heat_kernel, visibility_kernel = jnp.split(kernel[0, 0] * gain, 2, axis=1)
     log_heat = jax.nn.log_softmax(jnp.einsum("ncf,fp->npc", features, heat_kernel))
     heat = jnp.exp(log_heat)
-    total = _placing_loss(heat, log_heat, batch, side)
+    total: jax.Array = _placing_loss(heat, log_heat, batch, side)
     total += _EMPTY_WEIGHT * (-log_heat.mean(axis=(1, 2)) * batch.empty).mean()
 
     # What is read where the heat is must not pull the heat towards where it is easy.

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from pdmcore.training.network.architecture import Graph
+from pdmcore.training.architecture import Graph
 
 SHARD = 8
 """Examples whose gradient one thread computes, and over which batch normalisation averages."""

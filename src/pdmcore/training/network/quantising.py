@@ -9,7 +9,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from pdmcore import _core
 from pdmcore._base.arrays import Array
 from pdmcore.model.parts.network import Convolution, Operation, Sum
-from pdmcore.training.network.architecture import IMAGE, IMAGE_CHANNELS, LANES, Graph, Layer
+from pdmcore.training.architecture import IMAGE, IMAGE_CHANNELS, LANES, Graph, Layer
 from pdmcore.training.network.forward import Filter, Maps, Weights, batch_moments, run
 
 _MOST_WEIGHT = 127

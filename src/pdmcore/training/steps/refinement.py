@@ -15,9 +15,9 @@ from pdmcore.training.states import as_pairs
 from pdmcore.training.steps.experts import TrainedExperts
 from pdmcore.training.steps.validation import Validation
 
-_RESIDUALS = (0.4, 0.8, 1.6, 3.2)  # deviations about the model, as shares of the mean error
+_RESIDUALS = np.geomspace(0.4, 6.4, 7)  # deviations about the model, as shares of the mean error
 # A tenth of the shapes' variance, if the fits lose it, counts as much as this share of their error.
-_LOST_VARIANCE_COST = 0.02
+_LOST_VARIANCE_COST = 0.05
 _LEAST_GAIN = 0.01  # the step takes time in every fit, so it must lower the cost by this share
 
 
@@ -39,7 +39,7 @@ def with_refinement(
         return replace(search, steps=steps)
 
     error = validation.error(search)
-    searches = [search, *(refined((share * error) ** 2) for share in _RESIDUALS)]
+    searches = [search, *(refined(float(share * error) ** 2) for share in _RESIDUALS)]
     costs = np.array([cost(one) for one in searches])
     costs[0] *= 1 - _LEAST_GAIN
     return searches[int(costs.argmin())]

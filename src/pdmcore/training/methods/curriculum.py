@@ -10,13 +10,13 @@ import numpy as np
 
 from pdmcore._base.arrays import Array
 from pdmcore.training.examples.augmentation import Augmentation, Sometimes
+from pdmcore.training.examples.batches import Curriculum
 from pdmcore.training.examples.content import Occlude, SwapBackground
 from pdmcore.training.examples.lighting import RELIGHT, blur_by_motion, remove_colour
 from pdmcore.training.examples.masks import cut_out
 from pdmcore.training.examples.sources import CLOSE_UP, Source, close_ups, read_sources, reduced
 from pdmcore.training.examples.splicing import splices
 from pdmcore.training.examples.windows import Jitter, WindowSampler
-from pdmcore.training.network.batches import Curriculum
 from pdmcore.training.session import Session
 
 _BACKGROUNDS = 200
