@@ -30,6 +30,13 @@ def test_an_error_is_plainly_lower_only_beyond_what_chance_explains():
     assert not is_plainly_lower(errors, mixed)
 
 
+def test_one_lost_fit_does_not_hide_a_plain_lead():
+    errors = np.tile(USUAL.mean(axis=1), 2)
+    others = 1.6 * errors
+    errors[0] = 0.25
+    assert is_plainly_lower(errors, others)
+
+
 @pytest.mark.parametrize("count", [0, 1])
 def test_too_few_pictures_show_nothing_plainly(count):
     assert not is_plainly_lower(np.zeros(count), np.ones(count))

@@ -34,6 +34,13 @@ def test_two_uneven_groups_are_held_out_whole_but_trained_in_even_folds():
     assert whole[0] != whole[-1]
 
 
+@pytest.mark.parametrize(("n_groups", "first"), [(4, LIKE_THESE), (8, NEW_SUBJECT)])
+def test_linear_steps_learn_on_whole_subjects_only_if_there_are_many(n_groups, first):
+    splits = splits_of(hands(32, np.arange(32) % n_groups))
+    assert len(splits) == 2
+    assert next(iter(splits)) == first
+
+
 def test_a_network_is_tested_on_a_named_subject_and_on_pictures_of_the_others():
     groups = np.repeat(["ant", "bee", "fly", "moth"], 8)
     splits = splits_of(hands(32, groups), has_network=True)

@@ -23,6 +23,7 @@ from pdmcore.shape.model_error import estimate_model_error
 from pdmcore.training.methods.draft import DraftModel
 
 _MOST_OBJECTS = 64  # that a draft learns from: half the latest, and half spread over the rest
+_LUCK = 0.5  # the share by which a draft may beat the user's model on one label, by chance alone
 _SURVEY_SIDE = 640  # pixels; candidates are looked at in this size
 _SURVEY_REPORTS = 2.0  # seconds between the orders of a survey that is still reading pictures
 _LEAST_STUDIED = 8  # shapes; the study holds some out, at two training sizes
@@ -72,7 +73,7 @@ class Learner:
     """Keeps what it has read of the pictures from one request to the next.
 
     Args:
-        start: the user's own model. It proposes for as long as it does better than the draft.
+        start: the user's own model. It proposes until the draft does plainly better.
     """
 
     def __init__(self, start: Model | None = None) -> None:
@@ -99,7 +100,7 @@ class Learner:
         error = draft.held_out_error()
         if self._start is not None:
             rival = draft.error_of(self._start)
-            if error is None or rival <= error:
+            if error is None or rival <= error * (1 + _LUCK / len(labels) ** 0.5):
                 proposer, error = Proposer(self._start, known), rival
             yield DraftUpdate(proposer=proposer)
         if error is not None:

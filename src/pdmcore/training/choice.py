@@ -21,8 +21,9 @@ _CASCADE_SHARE = 0.2  # of the progress, if a Network follows
 # A Network mends points that have gone astray, and places the others no better than a Cascade.
 # This is about the error that it leaves on a hard point, as a share of the object's size.
 _NETWORK_ERROR = 0.05
-# So a Network is tried if what lies beyond that is this share of the Cascade's error.
-_LEAST_ASTRAY_SHARE = 0.15
+# So a Network is tried if what lies beyond that is this share of the Cascade's error. It is at most
+# 0.12 on the sets where the Cascade is the better, and 0.3 or more on the others.
+_LEAST_ASTRAY_SHARE = 0.18
 _MISSED_ERROR = 0.25  # of the object's size: the most that a point counts for, found or not
 _PLAIN = 2  # standard errors
 _TINY = 1e-9  # so that an exact fit has a logarithm
@@ -55,7 +56,8 @@ def _chosen(data: Dataset, cascade: Assembly, monitor: Monitor) -> tuple[Assembl
     except DependencyError as error:
         return cascade, f"The Cascade left doubt: {standing}. It was kept, because {error}."
     question = network.session.folds.question
-    alike = cascade if question == cascade.session.folds.question else cascade.by_question[question]
+    is_alike = question == cascade.session.folds.question
+    alike = cascade if is_alike else cascade.by_question.get(question, cascade)
     pairs = _paired_errors(alike, network)
     compared = (
         f"The Cascade left doubt: {standing}. On the same held-out pictures it was "

@@ -85,7 +85,6 @@ _BUDGETS = {
     ),
 }
 _EXAMPLES_PER_PHOTO = 5
-_EXTRA_STAGE_BELOW = 150  # photos; so few make for timid updates, which need another stage
 _FIRST_RANK = 8  # the first stage finds little more than the pose; each may have twice the last's
 # Samples per error rise from this, as a first stage must also reach starts far worse than usual.
 _FIRST_SAMPLES_PER_ERROR = 2.0
@@ -125,8 +124,7 @@ class CascadeMethod(Method):
     def _stages(self, session: Session) -> TrainedSearch:
         budget = self.budget
         descent = self._descent(session)
-        extra = 1 if len(session.data) < _EXTRA_STAGE_BELOW else 0
-        n_stages = budget.stages + budget.repeats + extra
+        n_stages = budget.stages + budget.repeats
         scale = 0.0
         for stage in session.monitor.each("training", range(n_stages)):
             coarsest, finest = budget.width_range
