@@ -31,7 +31,6 @@ _FINEST_WIDTH_RANGE = (45, 170)
 _PIXELS_PER_SAMPLE = 2  # at the finest level, within that range
 _LEVEL_RATIO = 1.8  # the most by which a level is finer than the last
 _ITERATIONS = 4  # at each level
-_LEAST_MODE = 0.1  # samples; a level leaves out the modes that move the points by less
 _LEAST_GAP = 1.5  # samples between the landmarks that a level uses
 _TRACKING_LEVELS = 2  # the finest ones, which suffice while an object moves as foreseen
 
@@ -43,6 +42,8 @@ class AsmMethod(Method):
     # any picture.
     caution: ClassVar[float | None] = 4
     _prunes_profiles: ClassVar[bool] = False
+    # A level leaves out the modes that move the points by fewer samples than this.
+    _least_mode: ClassVar[float] = 0.1
 
     def session(self, data: Dataset, monitor: Monitor) -> Session:
         descriptor = self.options.descriptor
@@ -119,7 +120,7 @@ class AsmMethod(Method):
         return [
             AsmStep(
                 scale=scale,
-                modes=int(np.count_nonzero(moves_in_samples > _LEAST_MODE)),
+                modes=int(np.count_nonzero(moves_in_samples > self._least_mode)),
                 iterations=iterations,
                 profiles=profiles[model],
                 patches=patches[model],

@@ -31,7 +31,7 @@ from pdmcore.training.steps.smooth_shapes import widened
 
 _OPTIONS = AsmOptions(descriptor="both", profile_length=3, threads=1)  # the page needs a core too
 _EXAMPLES = 128
-_EFFORT = 0.1
+_EFFORT = 0.2
 _LIGHTING: tuple[Augmentation, ...] = (Sometimes(0.2, invert), *RELIGHT)
 _WIDTHS = (26, 42, 68, 105, 160)  # of each level, in samples across the object
 _JUDGED_WIDTH = 68  # likewise, of the judge's experts
@@ -48,6 +48,7 @@ class DraftMethod(AsmMethod):
     options: AsmOptions = _OPTIONS
     learns_confidence: ClassVar[bool] = False
     _prunes_profiles: ClassVar[bool] = True
+    _least_mode: ClassVar[float] = 0.05
 
     def session(self, data: Dataset, monitor: Monitor) -> Session:
         if data.mirror is not None and not _is_symmetric(data, data.mirror):
