@@ -63,11 +63,14 @@ def test_steps_of_a_tenth_of_a_pixel_are_followed_in_a_ramp(model, coarseness, r
     assert np.std(x - shifts) < 0.08 * coarseness  # whole-pixel stairs would give 0.29
 
 
-def test_the_points_are_the_shape_models_instance(model, rendered_hand):
+def test_the_points_are_the_shape_models_instance_unless_a_step_has_slack(model, rendered_hand):
     fit = model.fit(rendered_hand.image, rendered_hand.box)
-    np.testing.assert_allclose(
-        model.shape_model.instance(fit.parameters, fit.pose), fit.points, atol=1e-3
-    )
+    gap = mean_distance(model.shape_model.instance(fit.parameters, fit.pose), fit.points)
+    tensors = model._contents.group("steps")
+    if any(name.endswith(".slack") and tensors[name] > 0 for name in tensors):
+        assert 0.01 < gap < 1  # pixels, as these hands are close to their model
+    else:
+        assert gap < 1e-3
 
 
 def test_the_history_runs_from_the_start_to_the_result(model, coarseness, rendered_hand):

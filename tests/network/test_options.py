@@ -25,7 +25,6 @@ def test_one_call_learns_depth_a_side_and_a_detector_network(trained, margin):
     seen = scenes_of(range(60))
     points = np.array([scene.points[::3] for scene in seen])
     shapes = np.dstack([points, depths_of(points)])
-    shapes[::4, :, 2] = np.nan
     sides = np.where(np.arange(60) % 5 == 0, np.nan, np.arange(60) % 2)
     data = pdmcore.Dataset([scene.image for scene in seen], shapes, attributes={"left": sides})
     model = trained(

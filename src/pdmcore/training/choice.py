@@ -10,6 +10,7 @@ from pdmcore.data.dataset import Dataset
 from pdmcore.errors import DependencyError
 from pdmcore.training import pipeline
 from pdmcore.training.blas import one_blas_thread
+from pdmcore.training.examples.sources import needs_whole_image
 from pdmcore.training.held_out import relative_distances
 from pdmcore.training.methods.cascade import CascadeMethod
 from pdmcore.training.methods.network import NetworkMethod
@@ -22,7 +23,7 @@ _CASCADE_SHARE = 0.2  # of the progress, if a Network follows
 # This is about the error that it leaves on a hard point, as a share of the object's size.
 _NETWORK_ERROR = 0.05
 # So a Network is tried if what lies beyond that is this share of the Cascade's error. It is at most
-# 0.12 on the sets where the Cascade is the better, and 0.3 or more on the others.
+# 0.14 on the sets where the Cascade is the better. Points that move apart always get a trial.
 _LEAST_ASTRAY_SHARE = 0.18
 _MISSED_ERROR = 0.25  # of the object's size: the most that a point counts for, found or not
 _PLAIN = 2  # standard errors
@@ -46,7 +47,7 @@ def train(data: Dataset, options: CascadeOptions) -> bytes:
 def _chosen(data: Dataset, cascade: Assembly, monitor: Monitor) -> tuple[Assembly, str]:
     astray = astray_share(_point_errors(cascade)[0])
     standing = f"points far astray make up {astray:.0%} of its held-out error"
-    if not astray >= _LEAST_ASTRAY_SHARE:
+    if not (astray >= _LEAST_ASTRAY_SHARE or needs_whole_image(data)):
         return cascade, f"The Cascade suffices: {standing}."
 
     method = NetworkMethod(_for_network(cascade.session.options))

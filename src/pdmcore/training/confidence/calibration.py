@@ -21,7 +21,12 @@ from pdmcore.training.session import Session
 from pdmcore.training.solvers.classifiers import fit_logistic
 from pdmcore.training.states import as_complex
 
-_SCENES = {SceneKind.PLAIN: 240, SceneKind.OCCLUDED: 160, SceneKind.ASTRAY: 60}
+_SCENES = {
+    SceneKind.PLAIN: 200,
+    SceneKind.OCCLUDED: 160,
+    SceneKind.ASTRAY: 60,
+    SceneKind.DISPLACED: 40,
+}
 _FITS_PER_PHOTO = 10  # the most that one photo's fits count for, since they err together
 _SURE = 1e-4  # a chance is kept this far from 0 and 1, so that no one fit decides the slope
 _LEAST_SLOPE = 0.3  # keeps the order of the fits

@@ -31,8 +31,6 @@ _FAR_NEIGHBOUR_REACH = 0.15  # as a share of the object's size
 _LEAST_FAR_CANDIDATES = 7  # the nearest points from which far neighbours are chosen in any case
 # Small occluders hide few points, so their scenes count for this many in the network.
 _SPOTTED_WEIGHT = 10
-# Only in plain scenes are the failures real, so they count for this many in the confidence.
-_PLAIN_WEIGHT = 6
 _UNUSUAL_MATCH_QUANTILE = 0.01  # of a point's matches in plain fits
 _DISPLACED_GAIN = 0.8  # from the share of plain fits that fail to the weight of a displaced scene
 _DISPLACED_WEIGHT_RANGE = (0.05, 1)
@@ -89,11 +87,10 @@ def train_judges(
         rng=session.generator("point network"),
     )
     pooled = _pool(network(fits.cues).astype(float))
-    emphasis = np.where(fits.kinds == SceneKind.PLAIN, _PLAIN_WEIGHT, 1)
     usual_errors = np.nanmedian(plain_errors[:, ~np.isnan(plain_errors).all(axis=0)], axis=0)
     learned = {
         **asdict(network),
-        "confidence_weights": fit_logistic(pooled, right, row_weights=fit_weights * emphasis),
+        "confidence_weights": fit_logistic(pooled, right, row_weights=fit_weights),
         "hidden_error": min(_HIDDEN_ERROR * usual_errors.max(), _DEFAULT_POINT_TOLERANCE) * extent,
         "blind_error": _BLIND_ERROR * extent,
     }

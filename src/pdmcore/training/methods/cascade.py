@@ -85,11 +85,12 @@ _BUDGETS = {
     ),
 }
 _EXAMPLES_PER_PHOTO = 5
+# If the budget's last stage lowers the held-out error by this share, one more follows it.
+_UNSETTLED_GAIN = 0.15
 _FIRST_RANK = 8  # the first stage finds little more than the pose; each may have twice the last's
 # Samples per error rise from this, as a first stage must also reach starts far worse than usual.
 _FIRST_SAMPLES_PER_ERROR = 2.0
 # A repeat stage keeps the previous resolution, unless the error calls for this many times more.
-# The last stage always keeps it.
 _LEAST_REFINEMENT = 1.6
 _TRACKING_STAGES = 2  # the last ones, which suffice while an object moves as foreseen
 
@@ -125,14 +126,14 @@ class CascadeMethod(Method):
         budget = self.budget
         descent = self._descent(session)
         n_stages = budget.stages + budget.repeats
-        scale = 0.0
-        for stage in session.monitor.each("training", range(n_stages)):
+        scale, errors = 0.0, []
+        for stage in session.monitor.each("training", range(n_stages + 1)):
+            if stage == n_stages and errors[-1] > (1 - _UNSETTLED_GAIN) * errors[-2]:
+                break
             coarsest, finest = budget.width_range
             widths = (coarsest * LEAST_GROWTH**stage, finest)
             wanted = descent.next_scale(self._samples_per_error(stage), widths)
-            is_repeat = stage >= budget.stages
-            is_last = stage == n_stages - 1
-            if not is_repeat or (not is_last and wanted > _LEAST_REFINEMENT * scale):
+            if stage < budget.stages or (stage < n_stages and wanted > _LEAST_REFINEMENT * scale):
                 scale = wanted
             points = session.basis.spread_points(budget.least_gap / scale, budget.most_descriptors)
             descent.add_stage(
@@ -140,10 +141,11 @@ class CascadeMethod(Method):
                 most_rank=min(budget.most_rank, _FIRST_RANK * 2**stage),
                 most_inputs=session.for_dataset_size(budget.most_inputs),
             )
+            errors.append(descent.median_error())
         return TrainedSearch(
             kind="cascade",
             steps=descent.finish(),
-            tracking_step=n_stages - _TRACKING_STAGES,
+            tracking_step=len(errors) - _TRACKING_STAGES,
             finest_scale=scale,
             facts={"quality": self.options.quality},
         )
