@@ -126,7 +126,8 @@ class CascadeMethod(Method):
         budget = self.budget
         descent = self._descent(session)
         n_stages = budget.stages + budget.repeats
-        scale, errors = 0.0, []
+        scale = 0.0
+        errors: list[float] = []
         for stage in session.monitor.each("training", range(n_stages + 1)):
             if stage == n_stages and errors[-1] > (1 - _UNSETTLED_GAIN) * errors[-2]:
                 break
