@@ -3,7 +3,9 @@
 Training turns a difference in rounding into several percent of error, so no two processors train
 the same model. With these files every machine tests the same one.
 
-`python -m support.models NAME...` trains them again, with the default options.
+`python -m support.models NAME...` trains them again, with the default options. The tests'
+limits are those of these files. The Cascade and the ASM are of format version 2; a new Cascade
+would miss the limits on its middle levels of confidence, as docs/confidence.md says.
 """
 
 from pathlib import Path
