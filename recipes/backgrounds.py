@@ -11,11 +11,13 @@ from scipy.spatial.transform import Rotation
 from recipes.arrays import Array
 from recipes.sources import PANORAMAS, Source
 from recipes.teacher import Kind, Teacher
-from recipes.workspace import Picture, Workspace
+from recipes.workspace import Lot, Picture, Workspace
 
 _SIDE = 320  # pixels on the longer side, which is all that training keeps
 _VIEW_SIZE = (_SIDE, 240)
 _LEAST_PIECE = 0.4  # of a picture's shorter side
+_CLEARANCE = 0.15  # between an object's points and its surroundings, as a share of its size
+_LEAST_STRIP = 96  # pixels
 _FIELD_DEGREES = (35, 100)  # of a view's width
 _TILT_DEGREES = 18  # a deviation, up or down
 _ROLL_DEGREES = 6  # a deviation
@@ -44,6 +46,21 @@ def backgrounds(space: Workspace, kind: Kind, counts: Mapping[Source, int]) -> l
         make = partial(views if source == PANORAMAS else photographs, source)
         paths += [path for path, _ in space.lot(f"backgrounds/{source.name}", make)]
     return paths
+
+
+def surroundings(lot: Lot, count: int, rng: np.random.Generator) -> Iterator[Picture]:
+    """What lies beside, above or below the objects, in up to so many of the lot's pictures."""
+    for index in rng.permutation(len(lot))[:count]:
+        path, objects = lot[index]
+        image = np.asarray(cv2.imread(str(path)))
+        points = np.concatenate([one.points[:, :2] for one in objects])
+        margin = _CLEARANCE * np.ptp(objects[0].points[:, :2], axis=0).max()
+        corners = np.array([points.min(axis=0) - margin, points.max(axis=0) + margin])
+        (left, top), (right, bottom) = corners.clip(0).astype(int)
+        strips = image[:top], image[bottom:], image[:, :left], image[:, right:]
+        widest = max(strips, key=lambda strip: min(strip.shape[:2]))
+        if min(widest.shape[:2]) >= _LEAST_STRIP:
+            yield widest, []
 
 
 def random_square(paths: list[Path], side: int, rng: np.random.Generator) -> Array:

@@ -23,6 +23,7 @@ def parser_for(kind: str, *, examples: int) -> argparse.ArgumentParser:
     add("--share", type=_share, default=1, help="of the usual material, for a trial")
     add("--material-only", action="store_true", help="stop before the training")
     add("--examples", type=int, default=examples, help="as `train` takes it")
+    add("--seed", type=int, default=0, help="as `train` takes it; the hand gets new renders too")
     add("--threads", type=int, help="as `train` takes it")
     return parser
 
@@ -38,6 +39,7 @@ def training_options(arguments: argparse.Namespace) -> dict[str, object]:
     return {
         "examples": arguments.examples,
         "checkpoint": arguments.work / f"{arguments.name}.checkpoint",
+        "seed": arguments.seed,
         "threads": arguments.threads,
         "progress": True,
     }

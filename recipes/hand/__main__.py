@@ -21,7 +21,7 @@ def main() -> None:
         widths=arguments.widths, blocks=arguments.blocks, side=arguments.side
     )
 
-    data, backgrounds = gather(command.workspace_of(arguments))
+    data, backgrounds = gather(command.workspace_of(arguments), arguments.seed)
     print(f"{len(data)} hands and {len(backgrounds)} backgrounds", flush=True)
     if not arguments.material_only:
         options = command.training_options(arguments)

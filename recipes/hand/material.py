@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pdmcore
 from recipes import sources
-from recipes.backgrounds import backgrounds
+from recipes.backgrounds import backgrounds, surroundings
+from recipes.cameras import poor_copies
 from recipes.hand.photos import labelled_photos
 from recipes.hand.renders import rendered_hands
 from recipes.workspace import Workspace, dataset_of
@@ -38,22 +39,32 @@ _BACKGROUNDS = {
     sources.PORTRAITS: 500,
     sources.FAIRFACE: 900,
 }
-_RENDERED_LOTS = 10
+_ROOMS = 150  # of each source of photographs, whose surroundings become backgrounds
+_POOR_COPIES = 4000
+_RENDERED_LOTS = 12
 _LOT_SIZE = 2000
 
 SOURCES = (sources.HAND_MESH, *_PHOTOS, *_BACKGROUNDS)
 
 
-def gather(space: Workspace) -> tuple[pdmcore.Dataset, list[Path]]:
-    """Photographs and renders, with depth and `right_hand`; and pictures with no hand."""
+def gather(space: Workspace, seed: int = 0) -> tuple[pdmcore.Dataset, list[Path]]:
+    """Photographs and renders, with depth and `right_hand`; and pictures with no hand.
+
+    Each `seed` has renders and poor copies of its own.
+    """
     for source in SOURCES:
         source.paths(space.sources)  # A missing one is named before any long work.
     behind = backgrounds(space, "hand", _BACKGROUNDS)
-    hands = []
+    photos = []
     for source, count in _PHOTOS.items():
-        paths = source.paths(space.sources, space.count(count))
-        hands += space.lot(f"photos/{source.name}", partial(labelled_photos, paths, source.name))
+        name, paths = source.name, source.paths(space.sources, space.count(count))
+        lot = space.lot(f"photos/{name}", partial(labelled_photos, paths, name))
+        rooms = space.lot(f"rooms/{name}", partial(surroundings, lot, space.count(_ROOMS)))
+        photos += lot
+        behind += [path for path, _ in rooms]
+    copy = partial(poor_copies, photos, space.count(_POOR_COPIES))
+    hands = photos + space.lot(f"poor copies/{seed}", copy)
     render = partial(rendered_hands, space, behind, space.count(_LOT_SIZE))
     for number in range(_RENDERED_LOTS):
-        hands += space.lot(f"renders/{number}", render)
+        hands += space.lot(f"renders/{seed}-{number}", render)
     return dataset_of(hands, pdmcore.load("ready:hand")), behind

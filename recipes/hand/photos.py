@@ -12,6 +12,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from recipes.arrays import Array
+from recipes.cameras import reduced
 from recipes.hand.labels import either_way, mirrored
 from recipes.teacher import Teacher
 from recipes.workspace import Picture
@@ -30,11 +31,8 @@ def labelled_photos(paths: list[Path], subject: str, rng: np.random.Generator) -
             views = (_agreed(image, round(share * len(image)), teacher) for share in _MARGINS)
             if found := next(filter(None, views), None):
                 hands, are_right = found
-                zoom = min(1, _LARGEST_HAND / _sizes(hands).min())
-                image = cv2.resize(image, None, None, zoom, zoom, cv2.INTER_AREA)
-                half_pixel = np.array([0.5, 0.5, 0])
-                hands = (hands + half_pixel) * zoom - half_pixel
-                yield either_way(image, hands, are_right, subject, rng)
+                picture = either_way(image, hands, are_right, subject, rng)
+                yield reduced(picture, _LARGEST_HAND / _sizes(hands).min())
 
 
 def _agreed(image: Array, margin: int, teacher: Teacher) -> tuple[Array, Array] | None:

@@ -72,7 +72,17 @@ class Renderer:
 
     def render(self, rng: np.random.Generator) -> Render:
         """A random person's hand, in a random pose, view and light."""
-        person = int(rng.integers(_PEOPLE))
+        return self.alike(1, rng)[0]
+
+    def alike(self, count: int, rng: np.random.Generator) -> list[Render]:
+        """Several, which share their person and their light."""
+        person, darkness = int(rng.integers(_PEOPLE)), rng.random() ** 1.3
+        uniforms = _skin(darkness, rng) | _lights(darkness, rng)
+        return [self._posed(person, darkness, uniforms, rng) for _ in range(count)]
+
+    def _posed(
+        self, person: int, darkness: float, uniforms: dict[str, Array], rng: np.random.Generator
+    ) -> Render:
         hand, anatomy = self._people[person]
         pose = random_pose(hand, rng)
         # People differ in breadth and thickness too.
@@ -93,8 +103,7 @@ class Renderer:
         joints -= middle
         nearness = 1 / (1 - joints[:, 2:] / distance)
         scale = HAND_SIZE / SIDE / abs(joints[:, :2] * nearness).max()
-        darkness = rng.random() ** 1.3
-        image = self._draw((distance, scale), _skin(darkness, rng) | _lights(darkness, rng))
+        image = self._draw((distance, scale), uniforms)
         to_pixels = np.hstack([nearness, -nearness, -np.ones_like(nearness)]) * scale * SIDE / 2
         turns[DIGIT_JOINTS[:, -1]] = turns[DIGIT_JOINTS[:, -2]]
         return Render(

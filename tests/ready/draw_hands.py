@@ -22,7 +22,7 @@ if __name__ == "__main__":
     space = Workspace(sources=Path(sys.argv[1]), folder=Path(sys.argv[2]))
     rng = np.random.default_rng(2027)
     renders = [renderer(space.sources).render(rng) for _ in range(COUNT)]
-    strip = np.hstack([laid_over(render, WALL)[TRIM:-TRIM, TRIM:-TRIM] for render in renders])
+    strip = np.hstack([laid_over(render.image, WALL)[TRIM:-TRIM, TRIM:-TRIM] for render in renders])
     cv2.imwrite(str(Path(__file__).with_name("hands.png")), strip)
     joints = [labels_of(render, teacher_offsets(space))[:, :2].ravel() - TRIM for render in renders]
     header = f"side {SIDE - 2 * TRIM}"
