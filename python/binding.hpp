@@ -128,6 +128,7 @@ void bind_sampling(py::module_& module);
 void bind_observing(py::module_& module);
 void bind_warping(py::module_& module);
 void bind_network(py::module_& module);
+void bind_head_pose(py::module_& module);
 void bind_kernels(py::module_ module);
 
 }  // namespace pdmcore::binding

@@ -60,5 +60,6 @@ PYBIND11_MODULE(_core, module) {
   bind_observing(module);
   bind_warping(module);
   bind_network(module);
+  bind_head_pose(module);
   bind_kernels(module.def_submodule("kernels"));
 }

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import pdmcore
-from recipes.sources import Source, notice
+from recipes.sources import Source, credits_for
 from recipes.workspace import Workspace
 
 
@@ -46,10 +46,9 @@ def training_options(arguments: argparse.Namespace) -> dict[str, object]:
 
 
 def save(model: pdmcore.Model, used: Iterable[Source], arguments: argparse.Namespace) -> None:
-    """Writes the model, and its credits beside it."""
+    """Writes the model with its credits, and with nothing that identifies its pictures."""
     path = arguments.work / f"{arguments.name}.pdm"
-    model.save(path)
-    path.with_suffix(".NOTICE").write_text(notice(used), encoding="utf-8")
+    model.published(credits_for(used)).save(path)
     print(f"Wrote {path}")
 
 

@@ -10,6 +10,16 @@ from pathlib import Path
 
 import numpy as np
 
+_OPENING = """\
+This model is under pdmcore's MIT licence. It holds none of the pictures or meshes that it learned
+from. Its labels are rendered, or model-labelled by Google's MediaPipe (Apache-2.0). These sources
+were altered for its training:"""
+_LICENCES = """\
+CC BY 4.0: https://creativecommons.org/licenses/by/4.0/
+CC0: https://creativecommons.org/publicdomain/zero/1.0/
+Apache-2.0: https://www.apache.org/licenses/LICENSE-2.0
+MIT, for each holder who is named above:"""
+
 
 @dataclass(frozen=True)
 class Source:
@@ -36,11 +46,12 @@ class Source:
         return [paths[index] for index in np.arange(count) * len(paths) // count]
 
 
-def notice(used: Iterable[Source]) -> str:
-    """The credits of a model that has learned from these sources."""
-    lines = dict.fromkeys(f"{source.credit} ({source.repository})" for source in used)
-    teacher = "The labels are rendered, or model-labelled by Google's MediaPipe (Apache-2.0)."
-    return "\n".join(["These sources were altered for training.", *lines, teacher, ""])
+def credits_for(used: Iterable[Source]) -> str:
+    """The credits of a model that has learned from these sources, with their licences' terms."""
+    lines = dict.fromkeys(f"{one.credit}\n  https://github.com/{one.repository}" for one in used)
+    licence = (Path(__file__).parents[1] / "LICENSE").read_text(encoding="utf-8")
+    mit_terms = licence[licence.index("Permission is hereby granted") :]
+    return "\n\n".join([_OPENING, "\n".join(lines), _LICENCES, mit_terms])
 
 
 # Hands. A capture script has left a folder of about 100 frames for each sign.

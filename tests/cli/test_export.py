@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+import pdmcore
 from pdmcore import _core, ready
 from pdmcore.cli import export, main
 from support.programs import ROOT
@@ -53,10 +54,26 @@ def test_with_no_model_the_page_offers_the_ready_ones(site, monkeypatch):
     choices = json.loads((site / "models.json").read_text())
     assert [choice["name"] for choice in choices] == ready.names()
     for choice in choices:
-        assert (site / choice["file"]).read_bytes() == ready.file_of(choice["name"]).read_bytes()
+        published = pdmcore.load(choice["name"]).published()
+        assert (site / choice["file"]).read_bytes() == published.to_bytes()
     assert exported("ready:asm", site)
     (choice,) = json.loads((site / "models.json").read_text())
     assert (site / choice["file"]).read_bytes() == ASM.read_bytes()
+
+
+def test_an_exported_model_does_not_tell_its_pictures(site):
+    own = CASCADE.with_name("cascade_3.pdm")
+    assert exported(own, site)
+    assert "fingerprints" in pdmcore.load(own).training
+    assert b"fingerprints" not in (site / "model.pdm").read_bytes()
+
+
+def test_the_credits_go_with_the_ready_models(site):
+    assert main(["export", "-o", str(site)]) == 0
+    for name in ready.names():
+        beside = site / "ready" / f"{ready.file_of(name).name}.NOTICE"
+        assert beside.read_text("utf-8") == pdmcore.load(name).credits
+        assert "creativecommons.org/licenses/by/4.0" in beside.read_text("utf-8")
 
 
 @pytest.mark.parametrize("name", ["index.html", "model.pdm", "models.json"])

@@ -20,6 +20,7 @@ expect.set_options(timeout=30_000)
 
 WATCH = "async (count) => (await import('./watching.js')).watch(count)"
 DROP = "async (file) => (await import('./watching.js')).drop(...file)"
+PINCH = "async (gaps) => (await import('/watching.js')).pinch(gaps)"
 
 
 @pytest.fixture(scope="module")
@@ -133,3 +134,14 @@ def test_a_refused_camera_is_explained_and_can_be_tried_again(demo):
     expect(demo.locator("#message")).to_contain_text("may not use the camera")
     demo.get_by_role("button", name="Try the camera again").click()
     expect(demo.locator("#held")).to_have_text("1")
+
+
+def test_only_the_hand_offers_to_draw_and_a_wavering_pinch_is_one_stroke(demo, site):
+    assert main(["export", "-o", str(site / "drawing")]) == 0
+    demo.goto("/drawing/")
+    expect(demo.locator("#model-name")).to_have_text("ready:face")
+    expect(demo.get_by_label("Draw by pinching")).to_be_hidden()
+    demo.get_by_role("button", name="ready:hand").click()
+    demo.get_by_label("Draw by pinching").check()
+    gaps = [1, 0.4, 0.2, 0.4, 0.2, 0.6, 0.4, 0.1, None, 0.4, 0.1, 0.1]
+    assert demo.evaluate(PINCH, gaps) == [3, 1, 2]

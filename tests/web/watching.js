@@ -1,6 +1,7 @@
 // What test_page.py does inside the running page.
 
 import { Tracker } from "./pdmcore/pdmcore.js";
+import { Pen } from "./pen.js";
 
 /** The points of the page's next tracks, and the colours that it draws at the last one's points. */
 export async function watch(count) {
@@ -18,6 +19,17 @@ export async function drop(address, name) {
   const dataTransfer = new DataTransfer();
   dataTransfer.items.add(new File([await (await fetch(address)).blob()], name));
   document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}
+
+/** The lengths of the strokes that a hand draws, whose tips are so many palms apart in turn. */
+export function pinch(gaps) {
+  const pen = new Pen();
+  for (const gap of gaps) {
+    const points = new Float32Array(42);
+    [points[2 * 9], points[2 * 8]] = [1, gap];
+    pen.follow(gap === null ? undefined : points);
+  }
+  return pen.strokes.map((stroke) => stroke.length);
 }
 
 /** What the page's next call of a method returns. */

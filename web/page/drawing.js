@@ -2,11 +2,13 @@
 
 const COLOURS = ["#4ee08a", "#4cc4ff", "#ffc83d", "#ff7bf0", "#ffffff", "#ff8a7a"];
 const DARK = "#0e1116";
+const INK = "#ffc83d";
 
 // The canvas has this many pixels to each of the frame's, so that lines stay sharp when enlarged.
 const DETAIL = 2;
 // Sizes in the frame's pixels, chosen by eye.
 const LINE_WIDTH = 1.25;
+const STROKE_WIDTH = 4;
 const DOT_RADIUS = 2.25;
 const RING_RADIUS = 3.5;
 const LABEL_HEIGHT = 12;
@@ -44,6 +46,23 @@ export class View {
     this.#drawContours(points, contours, colour);
     this.#drawPoints(points, colour);
     this.#drawLabel(`#${track.id}  ${Math.round(100 * track.confidence)}%`, points, colour);
+  }
+
+  /** Each stroke is a list of {x, y}, in the frame's pixels. */
+  showStrokes(strokes) {
+    const context = this.#context;
+    context.save();
+    context.lineWidth = STROKE_WIDTH;
+    context.lineCap = "round";
+    context.strokeStyle = INK;
+    for (const stroke of strokes) {
+      context.beginPath();
+      for (const { x, y } of stroke.map((point) => this.#place(point.x, point.y))) {
+        context.lineTo(x, y);
+      }
+      context.stroke();
+    }
+    context.restore();
   }
 
   /** Shows where to hold the object, for a model that cannot search. The box is centred. */

@@ -4,6 +4,7 @@ import { closeCamera, nextFrame, openCamera } from "./camera.js";
 import { markChoice, readChoices, showChoices } from "./choices.js";
 import { View } from "./drawing.js";
 import { Model, Picture, Tracker } from "./pdmcore/pdmcore.js";
+import { Pen } from "./pen.js";
 
 // The browser's clock is too coarse to time one frame, so times are means over this many.
 const FRAMES_TIMED = 30;
@@ -20,6 +21,7 @@ let wantedSource = null;
 let tracker = null;
 let isCameraWanted = true;
 let timings = [];
+let pen = new Pen();
 
 function showNotice(message, { canRetry = false } = {}) {
   element("notice").hidden = false;
@@ -49,6 +51,7 @@ async function useModel(source, name) {
   element("model-name").textContent = name;
   element("model-facts").textContent = facts + advice;
   element("model-error").hidden = true;
+  element("drawing").hidden = !Pen.suits(model);
   markChoice(element("choices"), source);
   if (isCameraWanted) runCamera();
 }
@@ -108,6 +111,10 @@ async function trackFrame(video) {
     showTimes({ begun, reading: read - begun, tracking: performance.now() - read });
     element("held").textContent = tracks.length;
     for (const track of tracks) view.showTrack(track, model.contours);
+    if (settings.draw.checked && Pen.suits(model)) {
+      pen.follow(tracks[0]?.points);
+      view.showStrokes(pen.strokes);
+    }
     if (tracks.length === 0) for (const box of candidates) view.showGuide(box);
   } finally {
     picture.free();
@@ -135,7 +142,8 @@ element("file").addEventListener("change", ({ target }) => {
   target.value = ""; // so that the same file can be chosen again once it has changed
 });
 element("settings").addEventListener("change", ({ target }) => {
-  if (target !== settings.mirror) restartTracker();
+  if (target === settings.draw) pen = new Pen();
+  else if (target !== settings.mirror) restartTracker();
 });
 
 addEventListener("dragover", (event) => {

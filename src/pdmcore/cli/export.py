@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pdmcore
 from pdmcore import _core, ready
+from pdmcore._base.arrays import PathLike
 from pdmcore._base.files import all_or_none, refuse_overwrite, write_file
 from pdmcore.cli.shared.options import add_model
 from pdmcore.errors import InputError, MissingFileError
@@ -19,6 +20,7 @@ EXAMPLE = """make web && pip install .  # once, in a clone: pip alone cannot bui
 SITE = Path(pdmcore.__file__).with_name("site")
 _DIGEST_NAME = "sources.sha256"
 _MODEL_NAME = "model.pdm"
+_CREDITS_SUFFIX = ".NOTICE"
 _LISTING_NAME = "models.json"  # the page's choices, of which it begins with the first
 _HOW_TO_BUILD = "in a clone of pdmcore, run `make web && pip install .`"
 
@@ -54,11 +56,20 @@ def run(arguments: argparse.Namespace) -> int:
 def _model_files(model: Path | None) -> dict[str, bytes]:
     """The given model or else the ready ones, and their listing, by their relative paths."""
     if model is not None:
-        return {_MODEL_NAME: pdmcore.load(model).to_bytes(), _LISTING_NAME: _own_listing()}
+        return _published(model, _MODEL_NAME) | {_LISTING_NAME: _own_listing()}
     if not ready.names():
         raise InputError("this install has no ready models: give a model file")
-    files = {path: pdmcore.load(name).to_bytes() for name, path in _ready_paths().items()}
-    return files | {_LISTING_NAME: _listing(_ready_paths())}
+    files = {_LISTING_NAME: _listing(_ready_paths())}
+    for name, path in _ready_paths().items():
+        files |= _published(name, path)
+    return files
+
+
+def _published(source: PathLike, path: str) -> dict[str, bytes]:
+    """A model's file, and any credits as text beside it."""
+    model = pdmcore.load(source).published()
+    files = {path: model.to_bytes()}
+    return files | {path + _CREDITS_SUFFIX: model.credits.encode()} if model.credits else files
 
 
 def _ready_paths() -> dict[str, str]:
@@ -77,9 +88,10 @@ def _listing(paths: dict[str, str]) -> bytes:
 def _last_choices(folder: Path) -> list[Path]:
     """What a new export may replace of an earlier one: its model, and its listing if unedited."""
     listing = folder / _LISTING_NAME
+    model = [folder / _MODEL_NAME, folder / (_MODEL_NAME + _CREDITS_SUFFIX)]
     if listing.is_file() and listing.read_bytes() in (_own_listing(), _listing(_ready_paths())):
-        return [folder / _MODEL_NAME, listing]
-    return [folder / _MODEL_NAME]
+        return [*model, listing]
+    return model
 
 
 def _site_files() -> dict[Path, bytes]:

@@ -46,7 +46,9 @@ class Exact:
     tensors: Tensors | Array
 
 
-def encode(tensors: Tensors, kind: str = "", about: Mapping[str, Any] | None = None) -> bytes:
+def encode(
+    tensors: Tensors | Exact, kind: str = "", about: Mapping[str, Any] | None = None
+) -> bytes:
     """The contents of a model file. `about` is stored as JSON, for Python alone to read.
 
     Written here because the safetensors package orders metadata at random, and the same data must

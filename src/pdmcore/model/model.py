@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import cached_property, partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,7 +31,7 @@ from pdmcore.model.arguments import (
     as_start,
     detected_boxes,
 )
-from pdmcore.model.file import Contents
+from pdmcore.model.file import Contents, Exact, encode
 from pdmcore.model.fit import Finds, Fit, FitLayout
 from pdmcore.shape.model import ShapeModel
 
@@ -53,6 +53,7 @@ class Model:
         has_depth, attribute_names: whether its fits have a `depth`, and their `attributes`.
         contours, mirror, point_names: as in the Dataset that it was trained on.
         training: facts about its training, the held-out error in pixels among them.
+        credits: what must go with it to others, such as the licences of its sources; or "".
     """
 
     kind: ClassVar[str]
@@ -68,6 +69,7 @@ class Model:
             self.mirror = None if about["mirror"] is None else tuple(map(int, about["mirror"]))
             self.point_names: list[str] | None = about["point_names"]
             self.training: dict[str, Any] = about["training"]
+            self.credits = str(about.get("credits", ""))
         except (LookupError, TypeError, ValueError, RecursionError) as error:
             raise FormatError(f"the model file's description is damaged: {error!r}") from error
         n_modes, self.n_points, _ = self._contents.group("shape")["modes"].shape
@@ -223,6 +225,24 @@ class Model:
         packed = self._core.fit_boxes(frames, [as_box(box) for _, box in pairs])
         return [Fit(values, self._layout) for values in packed]
 
+    def published(self, credits: str | None = None) -> Self:
+        """The same fitter, fit to be passed on: it does not tell which pictures it learned from.
+
+        It has no fingerprints of them, and no names of their groups.
+
+        Args:
+            credits: text to store in its file, in place of the `credits` that it has.
+        """
+        if not isinstance(credits, str | None):
+            raise InputTypeError(f"credits must be text, not {type(credits).__name__}")
+        old = self._contents.about
+        about = old | {"training": _anonymous(self.training)}
+        if credits is not None:
+            about["credits"] = credits
+        if about == old:
+            return self
+        return type(self)(encode(Exact(self._contents.group()), self.kind, about))
+
     def to_bytes(self) -> bytes:
         """The contents of the model's file."""
         return self._file
@@ -238,6 +258,18 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.n_points} points, {self._layout.n_modes} modes>"
+
+
+def _anonymous(training: dict[str, Any]) -> dict[str, Any]:
+    """A training's facts, without those that identify its pictures."""
+    facts = {
+        name: _anonymous(value) if isinstance(value, dict) else value
+        for name, value in training.items()
+        if name != "fingerprints"
+    }
+    if "held_out" in facts:  # The groups' names end the sentence, in brackets.
+        facts["held_out"] = str(facts["held_out"]).partition(" (")[0]
+    return facts
 
 
 _FIT_OPTIONS = set(inspect.signature(Model.fit).parameters) - {"self", "image", "box", "start"}

@@ -58,5 +58,8 @@ class Method(ABC):
         """Each model's detector."""
         if self.options.detector != "network":
             return train_templates(session)
-        self._detector_networks = self._detector_networks or train_detector_network(session)
+        self._detector_networks = self._detector_networks or self._train_detectors(session)
         return self._detector_networks
+
+    def _train_detectors(self, session: Session) -> Sequence[Detector]:
+        return train_detector_network(session)

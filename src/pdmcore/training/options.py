@@ -76,6 +76,11 @@ class Options:
         """Whether any part is a network."""
         return self.detector == "network"
 
+    @property
+    def start_model(self) -> Model | None:
+        """The model whose weights the training begins with."""
+        return None
+
     def _check_sources(self) -> None:
         backgrounds = self.backgrounds
         if not isinstance(backgrounds, str | os.PathLike | None):

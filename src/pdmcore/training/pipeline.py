@@ -64,6 +64,8 @@ class Assembly:
             "point_names": data.point_names,
             "training": _rounded(training or {}),
         }
+        if (start := self.session.options.start_model) and start.credits:
+            about["credits"] = start.credits
         return encode(parts.tensors(), self.search.kind, about)
 
 

@@ -1,14 +1,15 @@
 """The detector network, which finds objects at any angle and in any pose."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
 
 import numpy as np
 
-from pdmcore.model.parts.network import NetworkDetector
-from pdmcore.training.architecture import Graph, GraphBuilder, head
+from pdmcore.model.parts.network import NetworkDetector, Operation
+from pdmcore.training.architecture import Graph, GraphBuilder, head, trunk_of
 from pdmcore.training.detectors.template import least_share
-from pdmcore.training.examples.augmentation import Sometimes
+from pdmcore.training.examples.augmentation import Augmentation, Sometimes
 from pdmcore.training.examples.batches import Curriculum
 from pdmcore.training.examples.content import Occlude, SwapBackground
 from pdmcore.training.examples.lighting import RELIGHT, blur_by_motion
@@ -23,18 +24,32 @@ _EXAMPLES_PER_PHOTO = 100
 _EXAMPLE_RANGE = (24_000, 600_000)
 _SHARE_OF_EXAMPLES = 0.25  # of those that the caller has asked for
 _BACKGROUNDS = 400
+_VARIED_FROM = 4000  # photos, which bring enough backgrounds of their own
+_USUAL_WIDTHS = (16, 32, 48)  # channels at a quarter, an eighth and a sixteenth of the resolution
+_WIDE_WIDTHS = (24, 40, 96)  # twice the work
 _SOURCE_SIDE = 32  # of the crop that a source's resolution would suit
 _TILE_SIDE = 128  # samples, in the core
 _BORDER = OBJECT_CELLS // 2  # cells
 _CELL_OUTPUTS = 7  # the core's detector lists them
 
 
-def train_detector_network(session: Session) -> list[NetworkDetector]:
-    """Each model's detector. The fold models all have the one that was set aside."""
+def train_detector_network(
+    session: Session, *, fitter_width: int = 0, start: Sequence[Operation] = ()
+) -> list[NetworkDetector]:
+    """Each model's detector. The fold models all have the one that was set aside.
+
+    Args:
+        fitter_width: the most channels of the network that fits. What needs a wide network to be
+            fitted needs a wide one to be found.
+        start: another detector, which gives the layers and their first weights.
+    """
+    widths = _WIDE_WIDTHS if fitter_width >= max(_WIDE_WIDTHS) else _USUAL_WIDTHS
+    trunk = trunk_of(start) or _trunk(*widths)
+    graph = (*trunk, head("cells", trunk[-1].output, _CELL_OUTPUTS))
     examples = int(np.clip(_EXAMPLES_PER_PHOTO * len(session.data), *_EXAMPLE_RANGE))
     if session.options.examples is not None:
         examples = round(_SHARE_OF_EXAMPLES * session.options.examples)
-    with Learner(session, "detector", _graph(), examples) as learner:
+    with Learner(session, "detector", graph, examples) as learner:
         sampler = _sampler(session)
         seen = list(compress(sampler.sources, ~session.folds.set_aside))
         curriculum = Curriculum(
@@ -42,7 +57,7 @@ def train_detector_network(session: Session) -> list[NetworkDetector]:
             everything=sampler.draw,
             finishing=sampler.draw,
         )
-        network = learner.train(curriculum, "training the detector")
+        network = learner.train(curriculum, "training the detector", start)
     return [
         NetworkDetector(
             side=_TILE_SIDE,
@@ -57,18 +72,18 @@ def train_detector_network(session: Session) -> list[NetworkDetector]:
     ]
 
 
-def _graph() -> Graph:
+def _trunk(first: int, fine: int, coarse: int) -> Graph:
     graph = GraphBuilder()
-    graph.convolve(16, window=6, stride=4)
-    graph.convolve(32, stride=2)
-    graph.convolve(32)
+    graph.convolve(first, window=6, stride=4)
+    graph.convolve(fine, stride=2)
+    graph.convolve(fine)
     cells = graph.latest
-    graph.convolve(48, stride=2)
-    graph.convolve(48)
-    graph.convolve(32, window=1)
+    graph.convolve(coarse, stride=2)
+    graph.convolve(coarse)
+    graph.convolve(fine, window=1)
     graph.add_to(cells)
-    graph.convolve(32)
-    return (*graph.operations, head("cells", graph.latest, _CELL_OUTPUTS))
+    graph.convolve(fine)
+    return graph.operations
 
 
 def _sampler(session: Session) -> TileSampler:
@@ -77,11 +92,14 @@ def _sampler(session: Session) -> TileSampler:
         session.data, shape, side=_SOURCE_SIDE, whole_image=False, workers=workers
     )
     backgrounds = session.examples.backgrounds.pool(_BACKGROUNDS, session.generator("tiles"))
+    swaps: list[Augmentation] = []
+    if len(sources) < _VARIED_FROM:
+        sources, swaps = cut_out(sources, workers), [Sometimes(0.6, SwapBackground(backgrounds))]
     return TileSampler(
-        sources=cut_out(sources, workers),
+        sources=sources,
         backgrounds=backgrounds,
         augmentations=(
-            Sometimes(0.6, SwapBackground(backgrounds)),
+            *swaps,
             Sometimes(0.2, Occlude(radius_range=(0.06, 0.2))),
             Sometimes(0.1, blur_by_motion),
             *RELIGHT,

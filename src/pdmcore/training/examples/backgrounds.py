@@ -20,6 +20,7 @@ _NOMINAL_OBJECT_SIZE = 100  # pixels, which sets how much relighting may blur
 
 _GIVEN_SHARE = 0.6  # of the pictures, which are pieces of the user's own if there are any
 _PIECE_RANGE = (0.3, 1.0)  # the share of a picture that a piece of it spans
+_TURNED_SHARE = 0.5  # of a network's empty examples
 
 _HOLE_GROWTH = 1.25  # the hole that removes an object, over the object's size
 _LEAST_HOLE_MARGIN = 0.05  # as a share of the object's size, for objects whose points form a line
@@ -86,6 +87,15 @@ def random_piece(
     length = max(1, int(min(picture.shape[:2]) * rng.uniform(*_PIECE_RANGE)))
     top, left = (rng.integers(whole - length + 1) for whole in picture.shape[:2])
     return cv2.resize(picture[top : top + length, left : left + length], size)
+
+
+def empty_example(pictures: Sequence[Array], side: int, rng: np.random.Generator) -> Array:
+    """A piece that is turned and relit, as objects are, so that neither gives an object away."""
+    piece = random_piece(pictures, (side, side), rng)
+    if rng.random() < _TURNED_SHARE:
+        turn = cv2.getRotationMatrix2D((side / 2, side / 2), rng.uniform(0, 360), 1)
+        piece = cv2.warpAffine(piece, turn, (side, side), borderMode=cv2.BORDER_REFLECT)
+    return _relit(piece, rng)
 
 
 def _relit(image: Array, rng: np.random.Generator) -> Array:

@@ -32,7 +32,7 @@ _PYRAMID_GROWTH = 4 / 3  # a pyramid's pixels, over those of its first level
 _SMALLEST_HALVED = 32  # pixels on the shorter side of a pyramid level that is halved again
 _THUMBNAIL_SIDE = 320  # pixels
 _MOST_THUMBNAILS = 400
-_MOST_BACKGROUNDS = 4000  # about a gigabyte
+_MOST_BACKGROUNDS = 8000  # about two gigabytes
 _LEAST_OBJECT_SIZE = 4  # pixels; smaller labels are surely in another unit
 _LEAST_COLOUR = 8  # grey levels between channels, above what JPEG adds to a grey photo
 
@@ -129,7 +129,8 @@ def read_backgrounds(
         pictures += list_images(str(one)) if is_folder else [one]
     if not pictures:
         raise InputError("backgrounds= holds no pictures")
-    chosen = pictures[:: math.ceil(len(pictures) / _MOST_BACKGROUNDS)]
+    count = min(len(pictures), _MOST_BACKGROUNDS)
+    chosen = [pictures[index * len(pictures) // count] for index in range(count)]
     return workers.map(lambda one: _thumbnail(as_pixels(one), np.zeros(0), colour).image, chosen)
 
 

@@ -9,7 +9,7 @@ from pdmcore import _core
 from pdmcore._base.arrays import Array
 from pdmcore._base.opencv import cv2
 from pdmcore.training.examples.augmentation import Augmentation, augment
-from pdmcore.training.examples.backgrounds import random_piece
+from pdmcore.training.examples.backgrounds import empty_example
 from pdmcore.training.examples.batches import TileBatch
 from pdmcore.training.examples.crops import HALF_PIXEL
 from pdmcore.training.examples.sources import FILL, Source
@@ -61,7 +61,7 @@ class TileSampler:
         tiles = TileBatch(images, is_object, ~is_object, poses)
         for index in range(count):
             if rng.random() < _EMPTY_SHARE:
-                images[index] = random_piece(self.backgrounds, (_SIDE, _SIDE), rng)
+                images[index] = empty_example(self.backgrounds, _SIDE, rng)
             else:
                 self._draw_object(TileBatch(*(field[index] for field in tiles)), rng)
         return tiles._replace(crops=_core.network_crops(images, self.planes))

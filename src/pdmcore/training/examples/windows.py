@@ -14,7 +14,7 @@ from pdmcore import _core
 from pdmcore._base.arrays import Array
 from pdmcore._base.opencv import cv2
 from pdmcore.training.examples.augmentation import Augmentation, Picture, augment
-from pdmcore.training.examples.backgrounds import random_piece
+from pdmcore.training.examples.backgrounds import empty_example
 from pdmcore.training.examples.batches import LandmarkBatch
 from pdmcore.training.examples.crops import HALF_PIXEL
 from pdmcore.training.examples.sources import FILL, Derived, Source, rarities
@@ -108,7 +108,7 @@ class WindowSampler:
         images = np.empty((count, self.side, self.side, 3), np.uint8)
         for index, source in enumerate(sources):
             if empty[index]:
-                images[index] = random_piece(self.backgrounds, (self.side, self.side), rng)
+                images[index] = empty_example(self.backgrounds, self.side, rng)
                 continue
             pixels = (points[index] + HALF_PIXEL) * self.side - HALF_PIXEL
             picture = picture_of(_resampled(source.image, reads[index]), pixels, FILL * self.side)

@@ -19,6 +19,7 @@ from pdmcore.model.parts.network import (
     operations_in,
 )
 from pdmcore.training.architecture import Architecture, Graph, head, map_sizes, trunk_of
+from pdmcore.training.detectors.network import train_detector_network
 from pdmcore.training.examples.sources import CLOSE_UP, FILL, needs_whole_image
 from pdmcore.training.folds import FOLDS, MODELS
 from pdmcore.training.method import Method
@@ -132,6 +133,12 @@ class NetworkMethod(Method):
         examples = session.examples
         shares = longer_side(examples.shapes) / examples.photos.sizes.max(axis=1)
         return [WholeImageDetector(share=min(1.0, float(np.median(shares))))] * MODELS
+
+    def _train_detectors(self, session: Session) -> Sequence[Detector]:
+        start = self.options.start_model
+        stored = {} if start is None else start._contents.group("detector.network")
+        width = max(channels for _, channels in map_sizes(self._trunk()).values())
+        return train_detector_network(session, fitter_width=width, start=operations_in(stored))
 
     @property
     def _budget(self) -> NetworkBudget:
