@@ -22,7 +22,7 @@ from pdmcore.training.session import Session
 
 _EXAMPLES_PER_PHOTO = 100
 _EXAMPLE_RANGE = (24_000, 600_000)
-_SHARE_OF_EXAMPLES = 0.25  # of those that the caller has asked for
+_SHARE_OF_EXAMPLES = 0.5  # of those that the caller has asked for
 _BACKGROUNDS = 400
 _VARIED_FROM = 4000  # photos, which bring enough backgrounds of their own
 _USUAL_WIDTHS = (16, 32, 48)  # channels at a quarter, an eighth and a sixteenth of the resolution
