@@ -1,6 +1,6 @@
 """Everything that the face model learns from."""
 
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 import pdmcore
 from recipes import sources
 from recipes.backgrounds import backgrounds
+from recipes.cameras import poor_copies
 from recipes.checkpoints import kept
 from recipes.face import ict
 from recipes.face.photos import Photo, label_photos, photo_paths, without_copies
@@ -19,14 +20,15 @@ from recipes.workspace import Workspace, dataset_of
 _FURTHER_FAIRFACE = 7000  # photographs, beyond the samples of it that `photo_paths` lists
 # The pictures of hands also show desks, keyboards and rooms.
 _BACKGROUNDS = {
-    sources.PANORAMAS: 1100,
-    sources.CLOTHES: 800,
-    sources.GROCERIES: 700,
-    sources.COUNTING_IN_ROOMS: 500,
-    sources.LETTERS_IN_ROOMS: 400,
-    sources.PINCHES: 300,
+    sources.PANORAMAS: 2000,
+    sources.CLOTHES: 2000,
+    sources.GROCERIES: 2000,
+    sources.COUNTING_IN_ROOMS: 600,
+    sources.LETTERS_IN_ROOMS: 600,
+    sources.PINCHES: 500,
     sources.DIGITS: 200,
 }
+_POOR_COPIES = 6000
 _LOTS = 16
 _LOT_SIZE = 1000
 
@@ -59,6 +61,7 @@ def gather(space: Workspace) -> tuple[pdmcore.Dataset, list[Path]]:
     faces = []
     for number in range(_LOTS):
         faces += space.lot(f"faces/{number}", lambda rng: maker().draw(space.count(_LOT_SIZE), rng))
+    faces += space.lot("poor copies", partial(poor_copies, faces, space.count(_POOR_COPIES)))
     return dataset_of(faces, pdmcore.load("ready:face")), behind
 
 

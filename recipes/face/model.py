@@ -5,11 +5,17 @@ from typing import Any
 
 import pdmcore
 
+_TOLERANCE = (0.15, 0.05)  # of the face's size: the most error of any point, and of their mean
 _SIGMAS = 4  # the limit of each shape mode; a yawn lies beyond the usual 3
 
 
 def train(data: pdmcore.Dataset, backgrounds: list[Path], **options: Any) -> pdmcore.Model:
     """`options` are the budget, the size and the checkpoint."""
     return pdmcore.Cascade.train(
-        data, backgrounds=backgrounds, detector="network", sigmas=_SIGMAS, **options
+        data,
+        backgrounds=backgrounds,
+        detector="network",
+        sigmas=_SIGMAS,
+        tolerance=_TOLERANCE,
+        **options,
     )

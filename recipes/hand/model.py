@@ -5,7 +5,7 @@ from typing import Any
 
 import pdmcore
 
-_TOLERANCE = 0.05  # of the hand's size, within which the mean error of a right fit lies
+_TOLERANCE = (0.15, 0.05)  # of the hand's size: the most error of any point, and of their mean
 
 
 def train(data: pdmcore.Dataset, backgrounds: list[Path], **options: Any) -> pdmcore.Model:
