@@ -13,7 +13,7 @@ import numpy as np
 
 import pdmcore
 from bench.clips import frames_of
-from bench.peers.mediapipe_peer import hand_frame_seconds
+from bench.peers.mediapipe_peer import frame_seconds as peer_seconds
 from bench.systems import print_table
 from bench.whole_job import labelled
 from support.trials import DATA
@@ -36,7 +36,7 @@ def frame_seconds(models):
 def speed(models):
     """Prints a row for each model of a dictionary."""
     seconds = dict(zip(models, frame_seconds(list(models.values())), strict=True))
-    seconds["MediaPipe"] = hand_frame_seconds(DATA / "clips" / f"{CLIP}.mp4")
+    seconds["MediaPipe"] = peer_seconds(DATA / "clips" / f"{CLIP}.mp4", "hand")
     print_table(
         ["model", "µs: p50", "p99"],
         [

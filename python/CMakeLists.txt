@@ -3,7 +3,7 @@ find_package(pybind11 CONFIG REQUIRED)
 
 pybind11_add_module(_core NO_EXTRAS
                     module.cpp errors.cpp file.cpp glance.cpp fitting.cpp tracking.cpp sampling.cpp
-                    observing.cpp warping.cpp network.cpp head_pose.cpp kernels.cpp)
+                    observing.cpp warping.cpp network.cpp head_pose.cpp yuv.cpp kernels.cpp)
 
 add_custom_target(source_digest
     COMMAND ${CMAKE_COMMAND} -DTEMPLATE=${CMAKE_CURRENT_SOURCE_DIR}/source_digest.cpp.in

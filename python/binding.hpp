@@ -54,8 +54,12 @@ inline Depth depth_of(const py::array& image) {
   return type == 'f' ? Depth::kFloat32 : Depth::kFloat64;
 }
 
-/// Views an array of bytes, or a tuple of a deep array, its black and its white.
+/// Views a pdmcore.images.Yuv.
+ImageView view_yuv(const py::handle& image);
+
+/// Views an array of bytes; a tuple of a deep array, its black and its white; or a Yuv.
 inline ImageView as_view(const py::handle& image, bool rgb) {
+  if (!py::isinstance<py::array>(image) && py::hasattr(image, "full_range")) return view_yuv(image);
   const auto array = [](const py::handle& values) {
     require(py::isinstance<py::array>(values), "an image must be a NumPy array");
     return py::reinterpret_borrow<py::array>(values);
@@ -129,6 +133,7 @@ void bind_observing(py::module_& module);
 void bind_warping(py::module_& module);
 void bind_network(py::module_& module);
 void bind_head_pose(py::module_& module);
+void bind_yuv(py::module_& module);
 void bind_kernels(py::module_ module);
 
 }  // namespace pdmcore::binding

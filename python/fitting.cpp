@@ -96,12 +96,14 @@ py::list attribute_names(const SharedModel& shared) {
 // Gives the fits, and whether `max_objects` left any out.
 py::tuple find(SharedModel& shared, const py::handle& image, bool rgb, int max_objects, bool rotate,
                std::optional<float> min_size, std::optional<float> min_confidence,
-               const std::optional<std::vector<Sides>>& candidates) {
+               const std::optional<std::vector<Sides>>& candidates,
+               std::optional<double> deadline) {
   const ImageView pixels = as_view(image, rgb);
   const FindOptions options{.max_objects = max_objects,
                             .rotate = rotate,
                             .min_size = min_size,
-                            .min_confidence = min_confidence};
+                            .min_confidence = min_confidence,
+                            .deadline = as_seconds(deadline)};
   Loan fitter(shared);
   std::span<const Fit> fits;
   {
@@ -153,7 +155,7 @@ void bind_fitting(py::module_& module) {
            "rotate"_a = false, "history"_a = false)
       .def("fit_boxes", fit_boxes, "images"_a, "boxes"_a)
       .def("find", find, "image"_a, "rgb"_a, "max_objects"_a, "rotate"_a, "min_size"_a,
-           "min_confidence"_a, "candidates"_a)
+           "min_confidence"_a, "candidates"_a, "deadline"_a)
       .def("has_depth", [](const SharedModel& self) { return self.model.has_depth(); })
       .def("attributes", attribute_names)
       .def("time_steps", time_steps, "image"_a, "box"_a);

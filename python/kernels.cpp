@@ -128,7 +128,11 @@ void bind_products(py::module_& module) {
                                .side = count(out, 0),
                                .output_stride = count(out, 1) * count(out, 2),
                                .bytes = raw<std::uint8_t>(out),
-                               .floats = nullptr});
+                               .floats = nullptr,
+                               .first_row = 0,
+                               .end_row = count(out, 0),
+                               .first_channel = 0,
+                               .end_channel = count(out, 2)});
   });
   module.def("add_rows", [](In matrix, In weights, In out) {
     active_kernels().add_rows(as_matrix(matrix), count(out, 0), raw<float>(weights),

@@ -61,5 +61,6 @@ PYBIND11_MODULE(_core, module) {
   bind_warping(module);
   bind_network(module);
   bind_head_pose(module);
+  bind_yuv(module);
   bind_kernels(module.def_submodule("kernels"));
 }

@@ -40,23 +40,27 @@ py::list pack_tracks(std::span<const Track* const> tracks) {
 std::unique_ptr<GuardedTracker> make_tracker(const SharedModel& shared, int max_objects,
                                              float smoothing, bool search, bool rotate,
                                              std::optional<float> min_size, double memory,
-                                             std::optional<float> min_confidence) {
+                                             std::optional<float> min_confidence, bool exact) {
   const TrackerOptions options{.max_objects = max_objects,
                                .smoothing = smoothing,
                                .search = search,
                                .rotate = rotate,
                                .min_size = min_size,
                                .memory = Seconds(memory),
-                               .min_confidence = min_confidence};
+                               .min_confidence = min_confidence,
+                               .exact = exact};
   return std::make_unique<GuardedTracker>(GuardedTracker{Tracker(shared.model, options)});
 }
 
 py::list start(GuardedTracker& self, const py::handle& frame, bool rgb,
-               const std::optional<Sides>& box, const std::optional<Floats>& shape) {
+               const std::optional<Sides>& box, const std::optional<Floats>& shape,
+               std::optional<double> deadline) {
   const ImageView pixels = as_view(frame, rgb);
   const auto points = shape ? as_points(*shape) : std::span<const Point>{};
   const Track* track = self.run([&] {
-    return box ? self.tracker.start(pixels, as_box(*box)) : self.tracker.start(pixels, points);
+    const auto allowed = as_seconds(deadline);
+    return box ? self.tracker.start(pixels, as_box(*box), allowed)
+               : self.tracker.start(pixels, points, allowed);
   });
   if (track == nullptr) return pack_tracks({});
   return pack_tracks({&track, 1});
@@ -88,7 +92,7 @@ Floats smooth_track(const Floats& points, const std::vector<double>& times, floa
 void bind_tracking(py::module_& module) {
   py::class_<GuardedTracker>(module, "Tracker")
       .def(py::init(&make_tracker), "model"_a, py::kw_only(), "max_objects"_a, "smoothing"_a,
-           "search"_a, "rotate"_a, "min_size"_a, "memory"_a, "min_confidence"_a)
+           "search"_a, "rotate"_a, "min_size"_a, "memory"_a, "min_confidence"_a, "exact"_a)
       .def("start", start)
       .def("update", update)
       .def("hidden", [](const GuardedTracker& self) { return pack_tracks(self.idle().hidden()); })

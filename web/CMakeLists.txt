@@ -5,13 +5,14 @@ set(exports
     pdm_model_has_depth pdm_model_attribute_count pdm_model_attribute_name pdm_model_free
     pdm_fitter_new pdm_fit_box pdm_fit_points pdm_find pdm_confirm pdm_find_truncated
     pdm_fitter_free
-    pdm_tracker_new pdm_tracker_start_box pdm_tracker_start_points pdm_tracker_update
+    pdm_tracker_new pdm_tracker_start_box_within pdm_tracker_start_points_within
+    pdm_tracker_update
     pdm_tracker_hidden pdm_tracker_searching pdm_tracker_wants_candidates pdm_tracker_reset
     pdm_tracker_free)
 list(TRANSFORM exports PREPEND _)
 list(JOIN exports , exports)
 
-add_executable(core clock.cpp yuv.cpp)
+add_executable(core clock.cpp)
 target_include_directories(core PRIVATE ../cpp/src)
 target_link_libraries(core PRIVATE pdmcore::static)
 target_link_options(core PRIVATE

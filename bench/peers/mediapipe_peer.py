@@ -3,6 +3,7 @@
 0.10.21 is the last release that carries its models and works offline. Later ones report their use.
 """
 
+import json
 import subprocess
 import sys
 
@@ -10,33 +11,48 @@ from support.trials import CACHE
 
 ENVIRONMENT = CACHE / "mediapipe-env"
 WORKER = """
-import sys, time, cv2, mediapipe
-video = cv2.VideoCapture(sys.argv[1])
-if sys.argv[2] == "face":
-    tracker = mediapipe.solutions.face_mesh.FaceMesh(max_num_faces=1)
+import json, sys, time, cv2, mediapipe
+path, kind, objects, frames = sys.argv[1:]
+video = cv2.VideoCapture(path)
+if kind == "face":
+    tracker = mediapipe.solutions.face_mesh.FaceMesh(max_num_faces=int(objects))
 else:
-    tracker = mediapipe.solutions.hands.Hands(max_num_hands=1)
+    tracker = mediapipe.solutions.hands.Hands(max_num_hands=int(objects), model_complexity=0)
 with tracker:
-    while (read := video.read())[0]:
+    for _ in range(int(frames)):
+        if not (read := video.read())[0]:
+            break
         frame = cv2.cvtColor(read[1], cv2.COLOR_BGR2RGB)
         begun = time.perf_counter()
-        tracker.process(frame)
-        print(time.perf_counter() - begun)
+        result = tracker.process(frame)
+        seconds = time.perf_counter() - begun
+        height, width = frame.shape[:2]
+        hands = [
+            [(p.x * width - 0.5, p.y * height - 0.5, p.z * width) for p in one.landmark]
+            for one in getattr(result, "multi_hand_landmarks", None) or ()
+        ]
+        # It names the sides of a mirror image.
+        sides = getattr(result, "multi_handedness", None) or ()
+        are_right = [one.classification[0].label == "Left" for one in sides]
+        print(json.dumps({"seconds": seconds, "hands": hands, "are_right": are_right}))
 """
 
 
-def hand_frame_seconds(video):
-    return frame_seconds(video, "hand")
+def follow(video, kind, objects=1, frames=10**9):
+    """For each frame, its `seconds` without the decoding, its `hands`, and which `are_right`.
 
-
-def frame_seconds(video, kind):
-    """The time of each frame of a video, without its decoding. `kind` is "face" or "hand"."""
+    `kind` is "face" for the face mesh, or "hand" for the lighter of the two hand models.
+    """
     python, made = ENVIRONMENT / "bin" / "python", ENVIRONMENT / "made"
     if not made.exists():
         subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
         install = [python, "-m", "pip", "install", "--quiet", "--no-compile", "mediapipe==0.10.21"]
         subprocess.run(install, check=True)
         made.touch()
-    command = [python, "-c", WORKER, video, kind]
+    command = [python, "-c", WORKER, video, kind, str(objects), str(frames)]
     done = subprocess.run(command, check=True, capture_output=True, text=True)
-    return [float(line) for line in done.stdout.split()]
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def frame_seconds(video, kind):
+    return [frame["seconds"] for frame in follow(video, kind)]

@@ -9,9 +9,10 @@ endif()
 target_compile_definitions(${shared_objects} PRIVATE PDMCORE_SHARED PDMCORE_BUILDING)
 add_core(pdmcore pdmcore SHARED ${shared_objects})
 target_compile_definitions(pdmcore INTERFACE PDMCORE_SHARED)
-# Before 1.0, a minor release may change the C++ ABI.
+# The soname is that of the C interface, which only grows. The C++ interface has a version of its
+# own in its symbols: see export.h.
 set_target_properties(pdmcore PROPERTIES
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+    VERSION ${PROJECT_VERSION} SOVERSION 0.1)
 if(NOT WIN32)
   set_target_properties(pdmcore_static PROPERTIES OUTPUT_NAME pdmcore)
 endif()

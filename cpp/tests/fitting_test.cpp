@@ -41,6 +41,36 @@ void every_pixel_format_and_stride_gives_the_same_fit(const Picture& picture) {
   }
 }
 
+// The buffers end with their last byte, so the sanitizers see any read beyond.
+void every_yuv_layout_gives_the_fit_of_rgb(const Picture& picture) {
+  using enum PixelFormat;
+  Fitter fitter(stored_model("network_3"));
+  const std::vector<Point> expected = fitter.fit(picture.view(), picture.box).points;
+  const int width = picture.width / 2 * 2;
+  const int height = picture.height / 2 * 2;
+  for (const auto format : {kNv12, kNv21, kI420, kYuyv, kUyvy}) {
+    std::vector<std::uint8_t> buffer(width * height * (format == kYuyv || format == kUyvy ? 4 : 3) /
+                                     2);
+    const ImageView image = view(buffer.data(), width, height, format);
+    const auto set = [&](const std::uint8_t* at, float value) {
+      buffer.at(at - buffer.data()) = static_cast<std::uint8_t>(std::lround(value));
+    };
+    for (int y = 0; y < height; ++y) {
+      for (int x = 0; x < width; ++x) {
+        const std::uint8_t* rgb = &picture.rgb[3 * (y * picture.width + x)];
+        const float red = rgb[0], green = rgb[1], blue = rgb[2];
+        const float luma = 0.299F * red + 0.587F * green + 0.114F * blue;
+        const Chroma& chroma = image.chroma;
+        const auto at = y / chroma.rows * chroma.row_stride + x / 2 * chroma.pixel_stride;
+        set(image.pixels + y * image.row_stride + x * image.pixel_stride, 16 + 0.859F * luma);
+        set(chroma.u + at, 128 + 0.496F * (blue - luma));
+        set(chroma.v + at, 128 + 0.627F * (red - luma));
+      }
+    }
+    CHECK(mean_distance(fitter.fit(image, picture.box).points, expected) < 0.3F);
+  }
+}
+
 void the_tracker_finds_loses_and_keeps_the_id(const Picture& picture) {
   Tracker tracker(stored_model("cascade"));
   const std::vector<std::uint8_t> blank(picture.rgb.size(), 90);
@@ -106,6 +136,7 @@ int main(int argc, char** argv) {
       odd_images_and_starts_give_an_error_or_a_sound_fit(kind, argc == 1 ? 80 : 16);
     }
     every_pixel_format_and_stride_gives_the_same_fit(picture);
+    every_yuv_layout_gives_the_fit_of_rgb(picture);
     the_tracker_finds_loses_and_keeps_the_id(picture);
     std::printf("%s: as expected\n", std::string(name).c_str());
   }

@@ -192,7 +192,11 @@ void convolve(Dice& dice) {
                          .side = kSide,
                          .output_stride = kSide * channels,
                          .bytes = bytes,
-                         .floats = floats};
+                         .floats = floats,
+                         .first_row = 0,
+                         .end_row = kSide,
+                         .first_channel = 0,
+                         .end_channel = channels};
     };
     const int size = kSide * kSide * channels;
     compare("convolve", std::vector<std::uint8_t>(size),

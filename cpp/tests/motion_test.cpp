@@ -6,64 +6,72 @@ using namespace pdmcore;
 
 namespace {
 
+constexpr float kFrame = 1.0F / 30;  // seconds
+constexpr float kSize = 100;         // pixels
+constexpr float kError = 0.01F;
+
 Pose at(float x, float y, float angle = 0) {
   return {50 * std::cos(angle), 50 * std::sin(angle), {x, y}};
 }
 
-bool near(const Pose& first, const Pose& second) {
-  return length(first.shift - second.shift) < 1e-3F &&
-         length({first.a - second.a, first.b - second.b}) < 1e-3F;
-}
-
-// The motion after these poses, a tenth of a second apart.
-Motion after(std::initializer_list<Pose> poses) {
-  Motion motion;
-  for (const Pose* pose = poses.begin() + 1; pose < poses.end(); ++pose) {
-    motion.observe(pose[-1], pose[0], 0.1F);
+// The motion after ten frames, in each of which the object has made this move.
+Motion after_moves(Point move, float turn, float first_angle = 0) {
+  Motion motion(at(0, 0, first_angle));
+  for (float frame = 1; frame <= 10; ++frame) {
+    motion.wait(kFrame);
+    motion.observe(at(frame * move.x, frame * move.y, first_angle + frame * turn), kError);
   }
   return motion;
 }
 
-void steady_motion_is_carried_forward_in_proportion_to_time() {
-  const Motion motion = after({at(0, 0), at(4, -2, 0.1F), at(8, -4, 0.2F)});
-  CHECK(near(motion.predict(at(8, -4, 0.2F), 0.1F), at(12, -6, 0.3F)));
-  CHECK(near(motion.predict(at(8, -4, 0.2F), 0.3F), at(20, -10, 0.5F)));
-}
-
-void a_single_jump_or_a_reversal_is_not_carried_forward() {
-  CHECK(near(after({at(0, 0), at(0, 0), at(30, 0)}).predict(at(30, 0), 0.1F), at(30, 0)));
-  CHECK(near(after({at(0, 0), at(9, 0), at(2, 0)}).predict(at(2, 0), 0.1F), at(2, 0)));
-}
-
-void of_two_speeds_the_slower_is_carried_forward() {
-  CHECK(near(after({at(0, 0), at(2, 9), at(10, 12)}).predict(at(10, 12), 0.1F), at(12, 15)));
+void steady_motion_is_carried_forward() {
+  Motion motion = after_moves({4, -2}, 0.1F);
+  CHECK(length(motion.wait(kFrame) - Point{4, -2}) < 0.3F);
+  const Pose next = motion.predict(at(40, -20, 1));
+  CHECK(length(next.shift - Point{44, -22}) < 0.3F && std::abs(next.angle() - 1.1F) < 0.01F);
 }
 
 void a_rotation_through_half_a_turn_keeps_its_direction() {
-  const Motion motion = after({at(0, 0, 2.9F), at(0, 0, 3.1F), at(0, 0, 3.3F)});
-  CHECK(near(motion.predict(at(0, 0, 3.3F), 0.1F), at(0, 0, 3.5F)));
+  Motion motion = after_moves({}, 0.2F, 1.3F);
+  motion.wait(kFrame);
+  CHECK(std::abs(motion.predict(at(0, 0)).angle() - 0.2F) < 0.02F);
 }
 
-void a_long_gap_counts_as_one_second() {
-  CHECK(near(after({at(0, 0), at(1, 0), at(2, 0)}).predict(at(2, 0), 500), at(12, 0)));
+void an_unclear_view_changes_the_course_less() {
+  const auto next_move = [](float error) {
+    Motion motion = after_moves({4, 0}, 0);
+    motion.wait(kFrame);
+    motion.observe(at(30, 0), error);
+    return motion.wait(kFrame).x;
+  };
+  CHECK(next_move(kError) < -5 && next_move(1) > 3);
 }
 
-void frames_with_no_time_between_them_spoil_nothing() {
-  Motion motion = after({at(0, 0), at(1, 0), at(2, 0)});
-  motion.observe(at(2, 0), at(7, 0), 0);
-  CHECK(near(motion.predict(at(7, 0), 0.1F), at(8, 0)));
-  motion.observe(at(0, 0), at(9, 0), 1e-40F);
-  motion.observe(at(9, 0), at(18, 0), 1e-40F);
-  CHECK(near(motion.predict(at(18, 0), 0.1F), at(18, 0)));
+void the_longer_an_object_is_unseen_the_further_it_may_be() {
+  Motion motion = after_moves({}, 0);
+  const float soon = motion.innovation(at(500, 0), kSize);
+  motion.wait(1);
+  CHECK(motion.innovation(at(500, 0), kSize) < soon / 3);
+  motion.forget_place();
+  CHECK(motion.innovation(at(5000, 0), kSize) < 1);
+}
+
+void a_long_gap_or_none_spoils_nothing() {
+  Motion motion = after_moves({4, 0}, 0);
+  for (const float seconds : {0.0F, 1e-40F}) {
+    motion.wait(seconds);
+    motion.observe(at(40, 0), kError);
+  }
+  CHECK(length(motion.wait(1e6F)) < 200);
+  CHECK(std::isfinite(motion.innovation(at(0, 0), kSize)));
 }
 
 }  // namespace
 
 int main() {
-  steady_motion_is_carried_forward_in_proportion_to_time();
-  a_single_jump_or_a_reversal_is_not_carried_forward();
-  of_two_speeds_the_slower_is_carried_forward();
+  steady_motion_is_carried_forward();
   a_rotation_through_half_a_turn_keeps_its_direction();
-  a_long_gap_counts_as_one_second();
-  frames_with_no_time_between_them_spoil_nothing();
+  an_unclear_view_changes_the_course_less();
+  the_longer_an_object_is_unseen_the_further_it_may_be();
+  a_long_gap_or_none_spoils_nothing();
 }

@@ -2,7 +2,6 @@
 // every few microseconds of work, so these tests give the same result on any machine.
 #include "base/deadline.hpp"
 #include "canvas.hpp"
-#include "track/other_starts.hpp"
 
 using namespace pdmcore;
 using namespace pdmcore::test;
@@ -146,28 +145,48 @@ void a_search_with_no_deadline_is_spread_evenly(const Model& model, const Scene&
   CHECK(longest < total / 25);
 }
 
-// The fine steps may lower the confidence again after each gain, and must not keep a round going.
-void a_round_of_other_starts_tries_each_and_ends(const Model& model) {
-  const ModelData& data = ModelData::of(model);
-  Shape shape = data.space.make_shape();
-  data.space.reset(shape, Pose{100, 0, {200, 200}});
-  OtherStarts starts(data);
-  CHECK(!starts.next(shape, 0.3F));
-  starts.begin_round();
-  int tried = 0;
-  int kept = 0;
-  while (tried < kNever && starts.next(shape, 0.3F)) {
-    ++tried;
-    if (starts.improves_on(0.3F, 0.5F)) ++kept;
+// A call may read the clock a few times once its time is up, but never does more work.
+void no_call_overruns_its_deadline(const Model& model, const Scene& scene) {
+  Fitter fitter(model);
+  for (int allowed = 0; allowed < 300; allowed += 1 + allowed / 3) {
+    const Seconds deadline = kTick * allowed;
+    const auto is_in_time = [&](auto call) {
+      const std::int64_t before = ticks;
+      call();
+      return ticks - before <= allowed + 4;
+    };
+    Tracker tracker(model, {.max_objects = 2});
+    CHECK(is_in_time([&] { fitter.find(scene.left.view(), {.deadline = deadline}); }));
+    CHECK(is_in_time([&] { tracker.start(scene.left.view(), scene.left_box, deadline); }));
+    for (int i = 0; i < 40; ++i) {
+      const Canvas& frame = i % 20 < 12 ? scene.left : scene.right;
+      CHECK(is_in_time([&] { tracker.update(frame.view(), {.deadline = deadline}); }));
+    }
   }
-  CHECK(kept == 1);
-  CHECK(tried > std::ssize(data.retries) && tried < kNever);
+}
 
-  starts.begin_round();
-  starts.note_agreement();
-  CHECK(starts.next(shape, 0.8F).has_value());
-  starts.note_agreement();
-  CHECK(!starts.next(shape, 0.8F));
+void find_says_that_its_time_ran_out(const Model& model, const Scene& scene) {
+  Fitter fitter(model);
+  CHECK(fitter.find(scene.left.view(), {.deadline = kTick * 3}).empty() && fitter.truncated());
+  const std::vector<Point> unhurried = fitter.find(scene.left.view())[0].points;
+  const auto fits = fitter.find(scene.left.view(), {.deadline = Seconds(1e6)});
+  CHECK(!fitter.truncated() && mean_distance(fits[0].points, unhurried) == 0);
+}
+
+// On a still picture, a fit that is spread over frames is the same fit.
+void a_resumed_fit_is_as_good_as_a_whole_one(const Model& model, const Scene& scene) {
+  const Seconds deadline = ordinary_frame_time(model, scene) * 0.7;
+  Tracker whole(model);
+  Tracker spread(model);
+  whole.start(scene.left.view(), scene.left_box);
+  spread.start(scene.left.view(), scene.left_box);
+  const Track* expected = whole.update(scene.left.view(), {.deadline = Seconds(1e6)})[0];
+  const Track* track = nullptr;
+  int frames = 0;
+  for (; frames < 5 && (track == nullptr || track->fit.confidence == 0); ++frames) {
+    track = spread.update(scene.left.view(), {.deadline = deadline})[0];
+  }
+  CHECK(track->fit.confidence > 0 && mean_distance(track->fit.points, expected->fit.points) < 0.5F);
 }
 
 }  // namespace
@@ -180,10 +199,12 @@ int main() {
     a_deadline_only_delays_a_find_and_never_hides_a_loss(model, scene);
     objects_take_turns_and_are_all_lost_together(model, scene);
     a_held_object_leaves_the_search_a_turn(model, scene);
+    no_call_overruns_its_deadline(model, scene);
+    a_resumed_fit_is_as_good_as_a_whole_one(model, scene);
   }
   const Model model = stored_model("cascade");
   a_track_that_is_never_judged_is_kept_for_a_while_only(model, scene);
   a_false_box_does_not_block_the_next(model, scene);
-  a_round_of_other_starts_tries_each_and_ends(model);
+  find_says_that_its_time_ran_out(model, scene);
   a_search_with_no_deadline_is_spread_evenly(model, scene);
 }

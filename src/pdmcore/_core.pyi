@@ -38,6 +38,7 @@ def glance(
 ) -> tuple[float, float, float, float, int, float] | None: ...
 def share_outside(image: Array, black: float, white: float, side: int, /) -> float: ...
 def head_pose(shapes: Array, points: Array, /) -> list[float]: ...
+def yuv_to_bgr(image: Frame, /) -> Array: ...
 def smooth(points: Array, times: Sequence[float], smoothing: float, /) -> Array: ...
 
 class File:
@@ -70,6 +71,7 @@ class Model:
         min_size: float | None,
         min_confidence: float | None,
         candidates: Sequence[Box] | None,
+        deadline: float | None,
     ) -> tuple[list[Array], bool]: ...
     def has_depth(self) -> bool: ...
     def attributes(self) -> list[bytes]: ...
@@ -87,9 +89,16 @@ class Tracker:
         min_size: float | None,
         memory: float,
         min_confidence: float | None,
+        exact: bool,
     ) -> None: ...
     def start(
-        self, frame: Frame, rgb: bool, box: Box | None, start: Array | None, /
+        self,
+        frame: Frame,
+        rgb: bool,
+        box: Box | None,
+        start: Array | None,
+        deadline: float | None,
+        /,
     ) -> list[tuple[int, Array]]: ...
     def update(
         self,

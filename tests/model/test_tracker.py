@@ -212,3 +212,29 @@ def test_smoothing_a_recording_removes_noise_and_adds_no_lag(rendered_hand):
     assert errors.std() < 0.2
     with pytest.raises(pdmcore.Error, match="never fall"):
         pdmcore.smooth(raw[:3], [0, 2, 1])
+
+
+@pytest.mark.parametrize("step", [33, 16.7, 40])
+def test_times_in_milliseconds_get_one_warning(tracker, rendered_hand, step):
+    with pytest.warns(UserWarning, match="as milliseconds") as caught:
+        assert all(tracker.update(rendered_hand.image, time=1e12 + at * step) for at in range(12))
+    assert len(caught) == 1
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("step", [1 / 30, 1, 30, 60, 600])
+def test_a_video_or_a_time_lapse_gets_none(tracker, rendered_hand, step):
+    assert all(tracker.update(rendered_hand.image, time=frame * step) for frame in range(12))
+
+
+def test_a_start_that_has_no_time_is_judged_by_later_frames(cascade, rendered_hand):
+    for frame, is_there in [(rendered_hand.image, True), (synthetic.background(1), False)]:
+        tracker = pdmcore.Tracker(cascade, detector=lambda _: [])
+        assert tracker.start(frame, rendered_hand.box, deadline=0).status == "deadline"
+        tracks = [tracker.update(frame) for _ in range(5)][-1]
+        assert [track.confidence > 0.9 for track in tracks] == [True] * is_there
+
+
+def test_find_gives_up_at_its_deadline(cascade, rendered_hand):
+    rushed, whole = (cascade.find(rendered_hand.image, deadline=one) for one in (0, 100))
+    assert (len(rushed), rushed.truncated, len(whole), whole.truncated) == (0, True, 1, False)

@@ -76,3 +76,28 @@ def test_an_id_lasts_for_memory_even_with_no_frames_between(cascade, returns_at,
     tracker.update(frame, time=0)
     assert tracker.update(EMPTY, time=0.1) == []
     assert [track.id for track in tracker.update(frame, time=returns_at)] == [expected]
+
+
+def test_a_known_number_is_always_given_under_the_same_ids(cascade):
+    tracker, both = pdmcore.Tracker(cascade, objects=2), hand(SECOND, 680, hand(FIRST, 120))
+    assert [track.confidence < 0.1 for track in tracker.update(EMPTY)] == [True, True]
+    left, right = ids_after(tracker, both, 30)
+    assert {left, right} == {0, 1}
+    for time in (100, 200):
+        tracks = tracker.update(hand(FIRST, 120), time=time)
+        assert (tracks[left].confidence > 0.9, tracks[right].confidence < 0.1) == (True, True)
+    assert ids_after(tracker, hand(SECOND | {"tone": 0.3}, 450, hand(FIRST, 120))) == [left, right]
+    assert all(track.confidence > 0.5 for track in tracker.update(both, whole_search=True))
+
+
+def test_objects_and_max_objects_exclude_each_other(cascade):
+    with pytest.raises(pdmcore.Error, match="either objects= or max_objects="):
+        pdmcore.Tracker(cascade, objects=2, max_objects=2)
+
+
+def test_portraits_in_turn_do_not_share_an_id(real_data):
+    tracker = pdmcore.Tracker(pdmcore.load("ready:face"))
+    paths = sorted((real_data / "imm_faces").glob("*-1?.jpg"))
+    ids = [track.id for path in paths for track in tracker.update(path, whole_search=True)]
+    assert len(ids) == 40
+    assert np.bincount(ids).max() <= 4

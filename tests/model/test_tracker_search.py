@@ -109,10 +109,11 @@ def ids_beside(model, clear_hand, frames):
     return [[track.id for track in tracker.update(frame)] for frame in frames]
 
 
-def test_a_false_track_that_is_never_sure_in_a_moving_scene_is_dropped(gullible, clear_hand):
-    frames = [np.roll(clear_hand.image, 8 * step, axis=1) for step in range(14)]
-    ids = ids_beside(gullible, clear_hand, frames)
-    assert (ids[:5], ids[-4:]) == ([[0, 1]] * 5, [[0]] * 4)
+def test_a_weak_find_is_given_only_once_later_frames_bear_it_out(gullible):
+    tracker = pdmcore.Tracker(gullible)
+    tracker.update(np.zeros_like(EMPTY), deadline=0)  # What a first frame finds is given at once.
+    counts = [len(tracker.update(EMPTY)) for _ in range(12)]
+    assert (counts[0], counts[-1]) == (0, 1)
 
 
 def test_a_half_covered_hand_in_a_still_scene_is_kept(gullible, clear_hand):

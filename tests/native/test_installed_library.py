@@ -89,6 +89,19 @@ def test_pkg_config_links_a_c_program_that_starts_from_a_private_prefix(prefix, 
     check_finder(tmp_path / "find", env={})
 
 
+def test_a_c_program_for_the_released_header_and_soname_still_runs(prefix, tmp_path):
+    released, program = Path(__file__).with_name("released"), tmp_path / "program"
+    linking = f"-L{prefix}/lib", "-l:libpdmcore.so.0.1", f"-Wl,-rpath,{prefix}/lib"
+    run("cc", f"-I{released}", released / "program.c", *linking, "-o", program)
+    grey = np.ascontiguousarray(read_image(PICTURE)[..., 1])
+    printed = run(program, MODEL, *grey.shape[::-1], input=grey.tobytes())
+    model = pdmcore.load(MODEL)
+    expected = [
+        one[0].points.ravel() for one in (model.find(grey), pdmcore.Tracker(model).update(grey))
+    ]
+    np.testing.assert_allclose(np.loadtxt(printed.splitlines()), expected, atol=1e-3)
+
+
 def test_cmake_and_pkg_config_give_the_folder_of_the_ready_models(prefix):
     environment = os.environ | {"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"}
     folder = Path(run("pkg-config", "--variable=modelsdir", "pdmcore", env=environment).strip())
@@ -113,7 +126,8 @@ def test_the_shared_library_is_small_and_exports_only_the_public_api(prefix):
     library = prefix / "lib" / "libpdmcore.so"
     assert library.stat().st_size < 1e6
     exported = run("nm", "-DCj", "--defined-only", library).splitlines()
-    names = "Model|Fitter|Tracker|Error|view|smooth|(use_)?instruction_sets?"
+    # What takes or gives a struct has the C++ interface's version in its name.
+    names = "abi2::(Model|Fitter|Tracker|view|smooth)|Error|(use_)?instruction_sets?"
     public = rf"pdm_\w+$|(\w+ (name )?for )?pdmcore::({names})\b(?!::State)"
     assert "pdm_fit_box" in exported
     assert [name for name in exported if not re.match(public, name)] == []

@@ -40,3 +40,26 @@ def test_the_core_reads_that_clock(javascript):
         statuses.push((await tracker.update(hand, { deadline }))[0].status);
       }
       return statuses;""") == ["deadline", "deadline", "ok", "deadline", "ok"]
+
+
+def test_find_and_start_stop_at_a_deadline(javascript):
+    assert javascript("""
+      const model = await Model.load("model.pdm");
+      performance.now = () => 0;
+      const rushed = await model.find(hand, { deadline: 0 });
+      const whole = await model.find(hand, { deadline: 9 });
+      const track = await new Tracker(model).start(hand, { box, deadline: 0 });
+      return [rushed.length, rushed.truncated, whole.length, whole.truncated, track.status];
+    """) == [0, True, 1, False, "deadline"]
+
+
+def test_a_known_number_is_always_given_and_milliseconds_get_a_warning(javascript):
+    assert javascript("""
+      const tracker = new Tracker(await Model.load("model.pdm"), { objects: 2 });
+      const [warnings, counts] = [[], []];
+      console.warn = (text) => warnings.push(text);
+      for (let frame = 0; frame < 7; frame++) {
+        const tracks = await tracker.update(placed(400, 200, [20, 10]), { time: 33 * frame });
+        counts.push(tracks.length);
+      }
+      return [Math.min(...counts), warnings.length];""") == [2, 1]

@@ -45,52 +45,24 @@ def test_a_source_gives_the_fit_that_its_pixels_do(source, javascript):
         assert mean_distance(*(np.reshape(fit["points"], (-1, 2)) for fit in pair)) < 0.5
 
 
-def test_a_yuv_frame_is_converted_only_for_a_model_that_reads_colour(javascript):
-    assert javascript("""
-      const models = await Promise.all(["cascade.pdm", "aam_appearance.pdm"].map(Model.load));
-      const { core } = await import("./pdmcore/runtime.js");
-      const frame = yuvFrame(hand, "NV12");
-      const convert = core._yuv_to_rgba;
-      let conversions = 0;
-      core._yuv_to_rgba = (...values) => {
-        conversions += 1;
-        convert(...values);
-      };
+@pytest.mark.parametrize("layout", ["I420", "NV12"])
+def test_the_core_reads_a_yuv_frame_in_colour_by_its_own_matrix(layout, javascript):
+    in_rgb, in_yuv, in_grey, miscoded = javascript(f"""
+      const model = await Model.load("network_2.pdm");
+      const colorSpace = {{ matrix: "bt709", fullRange: true }};
       OffscreenCanvasRenderingContext2D.prototype.drawImage = null;
-      const counts = [];
-      for (const model of models) {
-        await new Tracker(model).update(frame);
-        counts.push(conversions);
-      }
-      return counts;""") == [0, 1]
-
-
-@pytest.mark.parametrize(
-    ("layout", "matrix", "red", "blue", "full"),
-    [("I420", "smpte170m", 0.299, 0.114, False), ("NV12", "bt709", 0.2126, 0.0722, True)],
-)
-def test_colours_are_converted_by_the_frames_matrix(layout, matrix, red, blue, full, javascript):
-    rng = np.random.default_rng(0)
-    luma, chroma = rng.integers(0, 256, (6, 38)), rng.integers(0, 256, (3, 19, 2))
-    stored = chroma if layout == "NV12" else chroma.transpose(2, 0, 1)
-    pixels = javascript(f"""
-      const frame = new VideoFrame(Uint8Array.from({np.append(luma, stored).tolist()}), {{
-        format: "{layout}", codedWidth: 38, codedHeight: 6, timestamp: 0,
-        colorSpace: {{ matrix: "{matrix}", fullRange: {str(full).lower()} }},
-      }});
-      const picture = await Picture.from(frame);
-      const {{ writeImage }} = await import("./pdmcore/picture.js");
-      const {{ core, allocate }} = await import("./pdmcore/runtime.js");
-      const {{ IMAGE }} = await import("./pdmcore/structs.js");
-      const {{ pixels }} = IMAGE.read(writeImage(allocate, picture));
-      return core.HEAPU8.slice(pixels, pixels + 4 * 38 * 6);""")
-    y = luma if full else (luma - 16) * 255 / 219
-    u, v = np.moveaxis(chroma.repeat(2, 0).repeat(2, 1) - 128, 2, 0) * (1 if full else 255 / 224)
-    r = y + 2 * (1 - red) * v
-    b = y + 2 * (1 - blue) * u
-    g = (y - red * r - blue * b) / (1 - red - blue)
-    expected = np.dstack([r, g, b]).clip(0, 255)
-    np.testing.assert_allclose(np.reshape(pixels, (6, 38, 4))[..., :3], expected, atol=0.6)
+      const pictures = [
+        hand,
+        yuvFrame(hand, "{layout}"),
+        await Picture.from(yuvFrame(hand, "{layout}"), {{ colour: false }}),
+        yuvFrame(hand, "{layout}", {{ colorSpace }}),
+      ];
+      const fits = [];
+      for (const picture of pictures) fits.push((await model.fit(picture, {{ box }})).points);
+      return fits;""")
+    off = [np.abs(np.subtract(one, in_rgb)).mean() for one in (in_yuv, in_grey)]
+    assert off[0] < min(0.3, off[1])
+    assert miscoded != in_yuv
 
 
 def test_a_frames_timestamp_is_the_trackers_time(javascript):

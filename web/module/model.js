@@ -27,7 +27,7 @@ const FIT_CHECKS = {
   rotate: asFlag,
   deadline: asDeadline,
 };
-const FIND_CHECKS = { ...SEARCH_CHECKS, candidates: asBoxes };
+const FIND_CHECKS = { ...SEARCH_CHECKS, candidates: asBoxes, deadline: asDeadline };
 
 /** Each model's pdm_model, which callers of the module cannot reach. */
 const handles = new WeakMap();
@@ -118,7 +118,8 @@ export class Model {
       candidates
         ? core._pdm_confirm(fitter, image, boxes, candidates.length / 4, options, results)
         : core._pdm_find(fitter, image, options, results);
-    const fits = receiveResults(reserve, find).map((fit) => readFit(fit, this.attributeNames));
+    const found = this.#pace.run(given.deadline, () => receiveResults(reserve, find));
+    const fits = found.map((fit) => readFit(fit, this.attributeNames));
     fits.truncated = core._pdm_find_truncated(fitter) !== 0;
     return fits;
   }

@@ -75,9 +75,13 @@ export interface SearchOptions {
 export interface FindOptions extends SearchOptions {
   /** Boxes from a detector of your own, to try in place of a search. */
   candidates?: readonly Box[];
+  /** The time allowed once the pixels have been read. Large objects are looked for first. */
+  deadline?: number;
 }
 
 export interface TrackerOptions extends SearchOptions {
+  /** In place of `maxObjects`: exactly so many are there. They are always given, with fixed ids. */
+  objects?: number;
   /** 0 is off, and larger values trade lag for steadiness. By default 1. */
   smoothing?: number;
   /** How long a lost object keeps its id. By default 3. */
@@ -114,7 +118,7 @@ export class Model {
   readonly contours: { points: number[]; closed: boolean }[];
   /** Whether `find` and a tracker can look for objects by themselves. */
   readonly hasDetector: boolean;
-  /** Whether it reads colour. If not, a YUV frame needs no conversion. */
+  /** Whether it reads colour. If not, a YUV frame is read by its grey plane. */
   readonly usesColour: boolean;
   /** Whether its fits have a `depth`. */
   readonly hasDepth: boolean;
@@ -123,7 +127,7 @@ export class Model {
 
   /** Finds the landmarks of one object. */
   fit(picture: PictureSource, options: Start & FitOptions): Promise<Fit>;
-  /** Finds and fits objects, best first. `truncated` says that `maxObjects` left some out. */
+  /** Finds and fits objects, best first. `truncated` says that a limit may have left some out. */
   find(picture: PictureSource, options?: FindOptions): Promise<Fit[] & { truncated: boolean }>;
   /** Frees its memory now, and not when it is collected. Its trackers go on working. */
   free(): void;
@@ -141,7 +145,7 @@ export class Tracker {
   readonly wantsCandidates: boolean;
 
   /** Begins a track, or gives null if there is no object there. */
-  start(frame: PictureSource, options: Start): Promise<Track | null>;
+  start(frame: PictureSource, options: Start & { deadline?: number }): Promise<Track | null>;
   /** Gives the objects held in the next frame, in order of id. Await each call before the next. */
   update(frame: PictureSource, options?: FrameOptions): Promise<Track[]>;
   /** Forgets every object, for another video. Ids begin again at 0. */
@@ -153,7 +157,7 @@ export class Tracker {
 /** A copy of some pixels, where models can read them. It saves a copy in each further call. */
 export class Picture {
   private constructor();
-  /** With `colour: false`, a YUV frame is read by its grey plane, with no conversion. */
+  /** With `colour: false`, a YUV frame is read by its grey plane alone. */
   static from(
     source: Exclude<PictureSource, Picture>,
     options?: { colour?: boolean },

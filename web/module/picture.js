@@ -4,16 +4,21 @@ import { asFlag, readOptions } from "./arguments.js";
 import { describe, PdmError, reject } from "./errors.js";
 import { allocate, core, Handle, startCore } from "./runtime.js";
 import { IMAGE } from "./structs.js";
-import { canConvert, converterFor } from "./yuv.js";
 
 // The pixel formats of pdmcore.h.
 const GREY = 0;
 const BGRA = 4;
 const RGBA = 5;
+const NV12 = 6;
+const I420 = 8;
 
-// The formats of a VideoFrame that need no conversion. The second kind begins with a grey plane.
+// The formats of a VideoFrame that the core reads as they are.
 const PACKED_FORMATS = { RGBA, RGBX: RGBA, BGRA, BGRX: BGRA };
-const YUV_FORMATS = ["NV12", "I420", "I420A", "I422", "I422A", "I444", "I444A"];
+const YUV_FORMATS = { NV12, I420, I420A: I420 };
+// Of these it reads only the first plane, which is grey.
+const GREY_FORMATS = [...Object.keys(YUV_FORMATS), "I422", "I422A", "I444", "I444A"];
+// The matrices of pdmcore.h. A frame that states none has the first.
+const MATRICES = { smpte170m: 0, bt470bg: 0, bt709: 1 };
 
 // HTMLMediaElement.HAVE_CURRENT_DATA, which a worker does not have.
 const HAVE_CURRENT_DATA = 2;
@@ -59,9 +64,9 @@ export async function withPicture(source, colour, work) {
 
 /** Writes a picture's pdm_image, and gives its address. */
 export function writeImage(reserve, picture) {
-  const { handle, format } = contents.get(picture);
+  const { handle, coding } = contents.get(picture);
   const { width, height } = picture;
-  return IMAGE.write(reserve, { pixels: handle.pointer, width, height, format });
+  return IMAGE.write(reserve, { pixels: handle.pointer, width, height, ...coding });
 }
 
 /** A page has no VideoFrame in some browsers, and a worker has no elements. */
@@ -73,9 +78,9 @@ function reservePixels(size) {
   return new Handle("picture", allocate(size), core._free);
 }
 
-function makePicture(handle, { width, height, format, time }) {
+function makePicture(handle, { width, height, coding, time }) {
   const picture = Object.freeze(Object.assign(new Picture(), { width, height, time }));
-  contents.set(picture, { handle, format });
+  contents.set(picture, { handle, coding });
   return picture;
 }
 
@@ -84,7 +89,7 @@ function fromImageData({ data, width, height }, time) {
   if (data.length === 0) reject("this ImageData's pixels have been transferred");
   const handle = reservePixels(data.length);
   core.HEAPU8.set(data, handle.pointer);
-  return makePicture(handle, { width, height, format: RGBA, time });
+  return makePicture(handle, { width, height, coding: { format: RGBA }, time });
 }
 
 async function fromVideo(video, colour) {
@@ -107,25 +112,26 @@ async function fromVideoFrame(frame, colour) {
   // Points are given in the frame as it is shown, which may be turned or stretched.
   const isStoredAsShown =
     !frame.rotation && !frame.flip && visibleRect.width === width && visibleRect.height === height;
-  const isGreyEnough = !colour && YUV_FORMATS.includes(frame.format);
-  const format = isGreyEnough ? GREY : PACKED_FORMATS[frame.format];
-  if (!isStoredAsShown || (format === undefined && !canConvert(frame))) {
-    return byDrawing(frame, width, height, time);
-  }
+  const coding = codingOf(frame, colour);
+  if (!isStoredAsShown || coding === null) return byDrawing(frame, width, height, time);
 
-  // A picture that is converted lies before the planes that it is made from.
-  const convert = format === undefined ? converterFor(frame) : null;
-  const convertedSize = convert ? 4 * width * height : 0;
-  const handle = reservePixels(convertedSize + frame.allocationSize());
-  const planes = handle.pointer + convertedSize;
+  const handle = reservePixels(frame.allocationSize());
   try {
-    await copyFrame(frame, planes, frame.allocationSize());
+    await copyFrame(frame, handle.pointer, frame.allocationSize());
   } catch (error) {
     handle.free();
     throw error;
   }
-  convert?.(planes, handle.pointer);
-  return makePicture(handle, { width, height, format: format ?? RGBA, time });
+  return makePicture(handle, { width, height, coding, time });
+}
+
+/** The fields of a pdm_image that say how to read a frame, or null if the core cannot. */
+function codingOf({ format, colorSpace }, colour) {
+  if (format in PACKED_FORMATS) return { format: PACKED_FORMATS[format] };
+  if (!colour && GREY_FORMATS.includes(format)) return { format: GREY };
+  const matrix = MATRICES[colorSpace.matrix ?? "smpte170m"];
+  if (!(format in YUV_FORMATS) || matrix === undefined) return null;
+  return { format: YUV_FORMATS[format], matrix, fullRange: colorSpace.fullRange };
 }
 
 /** Copies the planes, with no padding. If the memory grows meanwhile, that copy may be lost. */

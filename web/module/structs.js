@@ -75,6 +75,12 @@ export const IMAGE = new Struct({
   depth: INT,
   black: DOUBLE,
   white: DOUBLE,
+  matrix: INT,
+  fullRange: INT,
+  u: POINTER,
+  v: POINTER,
+  chromaRowStride: SIZE,
+  chromaPixelStride: SIZE,
 });
 
 export const FIT_OPTIONS = new Struct({
@@ -100,6 +106,8 @@ export const SEARCH_OPTIONS = new Struct({
   minConfidence: FLOAT,
   hasSmoothing: INT,
   hasMemory: INT,
+  objects: LONG,
+  deadline: DOUBLE,
 });
 
 export const FRAME_OPTIONS = new Struct({

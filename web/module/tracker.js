@@ -21,12 +21,13 @@ import { FRAME_OPTIONS, SEARCH_OPTIONS, writeFloats } from "./structs.js";
 
 const TRACKER_CHECKS = {
   ...SEARCH_CHECKS,
+  objects: SEARCH_CHECKS.maxObjects,
   smoothing: asNumber,
   memory: asNumber,
   search: asFlag,
   colour: asFlag,
 };
-const START_CHECKS = { box: asBox, start: asPoints };
+const START_CHECKS = { box: asBox, start: asPoints, deadline: asDeadline };
 const FRAME_CHECKS = {
   time: asNumber,
   pinned: asPins,
@@ -35,12 +36,27 @@ const FRAME_CHECKS = {
   wholeSearch: asFlag,
 };
 
+// Times are plainly milliseconds if the first few lie as far apart as frames of 14 to 125 a second
+// would, unless that is one of the round numbers of seconds which a time-lapse has.
+const TIMES_CHECKED = 5;
+const MILLISECONDS_APART = [8, 70];
+const TIME_LAPSES = [10, 15, 20, 30, 45, 60];
+
+function checkUnit(firstTimes, time) {
+  if (firstTimes.length === TIMES_CHECKED || firstTimes.push(time) < TIMES_CHECKED) return;
+  const step = (time - firstTimes[0]) / (TIMES_CHECKED - 1);
+  const [least, most] = MILLISECONDS_APART;
+  if (step < least || step > most || TIME_LAPSES.includes(step)) return;
+  console.warn(`pdmcore: frames are ${step.toFixed(1)} apart, as milliseconds would be. Give seconds.`);
+}
+
 export class Tracker {
   #handle;
   #colour;
   #readTrack;
   #pace = new Pace();
   #isBusy = false;
+  #firstTimes = [];
 
   constructor(model, options = {}) {
     const given = readOptions(options, TRACKER_CHECKS);
@@ -72,6 +88,7 @@ export class Tracker {
 
   async update(source, options = {}) {
     const given = readOptions(options, FRAME_CHECKS);
+    if (given.time !== undefined) checkUnit(this.#firstTimes, given.time);
     return this.#withFrame(source, (reserve, picture) => this.#update(reserve, picture, given));
   }
 
@@ -114,15 +131,17 @@ export class Tracker {
     }
   }
 
-  #start(reserve, picture, { box, start }) {
+  #start(reserve, picture, { box, start, deadline }) {
     const tracker = this.#handle.pointer;
     const image = writeImage(reserve, picture);
     const place = writeFloats(reserve, box ?? start);
-    const track = receivePointer(reserve, (result) =>
+    const seconds = deadline ?? 0;
+    const count = start?.length / 2;
+    const begin = (result) =>
       box
-        ? core._pdm_tracker_start_box(tracker, image, place, result)
-        : core._pdm_tracker_start_points(tracker, image, place, start.length / 2, result),
-    );
+        ? core._pdm_tracker_start_box_within(tracker, image, place, seconds, result)
+        : core._pdm_tracker_start_points_within(tracker, image, place, count, seconds, result);
+    const track = this.#pace.run(deadline, () => receivePointer(reserve, begin));
     return track === 0 ? null : this.#readTrack(track);
   }
 

@@ -12,4 +12,9 @@
 #define PDMCORE_API __declspec(dllimport)
 #endif
 
+/* The version of the C++ interface, which is part of its symbols' names. It rises whenever a struct
+ * or a call changes, so that a program built for another fails to load, and does not misread
+ * memory. The C interface only grows, and needs none. */
+#define PDMCORE_ABI abi2
+
 #endif

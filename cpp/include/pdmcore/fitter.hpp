@@ -17,8 +17,8 @@ namespace pdmcore {
 inline constexpr int kMaxObjects = 64;
 
 enum class Status {
-  kOk,
-  kLost,      ///< The confidence is too low to trust the points.
+  kOk,        ///< An object is probably there. Only the confidence says if the points are right.
+  kLost,      ///< There is probably no object there.
   kDeadline,  ///< Time ran out. The confidence is 0 if no search got as far as judging itself.
 };
 
@@ -75,7 +75,11 @@ struct FindOptions {
   /// Give the fits that have at least this confidence; 0 gives the best guesses, however poor. By
   /// default, a fit is given if the chance that it lies on an object is at least 0.7.
   std::optional<float> min_confidence{};
+  /// The time allowed, from the start of the call. Large objects are looked for first.
+  std::optional<Seconds> deadline{};
 };
+
+inline namespace PDMCORE_ABI {
 
 /// A model with the scratch memory to run it. After construction no call allocates, locks, does
 /// I/O or starts a thread, except to throw Error for a bad argument. One thread at a time.
@@ -97,7 +101,8 @@ class PDMCORE_API Fitter {
   /// As `find`, with candidates from a detector of your own.
   std::span<const Fit> confirm(const ImageView& image, std::span<const Box> boxes,
                                const FindOptions& options = {});
-  /// Whether the last `find` or `confirm` left objects out, because of `max_objects`.
+  /// Whether the last `find` or `confirm` may have left objects out, because of `max_objects` or
+  /// the deadline.
   [[nodiscard]] bool truncated() const;
 
  private:
@@ -105,4 +110,5 @@ class PDMCORE_API Fitter {
   std::unique_ptr<State> state_;
 };
 
+}  // namespace PDMCORE_ABI
 }  // namespace pdmcore

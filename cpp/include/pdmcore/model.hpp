@@ -13,7 +13,9 @@ namespace pdmcore {
 
 struct ModelData;
 
-/// A trained Cascade, ASM or AAM. Immutable: copies are cheap and share their data, and any number
+inline namespace PDMCORE_ABI {
+
+/// A trained fitter of any kind. Immutable: copies are cheap and share their data, and any number
 /// of threads may use one at once, each through its own Fitter or Tracker.
 class PDMCORE_API Model {
  public:
@@ -22,7 +24,7 @@ class PDMCORE_API Model {
   /// As `load`, from a file's contents, which may be freed afterwards.
   static Model from_bytes(std::span<const std::byte> bytes);
 
-  /// "cascade", "asm" or "aam".
+  /// "cascade", "network", "asm" or "aam".
   [[nodiscard]] std::string_view kind() const;
   [[nodiscard]] int point_count() const;
   [[nodiscard]] int mode_count() const;
@@ -40,8 +42,9 @@ class PDMCORE_API Model {
   [[nodiscard]] const std::string& attribute_name(int index) const;
 
  private:
-  friend struct ModelData;
+  friend struct pdmcore::ModelData;
   std::shared_ptr<const ModelData> data_;
 };
 
+}  // namespace PDMCORE_ABI
 }  // namespace pdmcore

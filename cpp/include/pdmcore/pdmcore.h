@@ -30,8 +30,8 @@ typedef struct pdm_tracker pdm_tracker;
 
 /* Errors are negative, and pdm_last_error() then gives the cause. */
 typedef enum pdm_status {
-  PDM_OK = 0,
-  PDM_LOST = 1,     /* the confidence is too low to trust the points */
+  PDM_OK = 0,   /* an object is probably there; only `confidence` says if its points are right */
+  PDM_LOST = 1, /* there is probably no object there */
   PDM_DEADLINE = 2, /* time ran out; the result is the best so far */
   PDM_ERROR_ARGUMENT = -1,
   PDM_ERROR_FILE = -2,
@@ -39,8 +39,9 @@ typedef enum pdm_status {
   PDM_ERROR_MEMORY = -4
 } pdm_status;
 
-/* For NV12, I420 and other planar formats, pass the Y plane as PDM_GREY. */
-enum { PDM_GREY = 0, PDM_YUYV = 1, PDM_BGR = 2, PDM_RGB = 3, PDM_BGRA = 4, PDM_RGBA = 5 };
+enum { PDM_GREY = 0, PDM_BGR = 2, PDM_RGB = 3, PDM_BGRA = 4, PDM_RGBA = 5 };
+enum { PDM_YUYV = 1, PDM_NV12 = 6, PDM_NV21 = 7, PDM_I420 = 8, PDM_UYVY = 9 };
+enum { PDM_BT601 = 0, PDM_BT709 = 1 };
 
 /* In the machine's own byte order. */
 enum { PDM_UINT8 = 0, PDM_UINT16 = 1, PDM_INT16 = 2, PDM_FLOAT32 = 3, PDM_FLOAT64 = 4 };
@@ -68,6 +69,13 @@ typedef struct pdm_image {
   /* The values that are read as black and white, in an image deeper than PDM_UINT8. If both are 0,
    * the whole range of an integer type, or 0 to 1 for floats. */
   double black, white;
+  /* For the YUV formats. The defaults suit most cameras. */
+  int32_t matrix;
+  int32_t full_range;
+  /* The first U and V of NV12, NV21 or I420, if they do not follow the luma with its padding. The
+   * strides are then theirs, in bytes. */
+  const void *u, *v;
+  ptrdiff_t chroma_row_stride, chroma_pixel_stride;
 } pdm_image;
 
 typedef struct pdm_fit_options {
@@ -96,6 +104,9 @@ typedef struct pdm_search_options {
   /* For a tracker only: */
   int32_t has_smoothing; /* take a `smoothing` of 0 to mean none */
   int32_t has_memory;    /* take a `memory` of 0 to mean none */
+  int64_t objects;       /* exactly so many are there, and are always given; not with max_objects */
+  /* For pdm_find and pdm_confirm only: */
+  double deadline; /* seconds allowed; 0 for no limit */
 } pdm_search_options;
 
 typedef struct pdm_frame_options {
@@ -167,7 +178,8 @@ PDMCORE_API pdm_status pdm_find(pdm_fitter* fitter, const pdm_image* image,
 PDMCORE_API pdm_status pdm_confirm(pdm_fitter* fitter, const pdm_image* image, const pdm_box* boxes,
                                    size_t count, const pdm_search_options* options,
                                    pdm_results* results);
-/* 1 if the last pdm_find or pdm_confirm left objects out because of `max_objects`. */
+/* 1 if the last pdm_find or pdm_confirm may have left objects out, because of `max_objects` or the
+ * deadline. */
 PDMCORE_API int32_t pdm_find_truncated(const pdm_fitter* fitter);
 
 PDMCORE_API pdm_status pdm_tracker_new(const pdm_model* model, const pdm_search_options* options,
@@ -181,6 +193,14 @@ PDMCORE_API pdm_status pdm_tracker_start_box(pdm_tracker* tracker, const pdm_ima
 PDMCORE_API pdm_status pdm_tracker_start_points(pdm_tracker* tracker, const pdm_image* frame,
                                                 const pdm_point* start, size_t count,
                                                 const pdm_result** track);
+/* The same, in at most so many seconds. If those end before the fit is judged, the track has the
+ * status PDM_DEADLINE, and later frames judge it. */
+PDMCORE_API pdm_status pdm_tracker_start_box_within(pdm_tracker* tracker, const pdm_image* frame,
+                                                    pdm_box box, double deadline,
+                                                    const pdm_result** track);
+PDMCORE_API pdm_status pdm_tracker_start_points_within(pdm_tracker* tracker, const pdm_image* frame,
+                                                       const pdm_point* start, size_t count,
+                                                       double deadline, const pdm_result** track);
 /* As pdm_tracker_start_box, without the track. */
 PDMCORE_API pdm_status pdm_tracker_start(pdm_tracker* tracker, const pdm_image* frame, pdm_box box);
 /* The objects held in this frame, in order of id. */

@@ -21,9 +21,11 @@ struct TrackerOptions {
   std::optional<float> min_size{};
   /// How long a lost object keeps its id.
   Seconds memory{3};
-  /// As in FindOptions, for the find that starts a track. A track is lost below 0.15, or below this
-  /// if it is lower.
+  /// As in FindOptions, for the find that starts a track. A track is not lost while the chance that
+  /// it lies on an object is at least this.
   std::optional<float> min_confidence{};
+  /// Exactly `max_objects` are there. The best so many are always given, under the same ids.
+  bool exact = false;
 };
 
 struct FrameOptions {
@@ -48,6 +50,8 @@ struct Track {
   Fit fit;
 };
 
+inline namespace PDMCORE_ABI {
+
 /// Follows objects from frame to frame. The promises of Fitter hold here too.
 class PDMCORE_API Tracker {
  public:
@@ -57,9 +61,11 @@ class PDMCORE_API Tracker {
   ~Tracker();
 
   /// Starts a track from a box or a shape. If the tracker is full, the least confident track makes
-  /// way. Returns null, and changes nothing, if there is no object there.
-  const Track* start(const ImageView& frame, const Box& box);
-  const Track* start(const ImageView& frame, std::span<const Point> points);
+  /// way. Returns null, and changes nothing, if there is no object there. If the deadline comes
+  /// before that is known, the track has the status kDeadline, and later frames judge it.
+  const Track* start(const ImageView& frame, const Box& box, std::optional<Seconds> deadline = {});
+  const Track* start(const ImageView& frame, std::span<const Point> points,
+                     std::optional<Seconds> deadline = {});
 
   /// The objects held in this frame, in order of id.
   std::span<const Track* const> update(const ImageView& frame, const FrameOptions& options = {});
@@ -81,4 +87,5 @@ class PDMCORE_API Tracker {
 PDMCORE_API void smooth(std::span<Point> points, std::span<const Seconds> times,
                         float smoothing = 1);
 
+}  // namespace PDMCORE_ABI
 }  // namespace pdmcore

@@ -30,6 +30,14 @@ class Deadline {
     return missed_;
   }
 
+  /// An earlier one, which allows this share of the time that is left.
+  [[nodiscard]] Deadline part(double share) const {
+    Deadline part = *this;
+    if (allowed_) *part.allowed_ -= (*allowed_ - (deadline_clock() - begun_)) * (1 - share);
+    return part;
+  }
+
+  [[nodiscard]] bool is_set() const { return allowed_.has_value(); }
   /// Whether `passed` has said so, in which case some work was left undone.
   [[nodiscard]] bool missed() const { return missed_; }
 

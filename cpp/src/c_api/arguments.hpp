@@ -17,7 +17,7 @@ namespace pdmcore::c_api {
 static_assert(PDM_FLOAT64 == static_cast<int>(Depth::kFloat64));
 static_assert(sizeof(pdm_box) == sizeof(Box));
 static_assert(sizeof(pdm_point) == sizeof(Point) && sizeof(pdm_pin) == sizeof(Pin));
-static_assert(PDM_RGBA == static_cast<int>(PixelFormat::kRgba) &&
+static_assert(PDM_UYVY == static_cast<int>(PixelFormat::kUyvy) &&
               PDM_DEADLINE == static_cast<int>(Status::kDeadline));
 
 // A field that was added in a struct's final padding would not change `struct_size`, so it would be
@@ -26,9 +26,9 @@ static_assert(PDM_RGBA == static_cast<int>(PixelFormat::kRgba) &&
 #define PDMCORE_ENDS_WITH(type, field)                                       \
   static_assert(offsetof(type, field) + sizeof(type::field) == sizeof(type), \
                 #type " ends in padding")
-PDMCORE_ENDS_WITH(pdm_image, white);
+PDMCORE_ENDS_WITH(pdm_image, chroma_pixel_stride);
 PDMCORE_ENDS_WITH(pdm_fit_options, angle);
-PDMCORE_ENDS_WITH(pdm_search_options, has_memory);
+PDMCORE_ENDS_WITH(pdm_search_options, deadline);
 PDMCORE_ENDS_WITH(pdm_frame_options, candidate_count);
 #undef PDMCORE_ENDS_WITH
 
@@ -63,9 +63,22 @@ inline ValueRange range_of(const pdm_image& image) {
 
 inline ImageView as_view(const pdm_image* given) {
   const pdm_image image = read(&present(given));
-  require(image.format >= PDM_GREY && image.format <= PDM_RGBA, "the pixel format is unknown");
-  return view(image.pixels, image.width, image.height, static_cast<PixelFormat>(image.format),
-              image.row_stride, range_of(image));
+  require(image.format >= PDM_GREY && image.format <= PDM_UYVY, "the pixel format is unknown");
+  require(image.matrix == PDM_BT601 || image.matrix == PDM_BT709, "the matrix is unknown");
+  ImageView own = view(image.pixels, image.width, image.height,
+                       static_cast<PixelFormat>(image.format), image.row_stride, range_of(image));
+  if (image.u != nullptr) {
+    require(image.format >= PDM_NV12 && image.format <= PDM_I420, "only planar YUV has u and v");
+    require(image.chroma_row_stride != 0 && image.chroma_pixel_stride != 0,
+            "u and v need their strides");
+    own.chroma = {.u = static_cast<const std::uint8_t*>(image.u),
+                  .v = static_cast<const std::uint8_t*>(image.v),
+                  .row_stride = image.chroma_row_stride,
+                  .pixel_stride = image.chroma_pixel_stride};
+  }
+  own.chroma.matrix = static_cast<YuvMatrix>(image.matrix);
+  own.chroma.full_range = image.full_range != 0;
+  return own;
 }
 
 inline Box as_box(pdm_box box) { return {box.left, box.top, box.right, box.bottom}; }

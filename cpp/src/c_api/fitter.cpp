@@ -24,7 +24,8 @@ FindOptions as_find_options(const pdm_search_options* given) {
   FindOptions own{
       .rotate = options.rotate != 0,
       .min_size = unless_zero<float>(options.min_size),
-      .min_confidence = if_set<float>(options.has_min_confidence, options.min_confidence)};
+      .min_confidence = if_set<float>(options.has_min_confidence, options.min_confidence),
+      .deadline = unless_zero<Seconds>(options.deadline)};
   if (options.max_objects != 0) own.max_objects = options.max_objects;
   return own;
 }

@@ -25,6 +25,12 @@ TrackerOptions as_tracker_options(const pdm_search_options* given) {
       .min_size = unless_zero<float>(options.min_size),
       .min_confidence = if_set<float>(options.has_min_confidence, options.min_confidence)};
   if (options.max_objects != 0) own.max_objects = options.max_objects;
+  if (options.objects != 0) {
+    require(options.max_objects == 0, "give either objects or max_objects, not both");
+    require(options.objects >= 1 && options.objects <= kMaxObjects, "objects must be from 1 to 64");
+    own.max_objects = static_cast<int>(options.objects);
+    own.exact = true;
+  }
   if (options.smoothing != 0 || options.has_smoothing != 0) own.smoothing = options.smoothing;
   if (options.memory != 0 || options.has_memory != 0) own.memory = Seconds(options.memory);
   return own;
@@ -42,8 +48,8 @@ FrameOptions as_frame_options(const pdm_frame_options* given) {
 // `place` is a box or points.
 template <typename Place>
 pdm_status start_track(pdm_tracker& tracker, const pdm_image* frame, const Place& place,
-                       const pdm_result*& result) {
-  const Track* track = tracker.tracker.start(as_view(frame), place);
+                       double deadline, const pdm_result*& result) {
+  const Track* track = tracker.tracker.start(as_view(frame), place, unless_zero<Seconds>(deadline));
   if (track == nullptr) return PDM_LOST;
   result = tracker.held.of(*track);
   return PDM_OK;
@@ -67,21 +73,32 @@ pdm_status pdm_tracker_reset(pdm_tracker* tracker) {
   });
 }
 
-pdm_status pdm_tracker_start_box(pdm_tracker* tracker, const pdm_image* frame, pdm_box box,
-                                 const pdm_result** track) {
+pdm_status pdm_tracker_start_box_within(pdm_tracker* tracker, const pdm_image* frame, pdm_box box,
+                                        double deadline, const pdm_result** track) {
   return guarded([&] {
     present(track) = nullptr;
-    return start_track(present(tracker), frame, as_box(box), *track);
+    return start_track(present(tracker), frame, as_box(box), deadline, *track);
   });
+}
+
+pdm_status pdm_tracker_start_points_within(pdm_tracker* tracker, const pdm_image* frame,
+                                           const pdm_point* start, size_t count, double deadline,
+                                           const pdm_result** track) {
+  return guarded([&] {
+    present(track) = nullptr;
+    return start_track(present(tracker), frame, as_span<Point>(start, count), deadline, *track);
+  });
+}
+
+pdm_status pdm_tracker_start_box(pdm_tracker* tracker, const pdm_image* frame, pdm_box box,
+                                 const pdm_result** track) {
+  return pdm_tracker_start_box_within(tracker, frame, box, 0, track);
 }
 
 pdm_status pdm_tracker_start_points(pdm_tracker* tracker, const pdm_image* frame,
                                     const pdm_point* start, size_t count,
                                     const pdm_result** track) {
-  return guarded([&] {
-    present(track) = nullptr;
-    return start_track(present(tracker), frame, as_span<Point>(start, count), *track);
-  });
+  return pdm_tracker_start_points_within(tracker, frame, start, count, 0, track);
 }
 
 pdm_status pdm_tracker_start(pdm_tracker* tracker, const pdm_image* frame, pdm_box box) {

@@ -7,7 +7,8 @@
 namespace pdmcore {
 
 Downsampler::Downsampler(const ImageView& image, int factor, Detail detail, int column, int row)
-    : range_(image.range) {
+    : first_column_(column), first_row_(row), range_(image.range) {
+  if (image.chroma.u != nullptr) colours_ = YuvColours(image);
   const std::ptrdiff_t first = std::min({image.blue, image.green, image.red});
   const std::ptrdiff_t last = std::max({image.blue, image.green, image.red}) - first;
   const std::ptrdiff_t step = image.pixel_stride;
@@ -39,8 +40,44 @@ Downsampler::Downsampler(const ImageView& image, int factor, Detail detail, int 
   if (image.row_stride == image.width * step) vector_rows_ = image.height / factor - 2 - row;
 }
 
-void Downsampler::reduce(int plane, int begin, int end, int row, int rows, std::uint16_t* pairs,
-                         int stride) const {
+void Downsampler::reduce(std::span<std::uint16_t* const> planes, int begin, int end, int row,
+                         int rows, int stride) const {
+  if (colours_.has_chroma() && planes.size() > 1)
+    return reduce_yuv(planes, begin, end, row, rows, stride);
+  for (int plane = 0; plane < std::ssize(planes); ++plane) {
+    reduce_plane(plane, begin, end, row, rows, planes[plane] + row * stride, 0, stride);
+  }
+}
+
+// The luma is reduced as any grey is. Each square of four of the level's pixels shares its chroma.
+void Downsampler::reduce_yuv(std::span<std::uint16_t* const> planes, int begin, int end, int row,
+                             int rows, int stride) const {
+  constexpr int kMostColumns = 256;
+  constexpr int kRoom = kMostColumns + kReducedAtOnce;
+  std::uint16_t luma[kMostRows + 1][kRoom];
+  std::int16_t offsets[3][kRoom];
+  const int factor = taps_.factor;
+  for (; begin < end; begin += kMostColumns) {
+    const int count = std::min(end - begin, kMostColumns);
+    reduce_plane(0, begin, begin + count, row, rows, luma[1], begin - kReducedAtOnce, kRoom);
+    const int odd = (first_column_ + begin) % 2;
+    for (int i = 0; i < rows; ++i) {
+      const int y = first_row_ + row + i;
+      if (i == 0 || y % 2 == 0) {
+        colours_.offsets((first_column_ + begin - odd + 1) * factor, (y | 1) * factor, 2 * factor,
+                         (count + odd + 1) / 2, {offsets[0], offsets[1], offsets[2]});
+      }
+      for (std::size_t plane = 0; plane < planes.size(); ++plane) {
+        std::uint16_t* own = planes[plane] + (row + i) * stride + begin;
+        active_kernels().tint(luma[i + 1] + kReducedAtOnce, colours_.gain(), offsets[plane] + odd,
+                              count, own - stride, own);
+      }
+    }
+  }
+}
+
+void Downsampler::reduce_plane(int plane, int begin, int end, int row, int rows, std::uint16_t* out,
+                               int origin, int stride) const {
   Taps taps = taps_;
   if (plane > 0) std::ranges::fill(taps.bytes, taps_.bytes[plane == 1 ? 0 : 3]);
   const auto from = [&](int column) -> const Taps& {
@@ -49,19 +86,19 @@ void Downsampler::reduce(int plane, int begin, int end, int row, int rows, std::
     taps.lower = taps_.lower + offset;
     return taps;
   };
-  std::uint16_t* out = pairs + row * stride;
   if (range_.depth != Depth::kUint8) {
     const int first = std::max(std::min(begin, end - kReducedAtOnce), 0);
-    return reduce_deep(from(first), range_, end - first, rows, out + first, stride);
+    return reduce_deep(from(first), range_, end - first, rows, out + (first - origin), stride);
   }
   int done = row + rows <= vector_rows_ ? end : std::min(end, vector_columns_);
   if (done < kReducedAtOnce || done <= begin) {
     done = begin;
   } else {
     const int first = std::min(begin, done - kReducedAtOnce);
-    active_kernels().reduce(from(first), done - first, rows, out + first, stride);
+    active_kernels().reduce(from(first), done - first, rows, out + (first - origin), stride);
   }
-  if (done < end) kScalarKernels.reduce(from(done), end - done, rows, out + done, stride);
+  if (done < end)
+    kScalarKernels.reduce(from(done), end - done, rows, out + (done - origin), stride);
 }
 
 }  // namespace pdmcore

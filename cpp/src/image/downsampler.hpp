@@ -4,6 +4,9 @@
 // each of its own, so its cost follows the search's resolution and not the object's size.
 #pragma once
 
+#include <span>
+
+#include "image/colours.hpp"
 #include "pdmcore/geometry.hpp"
 #include "pdmcore/image.hpp"
 #include "simd/kernels.hpp"
@@ -17,6 +20,8 @@ enum class Detail { kSparse, kRough, kFull };
 
 class Downsampler {
  public:
+  static constexpr int kMostRows = 8;  ///< of one call
+
   Downsampler() = default;
   /// The plane begins at the level's pixel (`column`, `row`).
   Downsampler(const ImageView& image, int factor, Detail detail, int column, int row);
@@ -24,12 +29,22 @@ class Downsampler {
   /// From the plane's coordinates to the image's.
   [[nodiscard]] const Pose& to_image() const { return to_image_; }
 
-  /// Writes the columns from `begin` to `end` in some rows of a Plane, and perhaps a few columns
-  /// before them. Plane 0 is grey, (B + 2G + R) / 4; 1 is blue, and 2 is red.
-  void reduce(int plane, int begin, int end, int row, int rows, std::uint16_t* pairs,
+  /// Writes the columns from `begin` to `end` in some rows of each Plane, and perhaps a few columns
+  /// before them. Plane 0 is grey, (B + 2G + R) / 4; 1 is blue, and 2 is red. If the grey of a YUV
+  /// image is wanted alone, it is the luma.
+  void reduce(std::span<std::uint16_t* const> planes, int begin, int end, int row, int rows,
               int stride) const;
 
  private:
+  /// `out` is where column `origin` of row `row` goes.
+  void reduce_plane(int plane, int begin, int end, int row, int rows, std::uint16_t* out,
+                    int origin, int stride) const;
+  void reduce_yuv(std::span<std::uint16_t* const> planes, int begin, int end, int row, int rows,
+                  int stride) const;
+
+  YuvColours colours_;
+  int first_column_ = 0;
+  int first_row_ = 0;
   Taps taps_{};
   ValueRange range_;
   Pose to_image_;

@@ -30,6 +30,11 @@ void Pyramid::look_at(const ImageView& image) {
   require(image.width <= kMaxImageSide && image.height <= kMaxImageSide,
           "the image has a side longer than 131072 pixels");
   check_range(image.range);
+  const Chroma& chroma = image.chroma;
+  require(
+      chroma.u == nullptr || (chroma.v != nullptr && image.range.depth == Depth::kUint8 &&
+                              (chroma.rows == 1 || chroma.rows == 2)),
+      "a YUV image needs both u and v, in bytes, with one or two of its rows to each of theirs");
   image_ = image;
   count_ = 0;
 }
@@ -112,17 +117,16 @@ void Pyramid::request(const Box& box) {
 void Pyramid::fill(Deadline& deadline) {
   Level& level = levels_[current_];
   const int width = level.columns.size();
+  std::array<std::uint16_t*, kColourPlanes> planes{};
+  for (int i = 0; i < level.planes; ++i) planes[i] = planes_[i].data() + level.offset;
   for (int band = 0; band < level.bands(); ++band) {
     const std::uint64_t missing = std::exchange(requested_[band], 0) & ~level.made[band];
     if (missing == 0 || deadline.passed()) continue;
     const int row = band * kTileRows;
     for_each_run(missing, [&](int first, int count) {
-      for (int i = 0; i < level.planes; ++i) {
-        level.downsampler.reduce(i, first * kTileColumns,
-                                 std::min((first + count) * kTileColumns, width), row,
-                                 std::min(kTileRows, level.rows.size() - row),
-                                 planes_[i].data() + level.offset, stride(width));
-      }
+      level.downsampler.reduce(std::span(planes).first(level.planes), first * kTileColumns,
+                               std::min((first + count) * kTileColumns, width), row,
+                               std::min(kTileRows, level.rows.size() - row), stride(width));
     });
     level.made[band] |= missing;
   }

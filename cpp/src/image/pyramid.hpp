@@ -38,7 +38,7 @@ class Pyramid {
 
  private:
   static constexpr int kTileColumns = kReducedAtOnce;
-  static constexpr int kTileRows = 8;
+  static constexpr int kTileRows = Downsampler::kMostRows;
   /// One mask covers a row of tiles.
   static constexpr int kMaxSide = 64 * kTileColumns;
   using Tiles = std::array<std::uint64_t, kMaxSide / kTileRows>;

@@ -44,7 +44,7 @@ class AppearanceStep final : public Step {
       work.search_number = scratch.search_number;
     }
     Residual residual = compare(scratch, shape, c);
-    for (int iteration = 0; iteration < iterations_; ++iteration) {
+    for (int iteration = scratch.iteration; iteration < iterations_; ++iteration) {
       kernels.dot_rows(update_.view(), residual.values.data(), work.change.data());
       const float error = residual.squared_norm;
       for (const float step_length : kStepLengths) {

@@ -87,7 +87,7 @@ class AsmStep final : public Step {
 
   void run(Scratch& scratch, Shape& shape) const override {
     std::vector<Point>& previous_points = scratch[workspace_].previous_points;
-    for (int iteration = 0; iteration < iterations_; ++iteration) {
+    for (int iteration = scratch.iteration; iteration < iterations_; ++iteration) {
       scratch.solver.clear();
       if (patches_) {
         patches_->measure(scratch, shape, [&](int point, Point offset, const Precision& precision) {

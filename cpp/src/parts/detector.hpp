@@ -17,6 +17,8 @@ struct Block {
   Pose first;
   int columns = 1;
   int rows = 1;
+  /// Whether this is the block whose scan the deadline cut last, so that it may go on from there.
+  bool is_resumed = false;
 };
 
 class Detector {

@@ -37,7 +37,7 @@ class GaussNewtonStep final : public Step {
     const Mesh mesh = texture_.mesh();
     Workspace& work = scratch[workspace_];
     Precision* blocks = work.blocks.data();
-    for (int iteration = 0; iteration < iterations_; ++iteration) {
+    for (int iteration = scratch.iteration; iteration < iterations_; ++iteration) {
       const std::span<const float> image = texture_.sample(scratch, shape);
       const std::span<const float> model = nearest_texture(image, work);
       if (scratch.deadline.passed()) return;

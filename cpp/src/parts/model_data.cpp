@@ -45,10 +45,11 @@ ModelData::ModelData(std::string_view model_kind, const Tensors& tensors)
     attributes = Attributes(tensors, space, plan, *judge->experts());
   }
   has_depth = !plan[findings].depth.empty();
-  tracking_step = tensors.integer("tracking_step", 0, static_cast<int>(steps.size()) - 1);
+  const int tracking_step = tensors.integer("tracking_step", 0, static_cast<int>(steps.size()) - 1);
   if (tensors.has("both_rows") && tensors.integer("both_rows", 0, 1) == 1) plan.need_both_rows();
   orientations = read_poses(tensors, "orientations", 1);
   retries = read_poses(tensors, "retries", 0);
+  ladder = ladder_of(tracking_step, space.reflects(), retries);
   if (tensors.has("detector")) detector = read_detector(tensors.group("detector"), space, plan);
   if (tensors.has("places")) places = UsualPlaces(tensors);
   if (kind == "aam" && tensors.has("appearance")) {

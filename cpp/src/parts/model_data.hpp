@@ -5,6 +5,7 @@
 
 #include "parts/attributes.hpp"
 #include "parts/detector.hpp"
+#include "parts/efforts.hpp"
 #include "parts/judge.hpp"
 #include "parts/places.hpp"
 #include "parts/presence.hpp"
@@ -30,8 +31,7 @@ struct ModelData {
   Attributes attributes;
   WorkspaceKey<Findings> findings;
   bool has_depth = false;
-  /// Where a search begins when the object is already nearly in place.
-  int tracking_step = 0;
+  std::vector<Effort> ladder;
   /// The rotations and mirrorings seen in training, commonest first.
   std::vector<Pose> orientations;
   /// Changes of the start, in the model's frame, to try when a fit is in doubt.

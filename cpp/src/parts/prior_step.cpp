@@ -35,7 +35,7 @@ class PriorStep final : public Step {
     make_room(plan[workspace_].change, shape_pull_.stride());
   }
 
-  [[nodiscard]] Work cost() const override { return 1; }
+  [[nodiscard]] Work cost(int /*iterations*/) const override { return 1; }
 
   void run(Scratch& scratch, Shape& shape) const override {
     // Applied to every frame of a video, it would hold back an object that turns slowly.

@@ -14,7 +14,7 @@ class RefinementStep final : public Step {
       : patches_(tensors.group("patches"), space, plan), slack_(tensors.number("slack", 0, 1)) {}
 
   // It shares the last step's cells, and solves nothing.
-  [[nodiscard]] Work cost() const override { return 4; }
+  [[nodiscard]] Work cost(int /*iterations*/) const override { return 4; }
 
   void run(Scratch& scratch, Shape& shape) const override {
     patches_.measure(scratch, shape, [&](int point, Point offset, const Precision& precision) {

@@ -28,7 +28,7 @@ class RegressionStep final : public Step {
   [[nodiscard]] int max_iterations() const override { return iterations_; }
 
   void run(Scratch& scratch, Shape& shape) const override {
-    for (int i = 0; i < iterations_ && !scratch.deadline.missed(); ++i) update(scratch, shape);
+    while (scratch.iteration < iterations_ && !scratch.deadline.missed()) update(scratch, shape);
   }
 
  private:

@@ -32,11 +32,13 @@ void Scratch::look_at(const ImageView& image) {
 void Scratch::begin_search() {
   grid.clear();
   ++search_number;
+  iteration = 0;
 }
 
 bool Scratch::checkpoint(Shape& shape) {
   obey_pins(shape);
   record(shape);
+  ++iteration;
   return !deadline.passed();
 }
 
@@ -49,6 +51,7 @@ bool Scratch::solve_to_checkpoint(Shape& shape, int modes) {
 bool Scratch::checkpoint_points(Shape& shape) {
   if (!pins.empty()) pin_warp.apply(pins, shape.points);
   record(shape);
+  ++iteration;
   return !deadline.passed();
 }
 

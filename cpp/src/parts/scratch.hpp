@@ -26,7 +26,8 @@ struct Scratch {
     return key.in(workspaces);
   }
 
-  /// Ends an iteration: obeys the pins, and records the shape. False once time has run out.
+  /// Ends an iteration: counts it, obeys the pins, and records the shape. False once time has run
+  /// out.
   bool checkpoint(Shape& shape);
   /// The same for points that may have left the shape model: only they are bent through the pins.
   bool checkpoint_points(Shape& shape);
@@ -49,6 +50,10 @@ struct Scratch {
   std::span<const Pin> pins;
   std::span<Point> history;         ///< the part not yet written
   std::uint64_t search_number = 0;  ///< counts the calls of `begin_search`
+  int iteration = 0;                ///< how many of the present step's are done
+  /// How far the object has probably moved, if the search goes on in a later frame. The shape has
+  /// been moved by this much already.
+  Point drift;
   /// The angle at which the search began, unless it skips the coarse steps as a tracker's does.
   std::optional<float> start_angle;
   std::vector<std::any> workspaces;

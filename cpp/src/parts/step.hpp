@@ -14,14 +14,15 @@ class Step {
   virtual ~Step() = default;
 
   /// Improves the shape, calling `scratch.checkpoint` after each iteration. If the deadline cuts an
-  /// iteration short, the shape is left as it was before it.
+  /// iteration short, the shape is left as it was before it. A later call goes on from
+  /// `scratch.iteration`, perhaps in a later frame.
   virtual void run(Scratch& scratch, Shape& shape) const = 0;
   [[nodiscard]] virtual int max_iterations() const { return 1; }
-  /// About what `run` costs, so that the tracker can ration it. By default, that of a Cascade's
-  /// stage for each iteration.
-  [[nodiscard]] virtual Work cost() const {
+  /// About what so many iterations cost, so that the tracker can ration them. By default, each is
+  /// as a Cascade's stage.
+  [[nodiscard]] virtual Work cost(int iterations) const {
     constexpr Work kWorkPerIteration = 12;
-    return kWorkPerIteration * static_cast<Work>(max_iterations());
+    return kWorkPerIteration * static_cast<Work>(iterations);
   }
 };
 

@@ -1,6 +1,7 @@
 #include "search/finder.hpp"
 
 #include <limits>
+#include <utility>
 
 #include "search/candidates.hpp"
 
@@ -9,6 +10,8 @@ namespace {
 
 // One object more than can be given is kept, to tell that there are more.
 constexpr int kMaxKept = kMaxObjects + 1;
+// Under a deadline, scanning gets this share of the time that is left, and fitting the rest.
+constexpr double kScanShare = 0.6;
 
 void fit_candidate(Search& search, const Candidate& candidate) {
   search.forget();
@@ -33,15 +36,24 @@ std::span<const Fit> Finder::find(Search& search, const FindOptions& options) {
   begin(options);
   // A caller who would take a lost fit wants guesses even where the detector sees nothing.
   const bool wants_guesses = options.min_confidence && *options.min_confidence < kLostBelow;
-  shortlist_.clear(wants_guesses ? std::numeric_limits<float>::lowest() : 0);
   sweep_.restart(search, {.rotate = options.rotate, .min_size = options.min_size});
-  while (!sweep_.finished()) sweep_.scan_next(search.scratch(), shortlist_);
+  Deadline& deadline = search.scratch().deadline;
+  while (!sweep_.finished() && !deadline.passed()) {
+    shortlist_.clear(wants_guesses ? std::numeric_limits<float>::lowest() : 0);
+    const Deadline whole = std::exchange(deadline, deadline.part(kScanShare));
+    while (!sweep_.finished() && !deadline.missed()) sweep_.scan_next(search.scratch(), shortlist_);
+    deadline = whole;
+    fit_candidates(search, options);
+  }
+  return finish(search, options);
+}
 
+void Finder::fit_candidates(Search& search, const FindOptions& options) {
   const auto threshold = FindThreshold::from(options.min_confidence);
   const auto is_sure = [](const Fit& fit) { return fit.confidence >= kSureFrom; };
   int misses = 0;
   for (const Candidate& candidate : shortlist_.candidates()) {
-    if (misses == kMaxMissesInARow) break;
+    if (misses == kMaxMissesInARow || search.scratch().deadline.missed()) break;
     if (std::ranges::count_if(kept(), is_sure) > options.max_objects) break;
     const bool explained = std::ranges::any_of(kept(), [&](const Fit& fit) {
       return is_sure(fit) && same_object(fit.pose, candidate.pose, search.model().space);
@@ -52,7 +64,6 @@ std::span<const Fit> Finder::find(Search& search, const FindOptions& options) {
     // The same candidates are tried whatever `min_confidence` is, so raising it only drops results.
     misses = search.presence() >= kFoundFrom ? 0 : misses + 1;
   }
-  return finish(options);
 }
 
 std::span<const Fit> Finder::confirm(Search& search, std::span<const Box> boxes,
@@ -60,11 +71,12 @@ std::span<const Fit> Finder::confirm(Search& search, std::span<const Box> boxes,
   begin(options);
   const auto threshold = FindThreshold::from(options.min_confidence);
   for (const Box& box : boxes) {
+    if (search.scratch().deadline.missed()) break;
     search.forget();
     search.fit(box, {.rotate = options.rotate});
     if (threshold.is_met_by(search)) keep(search);
   }
-  return finish(options);
+  return finish(search, options);
 }
 
 void Finder::begin(const FindOptions& options) {
@@ -93,8 +105,8 @@ void Finder::keep(const Search& search) {
   count_ = std::min(count_ + 1, kMaxKept);
 }
 
-std::span<const Fit> Finder::finish(const FindOptions& options) {
-  truncated_ = count_ > options.max_objects;
+std::span<const Fit> Finder::finish(Search& search, const FindOptions& options) {
+  truncated_ = count_ > options.max_objects || search.scratch().deadline.missed();
   return kept().first(std::min(count_, options.max_objects));
 }
 

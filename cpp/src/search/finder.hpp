@@ -14,15 +14,17 @@ class Finder {
   std::span<const Fit> find(Search& search, const FindOptions& options);
   std::span<const Fit> confirm(Search& search, std::span<const Box> boxes,
                                const FindOptions& options);
-  /// Whether the last call found more objects than `max_objects` let it give.
+  /// Whether the last call found more objects than `max_objects` let it give, or ran out of
+  /// time.
   [[nodiscard]] bool truncated() const { return truncated_; }
 
  private:
   void begin(const FindOptions& options);
+  void fit_candidates(Search& search, const FindOptions& options);
   /// Adds the search's result in its rank, unless a better one lies on the same object.
   void keep(const Search& search);
   [[nodiscard]] std::span<const Fit> kept() const { return std::span(fits_).first(count_); }
-  std::span<const Fit> finish(const FindOptions& options);
+  std::span<const Fit> finish(Search& search, const FindOptions& options);
 
   Sweep sweep_;
   Shortlist shortlist_;

@@ -23,7 +23,30 @@ double merit(const Verdict& verdict) {
   return verdict.confidence + kPresenceMerit * verdict.presence;
 }
 
+void place(const Shape& shape, Fit& fit) {
+  fit.points = shape.points;
+  fit.pose = shape.pose;
+  std::copy_n(shape.parameters.begin(), fit.parameters.size(), fit.parameters.begin());
+  fit.history_length = 0;
+}
+
+void obey(std::span<const Pin> pins, Fit& fit) {
+  for (const Pin& pin : pins) {
+    fit.points[pin.index] = pin.position;
+    fit.uncertainty[pin.index] = 0;
+    fit.visibility[pin.index] = 1;
+  }
+}
+
 }  // namespace
+
+void check_pins(std::span<const Pin> pins, const ShapeSpace& space) {
+  for (const Pin& pin : pins) {
+    require(pin.index >= 0 && pin.index < space.points(),
+            "a pinned point's index is not one of the model's points");
+    require(in_range(pin.position), "a pinned point is NaN, infinite or beyond 1e7 pixels");
+  }
+}
 
 void Search::Result::limit_by(float presence, float blind_error) {
   const float confidence = verdict.value_or(Verdict{}).confidence;
@@ -60,15 +83,17 @@ Fit Search::make_fit() const {
   return fit;
 }
 
-void Search::begin(const ImageView& image, const FitOptions& options) {
-  scratch_.deadline.start(options.deadline);
-  scratch_.look_at(image);
+void Search::look_at(const ImageView& frame, const Deadline& deadline) {
+  scratch_.deadline = deadline;
+  scratch_.look_at(frame);
   work_done_ = 0;
-  for (const Pin& pin : options.pinned) {
-    require(pin.index >= 0 && pin.index < model().space.points(),
-            "a pinned point's index is not one of the model's points");
-    require(in_range(pin.position), "a pinned point is NaN, infinite or beyond 1e7 pixels");
-  }
+}
+
+void Search::begin(const ImageView& image, const FitOptions& options) {
+  Deadline deadline;
+  deadline.start(options.deadline);
+  look_at(image, deadline);
+  check_pins(options.pinned, model().space);
   scratch_.pins = options.pinned;
   step_times_ = options.step_times;
   std::ranges::fill(step_times_, Seconds{});
@@ -78,6 +103,8 @@ void Search::begin(const ImageView& image, const FitOptions& options) {
 
 void Search::forget() {
   has_best_ = false;
+  is_suspended_ = false;
+  retries_ = 0;
   best_.verdict.reset();
 }
 
@@ -88,50 +115,65 @@ void Search::lap(std::size_t step) {
   lap_start_ = now;
 }
 
-void Search::run(Shape& shape, int first_step) {
+void Search::begin_steps(Shape& shape, int first_step) {
   scratch_.begin_search();
   scratch_.start_angle = first_step == 0 ? std::optional(shape.pose.angle()) : std::nullopt;
   scratch_.obey_pins(shape, kStartSlack);
   scratch_.record(shape);
-  unfinished_step_ = first_step;
-  work_done_ += attempt_cost(first_step);
+  step_ = first_step;
+}
+
+void Search::run_steps(Shape& shape) {
   const auto& steps = model().steps;
-  for (std::size_t step = first_step; step < steps.size() && !scratch_.deadline.passed(); ++step) {
-    steps[step]->run(scratch_, shape);
-    lap(step);
-    if (!scratch_.deadline.missed()) ++unfinished_step_;
+  for (; step_ < steps.size(); ++step_) {
+    const Step& step = *steps[step_];
+    if (scratch_.iteration < step.max_iterations()) {
+      if (scratch_.deadline.passed()) return;
+      step.run(scratch_, shape);
+      lap(step_);
+      if (scratch_.deadline.missed()) return;
+    }
+    work_done_ += step.cost(scratch_.iteration);
+    scratch_.iteration = 0;
   }
 }
 
-Work Search::attempt_cost(int first_step) const {
-  Work cost = kJudgingWork;
-  for (const auto& step : std::span(model().steps).subspan(first_step)) cost += step->cost();
-  return cost;
-}
-
-void Search::attempt(const Shape& start, int first_step, float share) {
+void Search::attempt(const Shape& start, int first_step) {
   if (has_best_ && scratch_.deadline.passed()) return;
   trial_.start = start;
   trial_.shape = start;
-  run(trial_.shape, first_step);
-  if (!scratch_.deadline.missed()) {
-    const Verdict verdict =
-        model().judge->assess(scratch_, trial_.shape,
-                              {.uncertainty = trial_.uncertainty, .visibility = trial_.visibility});
-    trial_.verdict = verdict;
-    const auto& presence = model().presence;
-    if (presence && verdict.presence > 0) {
-      trial_.limit_by(presence->chance(scratch_, trial_.shape), model().judge->blind_error());
-    }
-    trial_.depth = scratch_[model().findings].depth;
-    model().attributes.estimate(scratch_, trial_.shape, trial_.attributes);
-    lap(model().steps.size());
+  begin_steps(trial_.shape, first_step);
+  resume();
+}
+
+void Search::resume(Point drift) {
+  scratch_.drift = drift;
+  trial_.shape.pose.shift = trial_.shape.pose.shift + drift;
+  for (Point& point : trial_.shape.points) point = point + drift;
+  run_steps(trial_.shape);
+  if (!scratch_.deadline.missed()) judge_trial();
+  is_suspended_ = scratch_.deadline.missed();
+  if (is_suspended_) {
+    trial_.verdict.reset();
+    if (!judged()) best_ = trial_;
+  } else if (!best_.verdict || merit(trial_.verdict.value_or(Verdict{})) > merit(*best_.verdict)) {
+    std::swap(trial_, best_);
   }
-  if (scratch_.deadline.missed()) trial_.verdict.reset();
-  const bool better =
-      trial_.verdict && (!best_.verdict || merit(*trial_.verdict) > share * merit(*best_.verdict));
-  if (!has_best_ || better) std::swap(trial_, best_);
   has_best_ = true;
+}
+
+void Search::judge_trial() {
+  const Verdict verdict = model().judge->assess(
+      scratch_, trial_.shape, {.uncertainty = trial_.uncertainty, .visibility = trial_.visibility});
+  work_done_ += kJudgingWork;
+  trial_.verdict = verdict;
+  const auto& presence = model().presence;
+  if (presence && verdict.presence > 0) {
+    trial_.limit_by(presence->chance(scratch_, trial_.shape), model().judge->blind_error());
+  }
+  trial_.depth = scratch_[model().findings].depth;
+  model().attributes.estimate(scratch_, trial_.shape, trial_.attributes);
+  lap(model().steps.size());
 }
 
 void Search::attempt(const Pose& start) {
@@ -141,13 +183,14 @@ void Search::attempt(const Pose& start) {
 }
 
 void Search::retry(int most) {
-  const Pose start = best_.start.pose;
+  if (retries_ == 0) retried_start_ = best_.start.pose;
   const auto& changes = model().retries;
   const int count = std::min(most, 1 + static_cast<int>(changes.size()));
   int agreeing = 0;
-  for (int i = 0; i < count && confidence() < kSureFrom; ++i) {
+  while (retries_ < count && confidence() < kSureFrom && !scratch_.deadline.missed()) {
     // The first retry keeps the pose that was found, and begins again from the mean shape.
-    attempt(i == 0 ? best_.shape.pose : start * changes[i - 1]);
+    attempt(retries_ == 0 ? best_.shape.pose : retried_start_ * changes[retries_ - 1]);
+    ++retries_;
     if (!model().judge->trusts_agreement()) continue;
     const float size = model().space.extent() * best_.shape.pose.scale();
     const float gap = mean_distance(trial_.shape.points, best_.shape.points);
@@ -192,7 +235,8 @@ int Search::replay(std::span<Point> history) {
   scratch_.history = history;
   if (judged()) {
     trial_.shape = best_.start;
-    run(trial_.shape, 0);
+    begin_steps(trial_.shape, 0);
+    run_steps(trial_.shape);
   } else {  // cut short: all that is known is where it began and ended
     scratch_.record(best_.start);
     scratch_.record(best_.shape);
@@ -203,29 +247,28 @@ int Search::replay(std::span<Point> history) {
   return static_cast<int>(written / start_.points.size());
 }
 
+void Search::report_unseen(const Shape& shape, Fit& fit) const {
+  place(shape, fit);
+  std::ranges::fill(fit.depth, 0.0F);
+  model().attributes.guess(fit.attributes);
+  std::ranges::fill(fit.visibility, kUnknownVisibility);
+  std::ranges::fill(fit.uncertainty, model().judge->blind_error() * fit.pose.scale());
+  fit.confidence = 0;
+  fit.status = Status::kDeadline;
+  obey(scratch_.pins, fit);
+}
+
 void Search::report(Fit& fit) const {
-  fit.points = best_.shape.points;
-  fit.pose = best_.shape.pose;
-  std::copy_n(best_.shape.parameters.begin(), fit.parameters.size(), fit.parameters.begin());
+  if (!judged()) return report_unseen(best_.shape, fit);
+  place(best_.shape, fit);
   fit.uncertainty = best_.uncertainty;
   fit.visibility = best_.visibility;
   fit.depth = best_.depth;
   fit.attributes = best_.attributes;
-  if (!judged()) {
-    std::ranges::fill(fit.depth, 0.0F);
-    model().attributes.guess(fit.attributes);
-    std::ranges::fill(fit.visibility, kUnknownVisibility);
-    std::ranges::fill(fit.uncertainty, model().judge->blind_error() * fit.pose.scale());
-  }
-  for (const Pin& pin : scratch_.pins) {
-    fit.points[pin.index] = pin.position;
-    fit.uncertainty[pin.index] = 0;
-    fit.visibility[pin.index] = 1;
-  }
   fit.confidence = confidence();
   fit.status = presence() < kLostBelow ? Status::kLost : Status::kOk;
   if (scratch_.deadline.missed()) fit.status = Status::kDeadline;
-  fit.history_length = 0;
+  obey(scratch_.pins, fit);
 }
 
 }  // namespace pdmcore

@@ -25,6 +25,9 @@ inline Pose rotation(float angle, bool mirrored = false) {
   return {std::cos(angle), std::sin(angle), {}, mirrored};
 }
 
+/// Throws Error unless each pin names one of the points, and lies at a possible place.
+void check_pins(std::span<const Pin> pins, const ShapeSpace& space);
+
 class Search {
  public:
   explicit Search(const Model& model);
@@ -36,17 +39,22 @@ class Search {
 
   /// Turns to a new image, and starts the clock. Throws Error for a bad image or option.
   void begin(const ImageView& image, const FitOptions& options);
+  /// Turns to a video's next frame, and keeps an unfinished attempt for `resume`.
+  void look_at(const ImageView& frame, const Deadline& deadline);
   /// Forgets the best result, before a search for another object in the same image.
   void forget();
 
-  /// One search from a start, beginning at the given step. Its result is kept if its confidence is
-  /// more than `share` of the best so far.
-  void attempt(const Shape& start, int first_step = 0, float share = 1);
+  /// One search from a start, beginning at the given step. Its result is kept if it is the best.
+  void attempt(const Shape& start, int first_step = 0);
   void attempt(const Pose& start);
+  /// Whether the deadline has cut the last attempt short.
+  [[nodiscard]] bool is_suspended() const { return is_suspended_; }
+  /// Goes on with that attempt. The object has probably moved by `drift` pixels meanwhile.
+  void resume(Point drift = {});
   /// Whole fits: they try further starts for as long as the result is in doubt.
   void fit(const Box& box, const FitOptions& options);
   void fit(std::span<const Point> start);
-  /// Up to `most` further searches round the best one, while it is in doubt.
+  /// Further searches round the best one, while it is in doubt, until there have been `most`.
   void retry(int most);
 
   [[nodiscard]] const Shape& shape() const { return best_.shape; }
@@ -56,14 +64,13 @@ class Search {
   [[nodiscard]] float confidence() const { return best_.verdict.value_or(Verdict{}).confidence; }
   /// The chance that it lies on an object at all, even if some of its points are astray.
   [[nodiscard]] float presence() const { return best_.verdict.value_or(Verdict{}).presence; }
-  /// The first step that the last attempt left unfinished, or the number of steps if it left none.
-  [[nodiscard]] int unfinished_step() const { return unfinished_step_; }
-  /// The work of one attempt from this step on, and of all the attempts since `begin`.
-  [[nodiscard]] Work attempt_cost(int first_step) const;
+  /// The work of all the attempts in this image.
   [[nodiscard]] Work work_done() const { return work_done_; }
   /// Runs the winning search again, writing each iteration's points. Returns how many shapes.
   int replay(std::span<Point> history);
   void report(Fit& fit) const;
+  /// Describes a shape that there was no time to look at.
+  void report_unseen(const Shape& shape, Fit& fit) const;
 
   /// Calls `visit` with each orientation that a search should start from.
   template <typename Visit>
@@ -94,7 +101,9 @@ class Search {
   };
 
   void exhaust_retries();
-  void run(Shape& shape, int first_step);
+  void begin_steps(Shape& shape, int first_step);
+  void run_steps(Shape& shape);
+  void judge_trial();
   void lap(std::size_t step);
 
   Model model_;
@@ -103,7 +112,10 @@ class Search {
   Result best_;
   Shape start_;
   bool has_best_ = false;
-  int unfinished_step_ = 0;
+  bool is_suspended_ = false;
+  std::size_t step_ = 0;  ///< the first that the trial has not finished
+  int retries_ = 0;       ///< since `forget`
+  Pose retried_start_;
   Work work_done_ = 0;
   std::span<Seconds> step_times_;
   Clock::time_point lap_start_;

@@ -10,10 +10,6 @@ constexpr float kEdgeShare = 0.25F;
 // Tilted objects are looked for from this many times the least size. A layer's cost falls with the
 // square of its size, so the two tilts add about a quarter to a pass.
 constexpr float kTiltedFrom = 2.8F;
-// A fit that is too large is so by up to about 1.6 times, which is this many sizes,
-constexpr int kSizesWithin = 2;
-// and the object's centre lies within this share of its size from the fit's.
-constexpr float kReachWithin = 0.35F;
 
 float shorter_side(const Box& box) { return std::min(box.size().x, box.size().y); }
 
@@ -44,7 +40,7 @@ Sweep::Sweep(const ModelData& model)
       max_block_side_(detector_ == nullptr ? 1 : detector_->max_block_side()) {
   const std::size_t all_rotations_and_mirrored = 2 * kRotations;
   const std::size_t with_both_tilts = 3 * model.orientations.size();
-  orientations_.reserve(std::max(with_both_tilts, all_rotations_and_mirrored) + 1);
+  orientations_.reserve(std::max(with_both_tilts, all_rotations_and_mirrored));
 }
 
 void Sweep::restart(Search& search, const SweepOptions& options) {
@@ -61,7 +57,6 @@ void Sweep::restart(Search& search, const SweepOptions& options) {
   } else {
     search.for_each_orientation(
         options.rotate, [&](const Pose& orientation) { orientations_.push_back(orientation); });
-    if (options.extra_orientation) orientations_.push_back(*options.extra_orientation);
   }
   untilted_count_ = orientations_.size();
   if (const std::optional<float> tilt = detector_->tilt(); tilt && !options.rotate) {
@@ -71,40 +66,26 @@ void Sweep::restart(Search& search, const SweepOptions& options) {
     }
   }
 
+  const int first_size = options.only_size.value_or(0);
+  has_one_size_ = options.only_size.has_value();
   places_offered_ = false;
   size_ = kLargestShare * std::max(width, height);
+  for (int i = 0; i < first_size; ++i) size_ /= detector_->size_step();
   orientation_ = 0;
   open_layer();
   settle();
+  is_empty_ = finished_;
 }
 
 bool Sweep::scan_next(Scratch& scratch, Shortlist& shortlist) {
   if (!places_offered_) offer_usual_places(shortlist);
   places_offered_ = true;
   detector_->scan(scratch, block_, shortlist);
-  if (scratch.deadline.missed()) return false;
+  block_.is_resumed = scratch.deadline.missed();
+  if (block_.is_resumed) return false;
   next_block();
   settle();
   return true;
-}
-
-Work Sweep::scan_within(const Pose& pose, Scratch& scratch, Shortlist& shortlist) const {
-  const float spacing = detector_->spacing();
-  const auto most = static_cast<float>(detector_->max_block_side());
-  const float places = bounded(1 + 2 * kReachWithin * space_->extent() / spacing, 1, most);
-  const auto side = static_cast<int>(places);
-  const float to_corner = -spacing * static_cast<float>(side - 1) / 2;
-  Pose smaller = pose;
-  Work work = 0;
-  for (int i = 0; i < kSizesWithin; ++i) {
-    smaller = smaller * Pose{1 / detector_->size_step(), 0, {}};
-    if (smaller.scale() * space_->extent() < detector_->min_visible_size()) break;
-    const Block block{
-        .first = smaller * Pose{1, 0, {to_corner, to_corner}}, .columns = side, .rows = side};
-    detector_->scan(scratch, block, shortlist);
-    work += detector_->cost(block);
-  }
-  return work;
 }
 
 void Sweep::limit_block_side(int side) {
@@ -119,14 +100,17 @@ void Sweep::offer_usual_places(Shortlist& shortlist) const {
   const Point size = image_.size() + Point{1, 1};
   for (int i = 0; i < places_->count(); ++i) {
     const Pose pose = places_->in_image(i, size.x, size.y);
-    const bool is_large_enough = pose.scale() * space_->extent() >= min_size_;
-    if (is_large_enough) shortlist.offer({.pose = pose, .score = kTryFirst});
+    const float size = pose.scale() * space_->extent();
+    const bool is_own = !has_one_size_ || (size <= size_ && size * detector_->size_step() > size_);
+    if (size >= min_size_ && is_own) shortlist.offer({.pose = pose, .score = kTryFirst});
   }
 }
 
+// Each size stands for all those within half a step of it.
+bool Sweep::is_too_small() const { return size_ * std::sqrt(detector_->size_step()) < min_size_; }
+
 void Sweep::open_layer() {
-  // Each size stands for all those within half a step of it.
-  finished_ = size_ * std::sqrt(detector_->size_step()) < min_size_;
+  finished_ = is_too_small();
   column_ = 0;
   row_ = 0;
   layer_ = {};
@@ -148,6 +132,8 @@ void Sweep::next_layer() {
   const bool is_large = size_ >= kTiltedFrom * min_size_;
   if (orientation_ == (is_large ? orientations_.size() : untilted_count_)) {
     orientation_ = 0;
+    finished_ = has_one_size_;
+    if (finished_) return;
     size_ /= detector_->size_step();
   }
   open_layer();

@@ -11,8 +11,8 @@ namespace pdmcore {
 struct SweepOptions {
   bool rotate = false;
   std::optional<float> min_size{};
-  /// One more orientation to search, such as that in which an object was last seen.
-  std::optional<Pose> extra_orientation{};
+  /// Search only this one of the sizes, of which 0 is the largest.
+  std::optional<int> only_size{};
 };
 
 /// Throws Error unless the model has a detector and `min_size` is in range.
@@ -32,9 +32,11 @@ class Sweep {
   [[nodiscard]] Work next_cost() const { return detector_->cost(block_); }
   bool scan_next(Scratch& scratch, Shortlist& shortlist);
 
-  /// Scores the places within an object in this pose at the next smaller sizes, whatever the pass
-  /// has come to. Returns the work that this took.
-  Work scan_within(const Pose& pose, Scratch& scratch, Shortlist& shortlist) const;
+  /// The object's size that is being sought, in pixels.
+  [[nodiscard]] float size() const { return size_; }
+  [[nodiscard]] bool is_too_small() const;
+  /// Whether the pass had nothing to scan, since no such object fits into the image.
+  [[nodiscard]] bool is_empty() const { return is_empty_; }
 
   /// Smaller blocks cost more in all, but fit into less time. Lowering the limit begins the present
   /// size and orientation again, and raising it takes effect from the next.
@@ -67,6 +69,8 @@ class Sweep {
   int max_block_side_;
   Box image_;
   float min_size_ = 0;
+  bool has_one_size_ = false;
+  bool is_empty_ = true;
   /// The tilted ones come last, and are left out at small sizes.
   std::vector<Pose> orientations_;
   std::size_t untilted_count_ = 0;

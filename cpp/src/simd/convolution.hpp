@@ -29,6 +29,12 @@ struct Convolution {
   /// One of these is null. Bytes are rounded, and kept from 0 to kMaxFeature, which is the ReLU.
   std::uint8_t* bytes;
   float* floats;
+
+  /// The part of the output to compute: an even number of rows, and whole groups of kLanes.
+  int first_row;
+  int end_row;
+  int first_channel;
+  int end_channel;
 };
 
 }  // namespace pdmcore

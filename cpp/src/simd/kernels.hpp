@@ -40,6 +40,9 @@ inline constexpr int kSecondKnee = 36;
 /// cos 45°, with 15 fractional bits.
 inline constexpr int kDiagonal = 23170;
 
+/// The fractional bits of `Kernels::tint`. With more, its sums would not fit 16 bits.
+inline constexpr int kTintBits = 5;
+
 /// The vector kernel reduces this many pixels of a row at a time.
 inline constexpr int kReducedAtOnce = 16;
 
@@ -114,6 +117,10 @@ struct Kernels {
   /// table, this needs `columns` ≥ kReducedAtOnce, every byte within a pixel of at most 4 bytes,
   /// and 16 readable bytes at each tap.
   void (*reduce)(const Taps& taps, int columns, int rows, std::uint16_t* out, int stride);
+  /// Writes one row of a Plane, `own`, and so also the high bytes of the row `above`. A pixel is
+  /// the low byte of `luma` × `gain` + its offset, less kTintBits bits, and kept from 0 to 255.
+  void (*tint)(const std::uint16_t* luma, std::uint16_t gain, const std::int16_t* offsets,
+               int columns, std::uint16_t* above, std::uint16_t* own);
   /// Bilinear samples, with 4 fractional bits. `columns` is a multiple of kLanes, and `rows` is
   /// even. A position outside the plane reads its nearest edge.
   void (*sample_grid)(const Plane& plane, Fixed origin, Fixed across, Fixed down, int columns,

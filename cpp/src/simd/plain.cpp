@@ -8,6 +8,7 @@
 #include "simd/float_kernels.hpp"
 #include "simd/plain_converting.hpp"
 #include "simd/plain_convolving.hpp"
+#include "simd/tinting.hpp"
 
 namespace pdmcore {
 namespace {

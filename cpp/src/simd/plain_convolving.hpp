@@ -40,11 +40,11 @@ void convolve_pixel(const Convolution& layer, const std::uint8_t* window, int ch
 }
 
 void convolve(const Convolution& layer) {
-  for (int y = 0; y < layer.side; ++y) {
+  for (int y = layer.first_row; y < layer.end_row; ++y) {
     for (int x = 0; x < layer.side; ++x) {
       const std::uint8_t* window = layer.input + y * layer.step_down + x * layer.step_across;
       const int place = y * layer.output_stride + x * layer.channels;
-      for (int channel = 0; channel < layer.channels; channel += kLanes) {
+      for (int channel = layer.first_channel; channel < layer.end_channel; channel += kLanes) {
         convolve_pixel(layer, window, channel, place);
       }
     }

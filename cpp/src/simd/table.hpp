@@ -10,6 +10,7 @@ const Kernels PDMCORE_TABLE = {
     .name = PDMCORE_NAME,
     .convert = convert,
     .reduce = reduce,
+    .tint = tint,
     .sample_grid = sample_grid,
     .sample_points = sample_points,
     .bin_gradients = bin_gradients,

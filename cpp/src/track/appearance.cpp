@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "base/numeric.hpp"
-
+#include "image/colours.hpp"
 #include "image/deep.hpp"
 
 namespace pdmcore {
@@ -27,17 +27,8 @@ constexpr float kDarkLevel = 16;
 constexpr float kTintWeight = 0.5F;
 constexpr float kBrightnessWeight = 0.1F;
 
-// A glance reads this many of the places.
-constexpr int kGlanceSamples = 8;
-
 int nearest_index(float position, int size) {
   return static_cast<int>(bounded(position + 0.5F, 0, static_cast<float>(size - 1)));
-}
-
-// Both sums are over the three channels of so many samples.
-float relative_change(int change, int brightness, int samples) {
-  const float dark = kDarkLevel * static_cast<float>(3 * samples);
-  return static_cast<float>(change) / (static_cast<float>(brightness) + dark);
 }
 
 float fraction(float value) { return value - std::floor(value); }
@@ -83,7 +74,7 @@ float plain_difference(const Appearance& first, const Appearance& second) {
       brightness += (first.*channel)[i];
     }
   }
-  return relative_change(change, brightness, kSamples);
+  return static_cast<float>(change) / (static_cast<float>(brightness) + 3 * kSamples * kDarkLevel);
 }
 
 AppearanceSampler::AppearanceSampler(int point_count) {
@@ -98,36 +89,26 @@ AppearanceSampler::AppearanceSampler(int point_count) {
   }
 }
 
-inline const std::uint8_t* AppearanceSampler::Place::pixel(const ImageView& image,
-                                                           std::span<const Point> points) const {
-  const Point at = points[from] + (points[to] - points[from]) * share;
-  return image.pixels + nearest_index(at.y, image.height) * image.row_stride +
-         nearest_index(at.x, image.width) * image.pixel_stride;
-}
-
-Appearance AppearanceSampler::sample(const ImageView& image, std::span<const Point> points) const {
+Appearance AppearanceSampler::sample(const ImageView& image, std::span<const Point> points,
+                                     Point shift) const {
+  const YuvColours colours = image.chroma.u == nullptr ? YuvColours() : YuvColours(image);
   Appearance appearance;
   for (int i = 0; i < kSamples; ++i) {
-    const std::uint8_t* pixel = places_[i].pixel(image, points);
-    appearance.blue[i] = grey_level(image, pixel + image.blue);
-    appearance.green[i] = grey_level(image, pixel + image.green);
-    appearance.red[i] = grey_level(image, pixel + image.red);
+    const auto [from, to, share] = places_[i];
+    const Point at = points[from] + (points[to] - points[from]) * share + shift;
+    const int x = nearest_index(at.x, image.width);
+    const int y = nearest_index(at.y, image.height);
+    const std::uint8_t* pixel = image.pixels + y * image.row_stride + x * image.pixel_stride;
+    const auto [blue, green, red] = colours.has_chroma()
+                                        ? colours.at(x, y, *pixel)
+                                        : std::array{grey_level(image, pixel + image.blue),
+                                                     grey_level(image, pixel + image.green),
+                                                     grey_level(image, pixel + image.red)};
+    appearance.blue[i] = blue;
+    appearance.green[i] = green;
+    appearance.red[i] = red;
   }
   return appearance;
-}
-
-float AppearanceSampler::glance(const ImageView& image, std::span<const Point> points,
-                                const Appearance& earlier) const {
-  int change = 0;
-  int brightness = 0;
-  for (int i = 0; i < kSamples; i += kSamples / kGlanceSamples) {
-    const std::uint8_t* pixel = places_[i].pixel(image, points);
-    change += std::abs(grey_level(image, pixel + image.blue) - earlier.blue[i]) +
-              std::abs(grey_level(image, pixel + image.green) - earlier.green[i]) +
-              std::abs(grey_level(image, pixel + image.red) - earlier.red[i]);
-    brightness += earlier.blue[i] + earlier.green[i] + earlier.red[i];
-  }
-  return relative_change(change, brightness, kGlanceSamples);
 }
 
 }  // namespace pdmcore

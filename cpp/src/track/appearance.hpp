@@ -34,10 +34,8 @@ class AppearanceSampler {
   explicit AppearanceSampler(int point_count);
 
   /// A place outside the image reads the nearest edge pixel.
-  [[nodiscard]] Appearance sample(const ImageView& image, std::span<const Point> points) const;
-  /// A rough `plain_difference` from an earlier appearance, for a fraction of the cost of sampling.
-  [[nodiscard]] float glance(const ImageView& image, std::span<const Point> points,
-                             const Appearance& earlier) const;
+  [[nodiscard]] Appearance sample(const ImageView& image, std::span<const Point> points,
+                                  Point shift = {}) const;
 
  private:
   /// A place on the line from one landmark to another.
@@ -45,9 +43,6 @@ class AppearanceSampler {
     int from = 0;
     int to = 0;
     float share = 0;
-
-    [[nodiscard]] const std::uint8_t* pixel(const ImageView& image,
-                                            std::span<const Point> points) const;
   };
 
   std::array<Place, Appearance::kSamples> places_;

@@ -1,94 +1,80 @@
-// Follows one object's shape from frame to frame, with as little of a whole fit as each needs.
+// Follows one object's shape from frame to frame, with as few of the model's efforts as each needs.
 //
-// A frame is `step`, then `refit` if that is called for, then `try_other_starts`, then `accept` if
-// the object is still there.
+// A frame is `predict`, `step`, any number of `climb`, and `accept` if the object is still there.
 #pragma once
 
 #include "search/search.hpp"
-#include "track/motion.hpp"
-#include "track/other_starts.hpp"
 
 namespace pdmcore {
 
+/// Following and searching share this much work a frame, which keeps it near a millisecond.
+inline constexpr Work kFrameWork = 900;
+
 /// The best that is known of an object in the present frame.
 struct Estimate {
+  /// Has room for the search's results.
+  explicit Estimate(const Search& search);
+  void take(const Search& search);
+
   Shape shape;
   Fit fit;
   float presence = 0;
-  bool judged = false;  ///< False if the deadline came before any fit was finished.
+  bool judged = false;  ///< False until a fit has been finished in this frame.
 };
-
-/// Whether the model is one step that iterates by itself, as a Network is. Then every frame is a
-/// whole fit, and the judge may have nothing to go on unless that step has just run.
-inline bool has_one_step(const ModelData& model) { return model.steps.size() == 1; }
 
 class Follower {
  public:
   /// Only the constructor allocates. The search must outlive the follower.
   explicit Follower(Search& search);
 
-  /// Begins afresh from the search's result, which becomes the estimate.
-  void start();
-  /// Runs the fine steps from where the object should be, `seconds` after it was last accepted.
-  void step(float seconds);
-  /// Only judges what the last frame's unfinished `step` left, for when time allows no more.
-  void check();
-  /// Whether the fine steps alone are not to be trusted in this frame.
-  [[nodiscard]] bool needs_refit() const { return need_ != Need::kNothing; }
-  void refit();
-  /// While the fit is in doubt, goes on with a round of other starts, and keeps a better result.
-  void try_other_starts();
-  /// Makes the estimate the start for later frames. Returns whether the object has moved.
-  bool accept(float seconds);
+  /// Begins afresh from a find, which becomes the estimate.
+  void start(const Estimate& find);
+  /// Begins a frame, in which the last shape should have this pose.
+  void predict(const Pose& pose);
+  /// Makes the first effort. If the deadline cuts that short, `resume` goes on in a later frame.
+  void step();
+  void resume(Point drift);
+  /// Whether the estimate is in enough doubt for another effort in this frame.
+  [[nodiscard]] bool wants_to_climb() const;
+  /// Makes that effort. Returns whether the search then holds a better result than the estimate.
+  bool climb();
+  /// Takes the search's result as the estimate.
+  void improve();
+  /// Makes the estimate the start for later frames.
+  void accept();
 
   [[nodiscard]] const Estimate& estimate() const { return estimate_; }
-  /// This frame's confidence or the usual one, whichever is higher.
-  [[nodiscard]] float confidence() const;
-  /// Whether the points are probably wrong, in this frame and of late.
-  [[nodiscard]] bool poorly_fitted() const;
   /// The last accepted shape.
   [[nodiscard]] const Shape& shape() const { return shape_; }
+  [[nodiscard]] float usual_confidence() const { return usual_confidence_; }
 
  private:
-  enum class Need { kNothing, kFineStepsAgain, kWholeFit, kFreshStart };
+  /// What the first effort's result calls for.
+  enum class Need { kNothing, kAnotherTry, kFurtherReach, kRescue };
 
-  void run_fine_steps();
-  void run_whole_fit();
-  void start_afresh();
-  void try_start(const Pose& start);
-  void finish_as_usual();
-  void take_result();
-  /// Takes the search's result unless it is clearly worse than the estimate.
-  void offer_result();
-  [[nodiscard]] Need diagnose() const;
-  /// These give shares of the object's size. A deformation leaves the pose out.
+  void end_step();
+  void make(const Effort& effort);
+  /// The points' mean distance from the estimate's, as a share of the object's size.
   [[nodiscard]] float distance_from(const Shape& other) const;
-  [[nodiscard]] float furthest_point_from(const Shape& other) const;
-  [[nodiscard]] float deformation_from(const Shape& other) const;
 
   Search* search_;
   const ShapeSpace* space_;
+  std::span<const Effort> ladder_;
   Estimate estimate_;
-  Shape guess_;
   Shape shape_;
   /// Where the next step starts. It stays put while the object does, so that each frame repeats the
   /// same search, and noise cannot add up to a slow wander.
   Shape anchor_;
-  /// What the step from the anchor first gave, once `at_rest_` is set.
-  Shape rest_;
-  bool at_rest_ = false;
-  Motion motion_;
+  bool is_still_ = false;
+  Shape guess_;
+  Shape turned_;
   float usual_confidence_ = 0;
-  Need need_ = Need::kNothing;
 
-  /// The estimate in the last frame that had a whole fit.
-  Shape refitted_;
-  /// How many more frames get a whole fit, because a recent one corrected the fine steps.
-  int refits_owed_ = 0;
-  OtherStarts other_starts_;
-  int poor_frames_ = 0;
-  /// Whether the last fresh start was the mirror image.
-  bool turns_over_ = false;
+  Need need_ = Need::kNothing;
+  std::size_t rung_ = 1;  ///< the next effort to make
+  Work last_work_ = 0;    ///< that of the last effort
+  int rest_ = 0;          ///< the frames between two climbs of the whole ladder
+  int frames_to_rest_ = 0;
 };
 
 }  // namespace pdmcore

@@ -1,57 +1,42 @@
 #include "track/identity.hpp"
 
-#include "base/numeric.hpp"
+#include <algorithm>
+#include <cmath>
 
 namespace pdmcore {
 namespace {
 
-// A still object is taken for another beyond this `difference`. On stills, 98% of pairs of people
-// differ by more, even with one camera, light and background.
-constexpr float kBaseTolerance = 0.085F;
-// An object that keeps changing is allowed its usual change on top, up to this in all, which is
-// about the median difference between two people.
-constexpr float kMaxTolerance = 0.18F;
-// Until its own usual change is known, an object is allowed that of a small face in real video.
-constexpr float kInitialChange = 0.06F;
+// An object may always change by this `difference`. On stills, nearly all pairs of people differ by
+// more, even with one camera, light and background.
+constexpr float kLeastTolerance = 0.1F;
+// One that keeps changing is allowed this, and its usual change on top.
+constexpr float kSpareTolerance = 0.06F;
+// An object that has changed little in so many frames is in a video, where cuts are rare.
+// It is allowed this many times its usual change.
+constexpr float kViewsToTrust = 12;
+constexpr float kTrustedChanges = 3;
+// One that was only glimpsed is known again within this share of its tolerance.
+constexpr float kGlimpsedShare = 0.6F;
+// Each frame has this weight in the running mean of the change.
+constexpr float kChangeRate = 0.1F;
 // One clear view in this many goes into the gallery.
-constexpr int kViewsPerRemembered = 4;
-// Each frame has this weight in the running means of the change and the velocity.
-constexpr float kLearningRate = 0.3F;
-// An object out of view is taken to keep its course for at most this many seconds.
-constexpr float kLongestCoast = 1;
+constexpr unsigned kViewsPerRemembered = 4;
 
 }  // namespace
 
-Identity::Identity(const Appearance& appearance, const Pose& pose)
-    : latest_(appearance), usual_change_(kInitialChange), pose_(pose) {
+Identity::Identity(const Appearance& appearance, float usual_change)
+    : latest_(appearance), usual_change_(usual_change) {
   gallery_.fill(appearance);
 }
 
-void Identity::see(const Appearance& appearance) {
-  note_change(plain_difference(latest_, appearance));
+void Identity::see(const Appearance& appearance, bool is_clear) {
+  // Stills of different objects never differ this little, so a row of them loosens nothing.
+  const float change = plain_difference(latest_, appearance);
+  if (change < kLeastTolerance) trust_ = std::min(trust_ + 1 / kViewsToTrust, 1.0F);
+  usual_change_ += trust_ * kChangeRate * (change - usual_change_);
   latest_ = appearance;
-}
-
-void Identity::note_change(float change) {
-  usual_change_ += kLearningRate * (change - usual_change_);
-}
-
-void Identity::learn(const Pose& pose) {
-  ++views_since_remembered_;
-  if (views_since_remembered_ == kViewsPerRemembered) remember(latest_);
-  if (seconds_since_view_ > 0) {
-    const Point velocity = (pose.shift - pose_.shift) * (1 / seconds_since_view_);
-    if (in_range(velocity)) velocity_ = velocity_ + (velocity - velocity_) * kLearningRate;
-  }
-  pose_ = pose;
-  seconds_since_view_ = 0;
-}
-
-void Identity::resume(const Appearance& appearance, const Pose& pose) {
-  latest_ = appearance;
-  // The velocity stays, since an object that is glimpsed as it passes behind another goes on.
-  pose_ = pose;
-  seconds_since_view_ = 0;
+  if (!is_clear || ++clear_views_ % kViewsPerRemembered != 0) return;
+  gallery_[clear_views_ / kViewsPerRemembered % kGallerySize] = appearance;
 }
 
 bool Identity::follows_on(const Appearance& appearance) const {
@@ -65,23 +50,12 @@ float Identity::mismatch(const Appearance& appearance) const {
   for (const Appearance& view : std::span(gallery_).subspan(1)) {
     least = std::min(least, difference(view, appearance));
   }
-  return least / tolerance();
-}
-
-Pose Identity::expected_pose() const {
-  Pose expected = pose_;
-  expected.shift = pose_.shift + velocity_ * std::min(seconds_since_view_, kLongestCoast);
-  return in_range(expected.shift) ? expected : pose_;
+  return least / (tolerance() * std::lerp(kGlimpsedShare, 1.0F, trust_));
 }
 
 float Identity::tolerance() const {
-  return std::min(kBaseTolerance + usual_change_, kMaxTolerance);
-}
-
-void Identity::remember(const Appearance& appearance) {
-  gallery_[next_in_gallery_] = appearance;
-  next_in_gallery_ = (next_in_gallery_ + 1) % kGallerySize;
-  views_since_remembered_ = 0;
+  const float changes = std::lerp(1.0F, kTrustedChanges, trust_ * trust_);
+  return std::max(kLeastTolerance, kSpareTolerance + changes * usual_change_);
 }
 
 }  // namespace pdmcore

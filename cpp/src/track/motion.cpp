@@ -1,38 +1,76 @@
 #include "track/motion.hpp"
 
+#include <numbers>
+
 #include "base/numeric.hpp"
 
 namespace pdmcore {
 namespace {
 
-// Motion is carried forward for at most this many seconds.
-constexpr float kLongestPrediction = 1;
-
-// The slower of two rates, or 0 if they point in opposite directions.
-float common_part(float rate, float earlier) {
-  return bounded(rate, std::min(earlier, 0.0F), std::max(earlier, 0.0F));
-}
+// An object's usual speed, in its sizes a second, and the seconds in which that is forgotten.
+constexpr float kUsualSpeed = 6;
+constexpr float kPersistence = 1;
+// A new start of the search lands within about this many sizes of where an object is.
+constexpr float kLeastDeviation = 0.4F;
+constexpr float kAnywhere = 1e6F;  // a variance
 
 }  // namespace
 
-void Motion::observe(const Pose& before, const Pose& after, float seconds) {
-  if (seconds <= 0) return;
-  const Pose change = Pose{after.a, after.b, {}} * Pose{before.a, before.b, {}}.inverse();
-  const Point shift = after.shift - before.shift;
-  const Rates rates{.shift = {shift.x / seconds, shift.y / seconds},
-                    .rotation = change.angle() / seconds};
-  agreed_ = {.shift = {common_part(rates.shift.x, latest_.shift.x),
-                       common_part(rates.shift.y, latest_.shift.y)},
-             .rotation = common_part(rates.rotation, latest_.rotation)};
-  latest_ = rates;
+void Motion::Axes::add(const Axes& other, float factor) {
+  if (!in_range(place + other.place * factor)) return;
+  place = place + other.place * factor;
+  angle += other.angle * factor;
 }
 
-Pose Motion::predict(const Pose& pose, float seconds) const {
-  const float ahead = std::min(seconds, kLongestPrediction);
-  const float angle = agreed_.rotation * ahead;
-  Pose next = Pose{std::cos(angle), std::sin(angle), {}} * pose;
-  next.shift = pose.shift + agreed_.shift * ahead;
-  return in_range(next.shift) && std::isfinite(angle) ? next : pose;
+Motion::Motion(const Pose& pose)
+    : position_{pose.shift, pose.angle()},
+      mirrored_(pose.mirrored),
+      velocity_variance_(kUsualSpeed * kUsualSpeed) {}
+
+Point Motion::wait(float seconds) {
+  const float kept = std::exp(-seconds / kPersistence);
+  const float carried = kPersistence * (1 - kept);  // seconds' worth of the present velocity
+  const Point before = position_.place;
+  position_.add(velocity_, carried);
+  unobserved_.add(velocity_, carried);
+  velocity_.add(velocity_, kept - 1);
+
+  const float gained = kUsualSpeed * kUsualSpeed * (1 - kept * kept);
+  position_variance_ += carried * (2 * covariance_ + carried * velocity_variance_);
+  position_variance_ += gained * carried * carried / 3;
+  covariance_ = kept * (covariance_ + carried * velocity_variance_) + gained * carried / 2;
+  velocity_variance_ = kept * kept * velocity_variance_ + gained;
+  return position_.place - before;
+}
+
+void Motion::observe(const Pose& pose, float error) {
+  // The angles of an object and its mirror image have nothing to do with each other.
+  if (pose.mirrored != mirrored_) position_.angle = pose.angle();
+  mirrored_ = pose.mirrored;
+  const Axes miss{pose.shift - position_.place,
+                  std::remainder(pose.angle() - position_.angle, 2 * std::numbers::pi_v<float>)};
+  const float variance = position_variance_ + error * error;
+  const float position_gain = position_variance_ / variance;
+  const float velocity_gain = covariance_ / variance;
+  position_.add(miss, position_gain);
+  velocity_.add(miss, velocity_gain);
+  velocity_variance_ = std::max(velocity_variance_ - velocity_gain * covariance_, 0.0F);
+  covariance_ *= 1 - position_gain;
+  position_variance_ = position_gain * error * error;
+  unobserved_ = {};
+}
+
+void Motion::forget_place() { position_variance_ = kAnywhere; }
+
+Pose Motion::predict(const Pose& pose) const {
+  Pose next = Pose{std::cos(unobserved_.angle), std::sin(unobserved_.angle), {}} * pose;
+  next.shift = pose.shift + unobserved_.place;
+  return in_range(next.shift) && std::isfinite(next.a) ? next : pose;
+}
+
+float Motion::innovation(const Pose& pose, float size) const {
+  const float deviation = std::sqrt(position_variance_ + kLeastDeviation * kLeastDeviation);
+  return length(pose.shift - position_.place) / (size * deviation);
 }
 
 }  // namespace pdmcore

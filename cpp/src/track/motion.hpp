@@ -1,4 +1,6 @@
-// Predicts an object's pose in the next frame from how it moved in the last two.
+// A Kalman filter on an object's place and angle, which move at velocities that slowly fade.
+//
+// The three axes are alike, so they share one covariance. Its lengths are sizes of the object.
 #pragma once
 
 #include "pdmcore/geometry.hpp"
@@ -7,21 +9,37 @@ namespace pdmcore {
 
 class Motion {
  public:
-  /// Notes that the pose went from `before` to `after` in so many seconds.
-  void observe(const Pose& before, const Pose& after, float seconds);
-  /// Where an object that had this pose will be so many seconds later.
-  [[nodiscard]] Pose predict(const Pose& pose, float seconds) const;
+  Motion() = default;
+  /// Begins at a pose, with an unknown velocity.
+  explicit Motion(const Pose& pose);
+
+  /// Lets time pass. Returns how far the object has probably moved in it, in pixels.
+  Point wait(float seconds);
+  /// Takes in a fit whose place may be off by `error`, in sizes of the object.
+  void observe(const Pose& pose, float error);
+  /// Takes the object to be anywhere.
+  void forget_place();
+
+  /// Where a shape that was last observed in this pose should be now.
+  [[nodiscard]] Pose predict(const Pose& pose) const;
+  /// How far a pose is from the expected place, in deviations. `size` is the object's, in pixels.
+  [[nodiscard]] float innovation(const Pose& pose, float size) const;
 
  private:
-  struct Rates {
-    Point shift;         ///< In pixels a second.
-    float rotation = 0;  ///< In radians a second.
+  struct Axes {
+    Point place;      ///< in pixels
+    float angle = 0;  ///< in radians
+
+    void add(const Axes& other, float factor);
   };
 
-  Rates latest_;
-  /// What the last two frames agree on. Only this is carried forward, so that a single jump causes
-  /// no overshoot.
-  Rates agreed_;
+  Axes position_;
+  Axes velocity_;    ///< for each second
+  Axes unobserved_;  ///< the move since the last fit
+  bool mirrored_ = false;
+  float position_variance_ = 0;
+  float covariance_ = 0;
+  float velocity_variance_ = 0;
 };
 
 }  // namespace pdmcore

@@ -1,6 +1,7 @@
 #include "track/roster.hpp"
 
 #include "search/candidates.hpp"
+#include "track/smoothing.hpp"
 
 namespace pdmcore {
 namespace {
@@ -9,237 +10,273 @@ using State = TrackedObject::State;
 
 // There is room to remember as many objects as can be held, and this many more.
 constexpr int kSpareObjects = 3;
-// A lost object may turn up within this many of its sizes from where it was, or was heading.
-constexpr float kReach = 2;
-// The reach grows by this many sizes for each second out of view: a head at a brisk walk.
-constexpr float kReachPerSecond = 7;
+// A find may be a lost object if it lies within this many deviations of its expected place.
+constexpr float kGate = 5;
+// Of those that it may be, the likeliest is chosen with this weight on the course, beside the look.
+constexpr float kCourseWeight = 0.75F;
 // Two tracks whose points are within this share of the size, on average, lie on one object.
 constexpr float kOneObject = 0.25F;
-// One object may cover part of another if their centres are within this many sizes.
-constexpr float kOverlapReach = 1;
-// A find is clearly better than a doubtful track if it is sure, or its presence is this much
-// higher.
-constexpr float kClearlyBetter = 0.25F;
-// A find is a clearly better fit than its track's if its odds of being right are this many times as
-// high. Two good fits of one object seldom differ by as much.
-constexpr float kBetterFitOdds = 2;
+// A fit's place is right to about this share of the object's size.
+constexpr float kPlaceError = 0.01F;
+// A find is clearly better than a track if its log odds are this much higher.
+constexpr float kClearlyBetter = 1;
+// A track is lost if deadlines leave no time to judge it in this many of its turns in a row.
+constexpr int kMaxUnjudgedTurns = 30;
+// Until an object's change from frame to frame is known, that of a fit which is off by this share
+// of its size stands in.
+constexpr float kMisplaced = 0.005F;
 
 }  // namespace
 
 Roster::Roster(Search& search, const TrackerOptions& options)
     : search_(&search),
       space_(&search.model().space),
-      max_objects_(options.max_objects),
-      memory_(options.memory),
+      options_(options),
       sampler_(space_->points()),
       objects_(2 * options.max_objects + kSpareObjects, TrackedObject(search)) {
-  held_.reserve(objects_.size());
+  followed_.reserve(objects_.size());
   hidden_.reserve(objects_.size());
 }
 
-TrackedObject* Roster::most_doubtful() const {
-  TrackedObject* worst = nullptr;
-  for (TrackedObject* object : held_) {
-    if (!object->doubtful() && object->confirmed()) continue;
-    if (worst == nullptr || object->usual_presence() < worst->usual_presence()) worst = object;
-  }
-  return worst;
-}
-
-void Roster::wait(Seconds elapsed) {
-  for (TrackedObject* object : held_) object->wait(elapsed);
-  if (hidden_.empty()) return;
-  for (TrackedObject* object : hidden_) {
-    object->wait(elapsed);
-    if (object->unseen_for() > memory_) object->release();
-  }
-  relist();
-}
-
-void Roster::hide(TrackedObject& object) {
-  object.hide();
-  if (object.unseen_for() > memory_) object.release();
-  relist();
-}
-
-void Roster::release(TrackedObject& object) {
-  object.release();
-  relist();
-}
-
-void Roster::offer_find() {
-  TrackedObject* holder = holder_of(search_->shape().pose);
-  if (holder == nullptr && has_room()) {
-    if (!may_be_emerging()) admit();
-    return;
-  }
-  TrackedObject* rival = holder != nullptr ? holder : most_doubtful();
-  if (rival == nullptr || !outranks(*rival)) return;
-  if (rival == holder && is_refit_of(*holder)) {
-    holder->resume(sampler_);
-  } else {
-    hide(*rival);
-    admit();
-  }
-}
-
-// Whether the search's result is clearly better than a held object.
-bool Roster::outranks(const TrackedObject& rival) const {
-  if (rival.doubtful()) {
-    return search_->presence() >= std::min(kSureFrom, rival.usual_presence() + kClearlyBetter);
-  }
-  const float confidence = search_->confidence();
-  return !rival.confirmed() && confidence >= kSureFrom &&
-         beats_odds(confidence, rival.confidence(), kBetterFitOdds);
-}
-
-bool Roster::offer_better_fit() {
-  TrackedObject* holder = holder_of(search_->shape().pose);
-  if (holder == nullptr) return false;
-  const float confidence = search_->confidence();
-  if (confidence < kFoundFrom || !beats_odds(confidence, holder->confidence(), kBetterFitOdds)) {
-    return false;
-  }
-  if (!is_refit_of(*holder)) return false;
-  holder->resume(sampler_);
-  return true;
-}
-
-TrackedObject& Roster::insist() {
-  if (TrackedObject* holder = holder_of(search_->shape().pose)) {
-    if (is_refit_of(*holder)) {
-      holder->resume(sampler_);
-      return *holder;
-    }
-    hide(*holder);
-  }
-  if (!has_room()) {
-    const auto confidence = [](const TrackedObject* held) { return held->track().fit.confidence; };
-    release(*std::ranges::min(held_, {}, confidence));
-  }
-  return admit();
-}
-
-// Whether the search's result, which lies where a held object does, is of that object. It is if it
-// looks like it, or if the picture there has not changed.
-bool Roster::is_refit_of(const TrackedObject& object) const {
-  const ImageView& frame = search_->scratch().pyramid.image();
-  return object.identity().mismatch(sampler_.sample(frame, search_->shape().points)) <= 1 ||
-         object.identity().follows_on(sampler_.sample(frame, object.shape().points));
-}
-
-TrackedObject& Roster::admit() {
-  TrackedObject* object = recognise();
-  if (object != nullptr) {
-    object->resume(sampler_);
-  } else {
-    object = &vacancy();
-    object->begin(next_id_, sampler_);
-    ++next_id_;
-  }
-  relist();
-  return *object;
-}
-
-// A find must look like the lost object, and be within its reach. One that is further away may have
-// been there all along, unless the whole frame has since been searched in vain.
-TrackedObject* Roster::recognise() const {
-  const Shape& found = search_->shape();
-  const Appearance appearance = sampler_.sample(search_->scratch().pyramid.image(), found.points);
-  TrackedObject* best = nullptr;
-  float least_cost = 0;
-  for (TrackedObject* object : hidden_) {
-    const float off_course = sizes_apart(object->identity().expected_pose(), found.pose);
-    const float distance = std::min(off_course, sizes_apart(object->shape().pose, found.pose));
-    const double reach = kReach + kReachPerSecond * object->unseen_for().count();
-    if (distance > reach && !object->seen_absent()) continue;
-    const float mismatch = object->identity().mismatch(appearance);
-    if (mismatch > 1) continue;
-    const float cost = mismatch + std::min(off_course / kReach, 1.0F);
-    if (best == nullptr || cost < least_cost) {
-      best = object;
-      least_cost = cost;
-    }
-  }
-  return best;
-}
-
-// An object that passes behind another does not look like itself until most of it is out again. So
-// a poor find beside a held object, where a lost one is due, waits rather than take a new id.
-bool Roster::may_be_emerging() const {
-  const Pose& found = search_->shape().pose;
-  const auto covers = [&](const TrackedObject* held) {
-    return sizes_apart(held->shape().pose, found) < kOverlapReach;
-  };
-  const auto is_due = [&](const TrackedObject* lost) {
-    return sizes_apart(lost->identity().expected_pose(), found) < kOverlapReach;
-  };
-  return search_->confidence() < kSureFrom && std::ranges::any_of(held_, covers) &&
-         std::ranges::any_of(hidden_, is_due) && recognise() == nullptr;
-}
+bool Roster::needs_guesses() const { return options_.exact && next_id_ < options_.max_objects; }
 
 TrackedObject* Roster::holder_of(const Pose& pose) const {
-  for (TrackedObject* object : held_) {
-    if (same_object(object->shape().pose, pose, *space_)) return object;
+  for (TrackedObject* object : followed_) {
+    if (same_object(object->estimate().shape.pose, pose, *space_)) return object;
   }
   return nullptr;
 }
 
-// With no free place, the object that has been lost for longest is forgotten.
-TrackedObject& Roster::vacancy() {
-  const auto free = std::ranges::find(objects_, State::kFree, &TrackedObject::state);
-  if (free != objects_.end()) return *free;
-  return *std::ranges::max(hidden_, {}, &TrackedObject::unseen_for);
-}
-
-void Roster::separate() {
-  const auto coincide = [&](const TrackedObject& first, const TrackedObject& second) {
-    if (first.state() != State::kHeld || second.state() != State::kHeld) return false;
-    const Shape& shape = first.estimate().shape;
-    const float size = space_->extent() * shape.pose.scale();
-    return sizes_apart(shape.pose, second.estimate().shape.pose) < kOverlapReach &&
-           mean_distance(shape.points, second.estimate().shape.points) < kOneObject * size;
-  };
-  bool any_hidden = false;
-  for (std::size_t i = 0; i < held_.size(); ++i) {
-    for (std::size_t j = i + 1; j < held_.size(); ++j) {
-      if (!coincide(*held_[i], *held_[j])) continue;
-      TrackedObject* stray = claim_cost(*held_[i]) > claim_cost(*held_[j]) ? held_[i] : held_[j];
-      stray->hide();
-      any_hidden = true;
-    }
-  }
-  if (any_hidden) relist();
-}
-
-// How badly a track's estimate agrees with the look and the course of its own object.
-float Roster::claim_cost(const TrackedObject& object) const {
-  const Identity& identity = object.identity();
-  return identity.mismatch(object.appearance()) +
-         sizes_apart(identity.expected_pose(), object.estimate().shape.pose);
-}
-
-bool Roster::is_overlapped(const TrackedObject& object) const {
-  return std::ranges::any_of(held_, [&](const TrackedObject* other) {
-    return other != &object &&
-           sizes_apart(other->estimate().shape.pose, object.estimate().shape.pose) < kOverlapReach;
+bool Roster::is_taken(const Shape& shape, const TrackedObject& object) const {
+  return std::ranges::any_of(followed_, [&](const TrackedObject* other) {
+    return other != &object && coincide(other->estimate().shape, shape);
   });
 }
 
-float Roster::sizes_apart(const Pose& first, const Pose& second) const {
-  const float size = space_->extent() * (first.scale() + second.scale()) / 2;
-  return length(first.shift - second.shift) / size;
+void Roster::wait(Seconds elapsed) {
+  for (const Objects objects : {followed(), hidden()}) {
+    for (TrackedObject* object : objects) {
+      object->unseen_for += elapsed;
+      object->unseen_frames = std::min(object->unseen_frames, INT32_MAX - 1) + 1;
+      object->is_new = false;
+      object->drift = object->motion.wait(bounded_seconds(elapsed));
+      if (object->is_followed()) {
+        object->follower.predict(object->motion.predict(object->follower.shape().pose));
+      } else if (object->unseen_for > options_.memory && !options_.exact) {
+        object->state = State::kFree;
+      }
+    }
+  }
+  if (!hidden_.empty()) relist();
+}
+
+void Roster::settle(Objects objects) {
+  for (TrackedObject* object : objects) {
+    const Estimate& estimate = object->estimate();
+    if (object->is_new) continue;
+    if (!estimate.judged) {
+      if (object->unseen_frames > kMaxUnjudgedTurns * std::ssize(objects)) lose(*object);
+      continue;
+    }
+    object->appearance = appearance_of(estimate.shape);
+    // A model of a few labels doubts a pose that they did not show, but the object looks the same.
+    const bool is_familiar = estimate.presence < kFoundFrom && object->existence.was_certain() &&
+                             object->identity.mismatch(object->appearance) < 1;
+    object->existence.observe(estimate.presence, is_familiar);
+    const bool is_wanted = estimate.presence >= options_.min_confidence.value_or(2);
+    if (object->existence.is_gone() && !is_wanted) {
+      lose(*object);
+    } else if (looks_replaced(*object)) {
+      const bool is_another = object->state == State::kHeld && estimate.presence >= kFoundFrom;
+      lose(*object);
+      if (is_another) admit(estimate, true);
+    }
+  }
+  separate();
+  for (TrackedObject* object : objects) {
+    if (!object->is_followed() || object->is_new || !object->estimate().judged) continue;
+    accept(*object);
+    if (object->state == State::kOnTrial) identify(*object, false);
+  }
+}
+
+Appearance Roster::appearance_of(const Shape& shape) const {
+  return sampler_.sample(search_->scratch().pyramid.image(), shape.points);
+}
+
+// If the picture under the old points is as it was, then only the fit has changed. Among a known
+// number of objects, no other can take one's place.
+bool Roster::looks_replaced(const TrackedObject& object) const {
+  if (options_.exact && object.estimate().presence >= kLostBelow) return false;
+  return !object.identity.follows_on(object.appearance) &&
+         !object.identity.follows_on(appearance_of(object.follower.shape()));
+}
+
+bool Roster::coincide(const Shape& first, const Shape& second) const {
+  const float size = space_->extent() * first.pose.scale();
+  return length(first.pose.shift - second.pose.shift) < size &&
+         mean_distance(first.points, second.points) < kOneObject * size;
+}
+
+bool Roster::is_overlapped(const TrackedObject& object) const {
+  const Pose& pose = object.estimate().shape.pose;
+  return std::ranges::any_of(followed_, [&](const TrackedObject* other) {
+    return other != &object && length(other->estimate().shape.pose.shift - pose.shift) <
+                                   space_->extent() * pose.scale();
+  });
+}
+
+// How badly one object's estimate agrees with the course and the look of another, or its own. It
+// is above 1 if either rules that out.
+float Roster::cost(const TrackedObject& known, const TrackedObject& seen) const {
+  const Pose& pose = seen.estimate().shape.pose;
+  const float size = space_->extent() * (pose.scale() + known.follower.shape().pose.scale()) / 2;
+  const float off_course = known.motion.innovation(pose, size) / kGate;
+  const float unlike = known.identity.mismatch(seen.appearance);
+  const float blend = std::lerp(unlike, off_course, kCourseWeight);
+  return std::max(off_course, unlike) > 1 ? 1 + blend : blend;
+}
+
+// Where two estimates have run onto one object, it goes to the track that it suits better.
+void Roster::separate() {
+  for (std::size_t i = 0; i < followed_.size(); ++i) {
+    for (std::size_t j = i + 1; j < followed_.size(); ++j) {
+      TrackedObject& first = *followed_[i];
+      TrackedObject& second = *followed_[j];
+      if (!coincide(first.estimate().shape, second.estimate().shape)) continue;
+      const bool first_stays =
+          second.state == State::kOnTrial || cost(first, first) <= cost(second, second);
+      lose(first_stays ? second : first);
+      j = i;  // The list is shorter now.
+    }
+  }
+}
+
+void Roster::accept(TrackedObject& object) {
+  const Estimate& estimate = object.estimate();
+  const bool is_clear = estimate.presence >= kFoundFrom && !is_overlapped(object);
+  object.motion.observe(estimate.shape.pose, kPlaceError);
+  object.identity.see(object.appearance, is_clear);
+  object.follower.accept();
+  object.unseen_for = {};
+  object.unseen_frames = 0;
+}
+
+void Roster::offer(const Estimate& find, bool at_once) {
+  if (TrackedObject* holder = holder_of(find.shape.pose)) {
+    const float confidence =
+        std::max(holder->follower.usual_confidence(), holder->estimate().fit.confidence);
+    if (beats_odds(find.fit.confidence, confidence, std::exp(kClearlyBetter))) {
+      correct(*holder, find);
+    }
+    return;
+  }
+  if (!has_room()) {
+    const auto strength = [](const TrackedObject* object) {
+      return object->is_doubtful() ? object->existence.strength() : INFINITY;
+    };
+    TrackedObject* weakest = std::ranges::min(followed_, {}, strength);
+    if (Existence::evidence(find.presence) < strength(weakest) + kClearlyBetter) return;
+    lose(*weakest);
+  }
+  admit(find, at_once);
+}
+
+TrackedObject& Roster::insist(const Estimate& find) {
+  if (TrackedObject* holder = holder_of(find.shape.pose)) {
+    lose(*holder);
+  } else if (!has_room()) {
+    const auto confidence = [](const TrackedObject* held) { return held->track.fit.confidence; };
+    lose(*std::ranges::min(followed_, {}, confidence));
+  }
+  TrackedObject& object = admit(find, true);
+  object.existence.vouch();
+  return object;
+}
+
+// Gives an object a better fit, which is no move of its own.
+void Roster::correct(TrackedObject& object, const Estimate& find) {
+  object.follower.start(find);
+  object.motion = Motion(find.shape.pose);
+  object.appearance = appearance_of(find.shape);
+  const float error = kMisplaced * space_->extent() * find.shape.pose.scale();
+  const Appearance beside =
+      sampler_.sample(search_->scratch().pyramid.image(), find.shape.points, {error, error});
+  object.identity = Identity(object.appearance, plain_difference(object.appearance, beside));
+  object.existence.observe(find.presence);
+  object.unseen_for = {};
+  object.unseen_frames = 0;
+  object.is_new = true;
+}
+
+// With no free place, the object that has been lost for longest is forgotten.
+TrackedObject& Roster::admit(const Estimate& find, bool at_once) {
+  const auto free = std::ranges::find(objects_, State::kFree, &TrackedObject::state);
+  TrackedObject& object =
+      free != objects_.end() ? *free : *std::ranges::max(hidden_, {}, &TrackedObject::unseen_for);
+  object.state = State::kOnTrial;
+  object.track.id = INT64_MAX;
+  object.existence = {};
+  correct(object, find);
+  relist();
+  identify(object, at_once);
+  return object;
+}
+
+// An object on trial takes the id of the lost one that it suits best, or a new one once confirmed.
+void Roster::identify(TrackedObject& object, bool at_once) {
+  TrackedObject* known = nullptr;
+  float least = options_.exact && !needs_guesses() ? INFINITY : 1;
+  for (TrackedObject* lost : hidden_) {
+    const float own = cost(*lost, object);
+    if (own <= least) known = lost;
+    least = std::min(least, own);
+  }
+  const bool is_expected = known != nullptr && least <= 1 && known->existence.was_certain();
+  if (!at_once && !is_expected && !object.existence.is_confirmed()) return;
+  if (known != nullptr) {
+    object.track.id = known->track.id;
+    object.identity = known->identity;
+    object.identity.resume(object.appearance);
+    object.motion = known->motion;
+    object.motion.observe(object.estimate().shape.pose, kPlaceError);
+    if (is_expected) object.existence.vouch();
+    known->state = State::kFree;
+  } else {
+    // An object that comes out from behind another does not look like itself at first.
+    const bool may_be_emerging = !hidden_.empty() && is_overlapped(object);
+    if (may_be_emerging && !at_once && object.estimate().fit.confidence < kSureFrom) return;
+    object.track.id = next_id_++;
+  }
+  object.state = State::kHeld;
+  object.is_new = true;
+  relist();
+}
+
+void Roster::lose(TrackedObject& object) {
+  const bool is_remembered = options_.exact || object.unseen_for <= options_.memory;
+  object.state = object.state == State::kHeld && is_remembered ? State::kHidden : State::kFree;
+  object.track.fit.status = Status::kLost;
+  if (options_.exact) object.track.fit.confidence = 0;
+  relist();
+}
+
+// Until then, a look-alike that is far away may have been there all along.
+void Roster::note_pass(int frames) {
+  for (TrackedObject* object : hidden_) {
+    if (object->unseen_frames >= frames) object->motion.forget_place();
+  }
 }
 
 void Roster::relist() {
-  held_.clear();
+  followed_.clear();
   hidden_.clear();
   for (TrackedObject& object : objects_) {
-    if (object.state() == State::kHeld) held_.push_back(&object);
-    if (object.state() == State::kHidden) hidden_.push_back(&object);
+    if (object.is_followed()) followed_.push_back(&object);
+    if (object.state == State::kHidden) hidden_.push_back(&object);
   }
-  const auto id = [](const TrackedObject* object) { return object->track().id; };
-  std::ranges::sort(held_, {}, id);
+  const auto id = [](const TrackedObject* object) { return object->track.id; };
+  std::ranges::sort(followed_, {}, id);
   std::ranges::sort(hidden_, {}, id);
 }
 

@@ -1,4 +1,4 @@
-// The objects that a tracker holds or remembers, and which id goes to which.
+// The objects that a tracker follows or remembers, and which id goes to which.
 #pragma once
 
 #include "track/object.hpp"
@@ -9,59 +9,53 @@ class Roster {
  public:
   using Objects = std::span<TrackedObject* const>;
 
-  /// Only the constructor allocates. The search must outlive the roster.
+  /// Only the constructor allocates. `search` follows the objects, and must outlive the roster.
   Roster(Search& search, const TrackerOptions& options);
 
   /// In order of id. A span is good until the next call that is not const.
-  [[nodiscard]] Objects held() const { return held_; }
+  [[nodiscard]] Objects followed() const { return followed_; }
   [[nodiscard]] Objects hidden() const { return hidden_; }
-  [[nodiscard]] bool has_room() const { return std::ssize(held_) < max_objects_; }
-  /// The held object most likely to be nothing, if any is doubtful or not yet confirmed.
-  [[nodiscard]] TrackedObject* most_doubtful() const;
-  [[nodiscard]] const AppearanceSampler& sampler() const { return sampler_; }
-  /// The most objects that can be held and hidden together.
   [[nodiscard]] std::size_t capacity() const { return objects_.size(); }
-  /// The distance between two poses' centres, in the mean size of objects in those poses.
-  [[nodiscard]] float sizes_apart(const Pose& first, const Pose& second) const;
+  [[nodiscard]] bool has_room() const { return std::ssize(followed_) < options_.max_objects; }
+  /// Whether a known number of objects is still short of some that have never been seen.
+  [[nodiscard]] bool needs_guesses() const;
+  /// The followed object on which a shape in this pose would lie, if there is one.
+  [[nodiscard]] TrackedObject* holder_of(const Pose& pose) const;
+  /// Whether a shape has run onto another object than this one.
+  [[nodiscard]] bool is_taken(const Shape& shape, const TrackedObject& object) const;
 
-  /// Lets time pass, and ends the ids that have been lost for longer than `memory`.
+  /// Begins a frame: moves each object on, and ends the ids that have been lost for too long.
   void wait(Seconds elapsed);
-  /// The id is kept for `memory` after the object was last seen.
-  void hide(TrackedObject& object);
-  void release(TrackedObject& object);
-
-  /// Offers the search's result as a find. It is taken if there is room, or if it is clearly better
-  /// than a doubtful track, which then makes way.
-  void offer_find();
-  /// Gives the search's result to the held object that it lies on, if it is a clearly better fit.
-  bool offer_better_fit();
-  /// Takes the search's result at the caller's word. The least confident track makes way if need
-  /// be.
-  TrackedObject& insist();
-  /// Where two estimates have run onto one object, hides the track that it does not belong to.
-  void separate();
-  /// Whether another held object's estimate lies so near that one may cover part of the other.
-  [[nodiscard]] bool is_overlapped(const TrackedObject& object) const;
+  /// Weighs this frame's estimates of these objects, and keeps, names or loses each.
+  void settle(Objects objects);
+  /// Takes a find if there is room, or if it is clearly better than an object that then makes way.
+  /// With `at_once` it is held, and is not first put on trial.
+  void offer(const Estimate& find, bool at_once);
+  /// Takes a find at the caller's word. The least confident track makes way if need be.
+  TrackedObject& insist(const Estimate& find);
+  /// Notes that the whole picture has been searched, over the last so many frames.
+  void note_pass(int frames);
 
  private:
-  /// Gives the search's result the id of the hidden object that it is, or else a new one.
-  TrackedObject& admit();
-  [[nodiscard]] TrackedObject* recognise() const;
-  [[nodiscard]] bool outranks(const TrackedObject& rival) const;
-  [[nodiscard]] bool may_be_emerging() const;
-  [[nodiscard]] TrackedObject* holder_of(const Pose& pose) const;
-  [[nodiscard]] bool is_refit_of(const TrackedObject& object) const;
-  TrackedObject& vacancy();
-  [[nodiscard]] float claim_cost(const TrackedObject& object) const;
+  [[nodiscard]] Appearance appearance_of(const Shape& shape) const;
+  [[nodiscard]] bool looks_replaced(const TrackedObject& object) const;
+  [[nodiscard]] bool coincide(const Shape& first, const Shape& second) const;
+  [[nodiscard]] bool is_overlapped(const TrackedObject& object) const;
+  [[nodiscard]] float cost(const TrackedObject& known, const TrackedObject& seen) const;
+  void separate();
+  void accept(TrackedObject& object);
+  void correct(TrackedObject& object, const Estimate& find);
+  TrackedObject& admit(const Estimate& find, bool at_once);
+  void identify(TrackedObject& object, bool at_once);
+  void lose(TrackedObject& object);
   void relist();
 
   Search* search_;
   const ShapeSpace* space_;
-  int max_objects_;
-  Seconds memory_;
+  TrackerOptions options_;
   AppearanceSampler sampler_;
   std::vector<TrackedObject> objects_;
-  std::vector<TrackedObject*> held_;
+  std::vector<TrackedObject*> followed_;
   std::vector<TrackedObject*> hidden_;
   std::int64_t next_id_ = 0;
 };

@@ -41,7 +41,7 @@ void smooth_step(std::span<Point> smoothed, std::span<const Point> raw, Seconds 
   }
 }
 
-void smooth(std::span<Point> points, std::span<const Seconds> times, float smoothing) {
+void PDMCORE_ABI::smooth(std::span<Point> points, std::span<const Seconds> times, float smoothing) {
   check_smoothing(smoothing);
   if (times.empty() || points.empty()) return;
   require(points.size() % times.size() == 0, "there must be one shape for each time");

@@ -1,16 +1,13 @@
 // A tracker's frame: follow the objects that are held, settle which is which, and search for more.
 #include "pdmcore/tracker.hpp"
 
-#include "search/candidates.hpp"
-#include "track/lookout.hpp"
+#include "track/scout.hpp"
 #include "track/smoothing.hpp"
 
 namespace pdmcore {
 namespace {
 
 constexpr Seconds kDefaultInterval{1.0 / 30};
-// A track is lost if deadlines leave no time to judge it in this many of its turns in a row.
-constexpr int kMaxUnjudgedTurns = 30;
 
 }  // namespace
 
@@ -20,56 +17,60 @@ class Tracker::State {
       : options_(options),
         search_(model),
         roster_(search_, options),
-        lookout_(search_, roster_, options) {
+        scout_(model, roster_, options),
+        start_(search_) {
     queue_.reserve(roster_.capacity());
     held_.reserve(roster_.capacity());
     hidden_.reserve(roster_.capacity());
   }
 
-  const Track* start(const ImageView& frame, const Box& box) {
-    search_.begin(frame, {});
+  const Track* start(const ImageView& frame, const Box& box, std::optional<Seconds> deadline) {
+    search_.begin(frame, {.deadline = deadline});
     search_.fit(box, {.rotate = options_.rotate});
     return start_from_fit();
   }
 
-  const Track* start(const ImageView& frame, std::span<const Point> points) {
-    search_.begin(frame, {});
+  const Track* start(const ImageView& frame, std::span<const Point> points,
+                     std::optional<Seconds> deadline) {
+    search_.begin(frame, {.deadline = deadline});
     search_.fit(points);
     return start_from_fit();
   }
 
   void update(const ImageView& image, const FrameOptions& frame) {
-    search_.begin(image, {.pinned = frame.pinned, .deadline = frame.deadline});
+    Deadline deadline;
+    deadline.start(frame.deadline);
+    search_.look_at(image, deadline);
+    check_pins(frame.pinned, search_.model().space);
     const Seconds elapsed = advance_clock(frame.time);
     roster_.wait(elapsed);
-    lookout_.wait(elapsed);
+    scout_.look_at(image, deadline, elapsed);
     pins_ = frame.pinned;
     pinned_ = nearest_to_pins();
-    if (lookout_.is_starved()) {
-      search_for_objects(frame);
-      follow_objects(false);
-    } else {
-      follow_objects(true);
-      search_for_objects(frame);
-    }
+
+    const bool scout_goes_first = scout_.is_starved();
+    if (scout_goes_first) scout_.take_turn(frame, 0);
+    follow_objects();
+    if (!scout_goes_first) scout_.take_turn(frame, search_.work_done());
+    for (TrackedObject* object : roster_.followed()) publish(*object, elapsed);
     list_tracks();
   }
 
   [[nodiscard]] std::span<const Track* const> held() const { return held_; }
   [[nodiscard]] std::span<const Track* const> hidden() const { return hidden_; }
-  [[nodiscard]] const Lookout& lookout() const { return lookout_; }
+  [[nodiscard]] const Scout& scout() const { return scout_; }
 
  private:
-  [[nodiscard]] float lost_below() const {
-    return std::min(kLostBelow, options_.min_confidence.value_or(1));
-  }
-
   const Track* start_from_fit() {
-    if (search_.presence() < lost_below()) return nullptr;
-    TrackedObject& object = roster_.insist();
-    object.vouch_for();
+    suspended_ = nullptr;
+    pins_ = {};
+    const float least = std::min(kLostBelow, options_.min_confidence.value_or(1));
+    if (search_.presence() < least && !search_.scratch().deadline.missed()) return nullptr;
+    start_.take(search_);
+    TrackedObject& object = roster_.insist(start_);
+    publish(object, {});
     list_tracks();
-    return &object.track();
+    return &object.track;
   }
 
   // Returns the time since the last frame. A clock that starts or goes back keeps the tracks: the
@@ -83,86 +84,94 @@ class Tracker::State {
   }
 
   [[nodiscard]] const TrackedObject* nearest_to_pins() const {
-    if (pins_.empty() || roster_.held().empty()) return nullptr;
-    return std::ranges::min(roster_.held(), {}, [&](const TrackedObject* object) {
+    if (pins_.empty() || roster_.followed().empty()) return nullptr;
+    return std::ranges::min(roster_.followed(), {}, [&](const TrackedObject* object) {
       float distance = 0;
       for (const Pin& pin : pins_) {
-        distance += length(object->shape().points[pin.index] - pin.position);
+        distance += length(object->follower.shape().points[pin.index] - pin.position);
       }
-      return distance;
+      return std::pair(object->state == TrackedObject::State::kOnTrial, distance);
     });
   }
 
-  // Puts the pins in force if they are for this object. With nothing held they are for a null
-  // object, which stands for whichever is found.
-  void turn_to(const TrackedObject* object) {
-    search_.scratch().pins = object == pinned_ ? pins_ : std::span<const Pin>{};
+  // Puts the pins in force if they are for this object. With nothing followed, they are for any.
+  void turn_to(const TrackedObject& object) {
+    const bool is_pinned = pinned_ == nullptr || pinned_ == &object;
+    search_.scratch().pins = is_pinned ? pins_ : std::span<const Pin>{};
   }
 
-  void search_for_objects(const FrameOptions& frame) {
-    turn_to(nullptr);
-    lookout_.take_turn(frame);
-  }
-
-  // Every object gets its fine steps before any gets a whole fit, so that one in trouble cannot use
+  // Every object gets its first effort before any gets a second, so that one in trouble cannot use
   // up the time of the others.
-  void follow_objects(bool has_whole_frame) {
+  void follow_objects() {
     queue_objects();
+    Deadline& deadline = search_.scratch().deadline;
     for (TrackedObject* object : queue_) {
-      turn_to(object);
-      object->step(has_whole_frame && object == queue_.front());
+      if (deadline.passed()) break;
+      turn_to(*object);
+      if (object == suspended_) {
+        object->follower.resume(object->drift);
+      } else {
+        object->follower.step();
+      }
+      suspended_ = search_.is_suspended() ? object : nullptr;
     }
     for (TrackedObject* object : queue_) {
-      turn_to(object);
-      object->refit();
+      turn_to(*object);
+      Follower& follower = object->follower;
+      while (follower.wants_to_climb() && !deadline.passed()) {
+        if (follower.climb() && !roster_.is_taken(search_.shape(), *object)) follower.improve();
+      }
     }
-    for (TrackedObject* object : queue_) {
-      turn_to(object);
-      object->try_other_starts();
-    }
-
-    const std::size_t held_before = roster_.held().size();
-    for (TrackedObject* object : queue_) {
-      if (is_lost(*object)) roster_.hide(*object);
-    }
-    roster_.separate();
-    for (TrackedObject* object : queue_) {
-      if (object->state() != TrackedObject::State::kHeld) continue;
-      turn_to(object);
-      object->accept(roster_.is_overlapped(*object), options_.smoothing);
-    }
-    if (roster_.held().size() < held_before) lookout_.note_loss();
+    roster_.settle(queue_);
   }
 
-  // Objects take turns: whichever has waited longest goes first. One found in this frame is done.
+  // An unfinished effort goes first, and then whichever object has waited longest.
   void queue_objects() {
     queue_.clear();
-    for (TrackedObject* object : roster_.held()) {
-      if (object->unseen_frames() > 0) queue_.push_back(object);
+    for (TrackedObject* object : roster_.followed()) {
+      if (!object->is_new) queue_.push_back(object);
     }
-    std::ranges::sort(queue_, {}, [](const TrackedObject* object) {
-      return std::pair(-object->unseen_frames(), object->track().id);
+    if (std::ranges::find(queue_, suspended_) == queue_.end()) suspended_ = nullptr;
+    std::ranges::sort(queue_, {}, [&](const TrackedObject* object) {
+      return std::tuple(object != suspended_, -object->unseen_frames, object->track.id, object);
     });
   }
 
-  bool is_lost(TrackedObject& object) {
-    if (!object.estimate().judged) {
-      return object.unseen_frames() > kMaxUnjudgedTurns * std::ssize(queue_);
+  void publish(TrackedObject& object, Seconds elapsed) {
+    Track& track = object.track;
+    turn_to(object);
+    if (object.estimate().judged) {
+      track.fit = object.estimate().fit;
+      // One frame does not decide that an object is gone.
+      if (track.fit.status == Status::kLost) track.fit.status = Status::kOk;
+    } else {
+      search_.report_unseen(object.estimate().shape, track.fit);
     }
-    return object.estimate().presence < lost_below() || object.looks_replaced(roster_.sampler());
+    if (object.is_new && &object == suspended_) suspended_ = nullptr;
+    smooth_step(track.points, track.fit.points, elapsed, object.is_new ? 0 : options_.smoothing);
+    for (const Pin& pin : search_.scratch().pins) track.points[pin.index] = pin.position;
   }
 
+  // A known number of objects are all given, even those that are lost.
   void list_tracks() {
     held_.clear();
     hidden_.clear();
-    for (const TrackedObject* object : roster_.held()) held_.push_back(&object->track());
-    for (const TrackedObject* object : roster_.hidden()) hidden_.push_back(&object->track());
+    for (const TrackedObject* object : roster_.followed()) {
+      if (object->state == TrackedObject::State::kHeld) held_.push_back(&object->track);
+    }
+    for (const TrackedObject* object : roster_.hidden()) {
+      (options_.exact ? held_ : hidden_).push_back(&object->track);
+    }
+    std::ranges::sort(held_, {}, &Track::id);
   }
 
   TrackerOptions options_;
-  Search search_;
+  Search
+      search_;  ///< follows the objects. The scout has another, so that each can be left halfway.
   Roster roster_;
-  Lookout lookout_;
+  Scout scout_;
+  Estimate start_;
+  const TrackedObject* suspended_ = nullptr;  ///< whose effort the search has yet to finish
   std::optional<Seconds> now_;
   std::vector<const Track*> held_;
   std::vector<const Track*> hidden_;
@@ -185,12 +194,14 @@ Tracker::Tracker(Tracker&&) noexcept = default;
 Tracker& Tracker::operator=(Tracker&&) noexcept = default;
 Tracker::~Tracker() = default;
 
-const Track* Tracker::start(const ImageView& frame, const Box& box) {
-  return state_->start(frame, box);
+const Track* Tracker::start(const ImageView& frame, const Box& box,
+                            std::optional<Seconds> deadline) {
+  return state_->start(frame, box, deadline);
 }
 
-const Track* Tracker::start(const ImageView& frame, std::span<const Point> points) {
-  return state_->start(frame, points);
+const Track* Tracker::start(const ImageView& frame, std::span<const Point> points,
+                            std::optional<Seconds> deadline) {
+  return state_->start(frame, points, deadline);
 }
 
 std::span<const Track* const> Tracker::update(const ImageView& frame, const FrameOptions& options) {
@@ -199,7 +210,7 @@ std::span<const Track* const> Tracker::update(const ImageView& frame, const Fram
 }
 
 std::span<const Track* const> Tracker::hidden() const { return state_->hidden(); }
-bool Tracker::searching() const { return state_->lookout().under_way(); }
-bool Tracker::wants_candidates() const { return state_->lookout().wants_objects(); }
+bool Tracker::searching() const { return state_->scout().under_way(); }
+bool Tracker::wants_candidates() const { return state_->scout().wants_objects(); }
 
 }  // namespace pdmcore

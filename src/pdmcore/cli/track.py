@@ -40,6 +40,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--visibility", action="store_true", help="add each point's chance of being in view to CSV")
     add("--overlay", metavar="VIDEO", help="draw the tracks into a .mp4, .avi or .mkv, or a folder")
     add("--show", action="store_true", help="show the tracks in a window; q or Esc ends the run")
+    add(
+        "--objects",
+        type=whole_number(least=1),
+        metavar="N",
+        help="exactly so many are always there",
+    )
     add("--smoothing", type=float, default=1.0, help="0 for none, more for steadier (default: 1)")
     add("--no-lag", action="store_true", help="smooth forwards and backwards; for recordings only")
     add("--fps", type=float, help="in place of the source's own times (a folder's default: 30)")

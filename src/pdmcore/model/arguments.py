@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from pdmcore._base.arrays import Array, Box, Frame, ImageLike
 from pdmcore.errors import InputError, InputTypeError
-from pdmcore.images import as_pixels
+from pdmcore.images import Yuv, as_pixels
 from pdmcore.images.depth import is_read_in_place, scaled, without_alpha
 from pdmcore.images.levels import Levels, Samples, find_levels, levels_at_a_glance
 
@@ -31,7 +31,7 @@ def as_frame(image: ImageLike, channels: str, near: Box | None = None) -> tuple[
     if not isinstance(channels, str) or channels not in ("bgr", "rgb"):
         raise InputError(f"channels must be 'bgr' or 'rgb', not {channels!r}")
     if not isinstance(image, np.ndarray):
-        return as_pixels(image), False
+        return image if isinstance(image, Yuv) else as_pixels(image), False
     if image.dtype.char == "B" and image.ndim > 1:
         return image, channels == "rgb"  # the core checks its shape
     return _deep_frame(image, near), channels == "rgb"
@@ -70,7 +70,7 @@ def detected_boxes(detector: Detector, frame: Frame) -> list[Box]:
     if isinstance(frame, tuple):
         deep, black, white = frame
         frame = scaled(without_alpha(deep), Levels(black, white))
-    return [as_box(box) for box in as_list("the detector's result", detector(frame))]
+    return [as_box(box) for box in as_list("the detector's result", detector(np.asarray(frame)))]
 
 
 def as_list(name: str, items: Any) -> list[Any]:

@@ -147,6 +147,7 @@ class Model:
         min_confidence: float | None = None,
         detector: Detector | None = None,
         channels: str = "bgr",
+        deadline: float | None = None,
     ) -> Finds:
         """Finds and fits the objects in an image, best first; [] if there are none.
 
@@ -159,6 +160,8 @@ class Model:
             min_confidence: give the fits with at least this confidence; 0 gives the best guesses,
                 however poor. By default, those with a chance of 0.7 that they lie on an object.
             detector: your own, from an image to boxes. Fitting confirms each box.
+            deadline: seconds allowed, after which those found so far are given, and the list is
+                `truncated`. Large objects are looked for first.
         """
         limit = _DEFAULT_MAX_OBJECTS if max_objects is None else max_objects
         pixels, rgb = as_frame(image, channels)
@@ -170,8 +173,9 @@ class Model:
             min_size=as_number("min_size", min_size),
             min_confidence=as_number("min_confidence", min_confidence),
             candidates=None if detector is None else detected_boxes(detector, pixels),
+            deadline=as_number("deadline", deadline),
         )
-        if truncated and max_objects is None:
+        if truncated and len(found) == limit and max_objects is None:
             warn(
                 f"there are more than {limit} objects, and only the best {limit} are given: "
                 f"set max_objects=, up to {_core.MAX_OBJECTS}"

@@ -1,6 +1,7 @@
 """Following objects through video."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,8 +9,9 @@ from numpy.typing import ArrayLike
 from pdmcore import _core
 from pdmcore._base.arrays import Array, Box, Frame, ImageLike
 from pdmcore._base.checks import as_number, check_choice, check_count
+from pdmcore._base.warnings import warn
 from pdmcore.errors import InputError, InputTypeError
-from pdmcore.images import as_pixels
+from pdmcore.images import Yuv, as_pixels
 from pdmcore.images.depth import SteadyRange, is_read_in_place, without_alpha
 from pdmcore.model.arguments import (
     Detector,
@@ -26,6 +28,11 @@ from pdmcore.model.model import Model
 
 # Frames that have no timestamps are taken to come this many to the second.
 _DEFAULT_FPS = 30
+# Times are plainly milliseconds if the first few lie as far apart as frames of 14 to 125 a second
+# would, unless that is one of the round numbers of seconds which a time-lapse has.
+_TIMES_CHECKED = 5
+_MILLISECONDS_APART = (8, 70)
+_TIME_LAPSES = (10, 15, 20, 30, 45, 60)
 
 
 class Track:
@@ -89,8 +96,10 @@ class Tracker:
     A tracker serves one video and one thread at a time; the model may be shared.
 
     Args:
-        max_objects: the most objects held at once. It searches while it holds fewer, and now and
-            then while one of them is doubtful.
+        max_objects: the most objects held at once; by default 1. It searches while it holds fewer,
+            and now and then while one of them is doubtful.
+        objects: says instead that exactly so many are there. The best so many are always given,
+            however doubtful, and they keep their ids for the whole video.
         smoothing: 0 is off, and larger values trade lag for steadiness.
         rotate, min_size, min_confidence, detector: how objects are found, as in `Model.find`. Once
             held, an object is followed through any rotation.
@@ -102,7 +111,8 @@ class Tracker:
         self,
         model: Model,
         *,
-        max_objects: int = 1,
+        max_objects: int | None = None,
+        objects: int | None = None,
         smoothing: float = 1.0,
         rotate: bool = False,
         min_size: float | None = None,
@@ -116,14 +126,19 @@ class Tracker:
         if detector is not None and not callable(detector):
             raise InputTypeError(f"detector must be a function, not {detector!r}")
         check_choice("channels", channels, ("bgr", "rgb"))
+        if objects is not None and max_objects is not None:
+            raise InputError("give either objects= or max_objects=, not both")
+        name, count = ("max_objects", max_objects) if objects is None else ("objects", objects)
         self.model = model
         self._detector = detector
         self._rgb = channels == "rgb"
         self._range = SteadyRange()
+        self._first_times: list[Any] = []
         self._needs_start = detector is None and not model.has_detector
         self._core = _core.Tracker(
             model._core,
-            max_objects=check_count("max_objects", max_objects, 1, _core.MAX_OBJECTS),
+            max_objects=check_count(name, 1 if count is None else count, 1, _core.MAX_OBJECTS),
+            exact=objects is not None,
             smoothing=_as_amount("smoothing", smoothing),
             search=detector is None and model.has_detector,
             rotate=as_flag("rotate", rotate),
@@ -133,19 +148,24 @@ class Tracker:
         )
 
     def start(
-        self, frame: ImageLike, box: Box | None = None, *, start: ArrayLike | None = None
+        self,
+        frame: ImageLike,
+        box: Box | None = None,
+        *,
+        start: ArrayLike | None = None,
+        deadline: float | None = None,
     ) -> Track | None:
         """Begins a track from a box or from (points, 2). Gives None if there is no object there.
 
-        If the tracker is full, the least confident track makes way.
+        If the tracker is full, the least confident track makes way. If the `deadline`, in seconds,
+        comes before the fit is judged, the track has that status, and later frames judge it.
         """
         if (box is None) == (start is None):
             raise InputError("give either box= or start=")
         pixels, rgb = self._pixels(frame)
-        if start is None:
-            packed = self._core.start(pixels, rgb, as_box(box), None)
-        else:
-            packed = self._core.start(pixels, rgb, None, as_start(start, self.model.n_points))
+        sides = None if box is None else as_box(box)
+        points = None if start is None else as_start(start, self.model.n_points)
+        packed = self._core.start(pixels, rgb, sides, points, as_number("deadline", deadline))
         self._needs_start = False
         return next(iter(self._unpack(packed)), None)
 
@@ -175,6 +195,8 @@ class Tracker:
         # The usual frame has none of these options, and skips the cost of checking them.
         if time is not None:
             time = as_number("time", time)
+            if len(self._first_times) < _TIMES_CHECKED:
+                self._check_unit(time)
         if deadline is not None:
             deadline = as_number("deadline", deadline)
         if whole_search is not False:
@@ -199,10 +221,21 @@ class Tracker:
         """
         return self._core.searching()
 
+    def _check_unit(self, time: float | None) -> None:
+        self._first_times.append(time)
+        if len(self._first_times) < _TIMES_CHECKED:
+            return
+        step, (least, most) = np.median(np.diff(self._first_times)), _MILLISECONDS_APART
+        if least <= step <= most and not np.isclose(step, _TIME_LAPSES, rtol=0.005).any():
+            warn(
+                f"the frames' times are {step:.3g} apart, as milliseconds would be: time= is in "
+                "seconds, and smoothing and ids depend on it"
+            )
+
     def _pixels(self, frame: ImageLike) -> tuple[Frame, bool]:
         """A frame as the core reads it, and whether red comes first."""
         if not isinstance(frame, np.ndarray):
-            return as_pixels(frame, steady=self._range), False
+            return frame if isinstance(frame, Yuv) else as_pixels(frame, steady=self._range), False
         if frame.dtype.char == "B" and frame.ndim > 1:
             return frame, self._rgb  # The core checks its shape.
         if is_read_in_place(frame):

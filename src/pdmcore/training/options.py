@@ -37,7 +37,7 @@ class Options:
     restriction: str = "soft"
     sigmas: float = 3.0
     reflect: bool | None = None
-    tolerance: float | None = None
+    tolerance: float | tuple[float, float] | None = None
     detector: bool | str = True
     backgrounds: PathLike | Iterable[ImageLike] | None = None
     examples: int | None = None
@@ -56,7 +56,10 @@ class Options:
             raise InputTypeError(f"sigmas must be a number, not {self.sigmas!r}")
         if self.reflect is not None:
             _check_switch("reflect", self.reflect)
-        if self.tolerance is not None:
+        if isinstance(self.tolerance, tuple) and len(self.tolerance) == 2:
+            for share in self.tolerance:
+                _check_share("tolerance", share)
+        elif self.tolerance is not None:
             _check_share("tolerance", self.tolerance)
         if isinstance(self.detector, str):
             check_choice("detector", self.detector, DETECTORS)

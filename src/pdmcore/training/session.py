@@ -34,6 +34,9 @@ from pdmcore.training.workers import Workers
 _FULL_EFFORT_PHOTOS = 150
 _LEAST_EFFORT = 0.5
 _MEASURING_EFFORT = 0.5  # the share for fold models that serve only to measure errors
+# Confidence learns from its usual count of fits for each so many photos, up to this many times.
+_PHOTOS_PER_COUNT = 2000
+_MOST_COUNTS = 6
 
 _SCARCE_PHOTOS = (10, 30)  # up to the first count photos are scarce, and from the second not at all
 # These suit scarce photos. They were chosen on five to ten photos of hands, faces, teeth and wings.
@@ -154,6 +157,11 @@ class Session:
         """The same, for a count that is worth less the fewer the photos are."""
         share = float(np.clip(len(self.data) / _FULL_EFFORT_PHOTOS, _LEAST_EFFORT, 1))
         return self.for_effort(round(share * count))
+
+    @property
+    def plenty(self) -> int:
+        """How many times the usual number of fits the photos are enough to judge."""
+        return int(np.clip(len(self.data) // _PHOTOS_PER_COUNT, 1, _MOST_COUNTS))
 
     def generator(self, part: str) -> np.random.Generator:
         """A new generator whose numbers depend only on the seed and on the part's name."""

@@ -46,9 +46,9 @@ NetworkDetector::NetworkDetector(const Tensors& tensors, const ShapeSpace& space
   if (side_ % kLanes != 0) tensors.fail("side", "must be a multiple of 8");
   const int planes = tensors.integer("planes", 1, Pyramid::kColourPlanes);
   Workspace& work = plan[workspace_];
-  work.crop = Crop(side_, planes);
-  work.activations = graph_.make_activations();
-  plan.need_samples(work.crop.reach());
+  work.pass.crop = Crop(side_, planes);
+  work.pass.activations = graph_.make_activations();
+  plan.need_samples(work.pass.crop.reach());
   plan.need_planes(planes);
 }
 
@@ -74,15 +74,14 @@ void NetworkDetector::scan(Scratch& scratch, const Block& block, Shortlist& shor
   const Pose tile{static_cast<float>(cells) * spacing(), 0, from_first(middle, middle)};
 
   Workspace& work = scratch[workspace_];
-  work.crop.sample(scratch.pyramid, scratch.deadline, block.first * tile);
-  graph_.run(work.crop.map(), work.activations, scratch.deadline);
-  if (scratch.deadline.passed()) return;
+  if (!block.is_resumed) work.pass.is_under_way = false;
+  if (!work.pass.run(graph_, scratch, block.first * tile)) return;
 
   // A peak in the ring just outside the block counts too, or two tiles might each leave an object
   // on their seam to the other.
   for (int y = std::max(top - 1, 1); y <= std::min(top + block.rows, cells - 2); ++y) {
     for (int x = std::max(left - 1, 1); x <= std::min(left + block.columns, cells - 2); ++x) {
-      const float* cell = work.activations.of(cells_) + (y * cells + x) * kLanes;
+      const float* cell = work.pass.activations.of(cells_) + (y * cells + x) * kLanes;
       if (!shortlist.wants(cell[kScore]) || !is_peak(cell)) continue;
       const Pose at_cell{1, 0, from_first(static_cast<float>(x), static_cast<float>(y))};
       shortlist.offer({.pose = block.first * at_cell * pose_at(cell), .score = cell[kScore]});

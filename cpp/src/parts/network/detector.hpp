@@ -4,8 +4,7 @@
 #pragma once
 
 #include "parts/detector.hpp"
-#include "parts/network/crop.hpp"
-#include "parts/network/graph.hpp"
+#include "parts/network/forward_pass.hpp"
 
 namespace pdmcore {
 
@@ -26,8 +25,7 @@ class NetworkDetector final : public Detector {
 
  private:
   struct Workspace {
-    Crop crop;
-    Graph::Activations activations;
+    ForwardPass pass;
   };
 
   [[nodiscard]] bool is_peak(const float* cell) const;

@@ -14,6 +14,9 @@ constexpr int kMaxHeadChannels = round_up(2 * limits::kPoints, kLanes);
 constexpr std::size_t kMaxValues = std::size_t{1} << 27;
 // The index of the map that the caller gives.
 constexpr int kImage = -1;
+// Under a deadline, a layer is computed in pieces of this size, which take a few microseconds.
+constexpr int kPieceRows = 2;
+constexpr int kPieceChannels = 32;
 
 void add_lanes(const std::uint8_t* first, const std::uint8_t* second, std::uint8_t* out) {
   std::array<std::uint8_t, kLanes> sums{};
@@ -143,7 +146,7 @@ Graph::Activations Graph::make_activations() const {
   return activations;
 }
 
-void Graph::Filter::run(const ByteMap& from, Activations& activations) const {
+bool Graph::Filter::run(const ByteMap& from, Activations& activations, Deadline& deadline) const {
   const int padding = (window - stride + 1) / 2;
   Convolution convolution{.input = from.at(-padding, -padding),
                           .input_stride = from.stride(),
@@ -158,29 +161,49 @@ void Graph::Filter::run(const ByteMap& from, Activations& activations) const {
                           .side = output.side,
                           .output_stride = output.side * output.channels,
                           .bytes = nullptr,
-                          .floats = nullptr};
+                          .floats = nullptr,
+                          .first_row = 0,
+                          .end_row = output.side,
+                          .first_channel = 0,
+                          .end_channel = output.channels};
   if (output.is_head) {
     convolution.floats = activations.heads[output.index].data();
   } else {
     convolution.bytes = activations.hidden[output.index].at(0, 0);
     convolution.output_stride = activations.hidden[output.index].stride();
   }
-  active_kernels().convolve(convolution);
+  if (!deadline.is_set()) {
+    active_kernels().convolve(convolution);
+    return true;
+  }
+  const int strips = output.side / kPieceRows;
+  for (int& piece = activations.next_piece; piece / strips * kPieceChannels < output.channels;
+       ++piece) {
+    if (deadline.passed()) return false;
+    convolution.first_row = piece % strips * kPieceRows;
+    convolution.end_row = convolution.first_row + kPieceRows;
+    convolution.first_channel = piece / strips * kPieceChannels;
+    convolution.end_channel = std::min(convolution.first_channel + kPieceChannels, output.channels);
+    active_kernels().convolve(convolution);
+  }
+  return true;
 }
 
-void Graph::run(const ByteMap& image, Activations& activations, Deadline& deadline) const {
+bool Graph::run(const ByteMap& image, Activations& activations, Deadline& deadline) const {
   const auto bytes_of = [&](const Map& map) -> const ByteMap& {
     return map.index == kImage ? image : activations.hidden[map.index];
   };
-  for (const auto& operation : operations_) {
-    if (const auto* filter = std::get_if<Filter>(&operation)) {
-      if (deadline.passed()) return;
-      filter->run(bytes_of(filter->input), activations);
-    } else if (const auto* sum = std::get_if<Sum>(&operation)) {
+  for (std::size_t& next = activations.next_operation; next < operations_.size(); ++next) {
+    if (const auto* filter = std::get_if<Filter>(&operations_[next])) {
+      if (!filter->run(bytes_of(filter->input), activations, deadline)) return false;
+    } else if (const auto* sum = std::get_if<Sum>(&operations_[next])) {
       add_enlarged(bytes_of(sum->input), bytes_of(sum->addend),
                    activations.hidden[sum->output.index]);
     }
+    activations.next_piece = 0;
   }
+  activations.next_operation = 0;
+  return true;
 }
 
 }  // namespace pdmcore

@@ -28,6 +28,9 @@ class Graph {
   struct Activations {
     std::vector<ByteMap> hidden;
     std::vector<Buffer<float>> heads;  ///< each pixel by pixel
+    /// Where a run goes on. Both are 0 between runs.
+    std::size_t next_operation = 0;
+    int next_piece = 0;
 
     [[nodiscard]] const float* of(const Map& head) const { return heads[head.index].data(); }
   };
@@ -41,8 +44,8 @@ class Graph {
   [[nodiscard]] float products() const;
   [[nodiscard]] Activations make_activations() const;
 
-  /// If the deadline passes, it stops between two operations and the heads mean nothing.
-  void run(const ByteMap& image, Activations& activations, Deadline& deadline) const;
+  /// Returns false if the deadline passes first. The next call then goes on from where it stopped.
+  bool run(const ByteMap& image, Activations& activations, Deadline& deadline) const;
 
  private:
   /// Ends in a ReLU, unless its output is a head.
@@ -55,7 +58,7 @@ class Graph {
     std::vector<float> scales{};
     std::vector<float> offsets{};
 
-    void run(const ByteMap& from, Activations& activations) const;
+    bool run(const ByteMap& from, Activations& activations, Deadline& deadline) const;
   };
 
   /// The addend is first enlarged to the input's size.

@@ -57,20 +57,18 @@ LandmarkNetwork::LandmarkNetwork(const Tensors& tensors, const ShapeSpace& space
   const int planes = tensors.integer("planes", 1, Pyramid::kColourPlanes);
 
   Workspace& work = plan[workspace_];
-  work.crop = Crop(side_, planes);
-  work.activations = graph_.make_activations();
+  work.pass.crop = Crop(side_, planes);
+  work.pass.activations = graph_.make_activations();
   work.reader = HeatMapReader(count, points_.side, points_.channels);
-  plan.need_samples(work.crop.reach());
+  plan.need_samples(work.pass.crop.reach());
   plan.need_planes(planes);
 }
 
 std::span<const Peak> LandmarkNetwork::run(Scratch& scratch, const Pose& window) const {
   if (window.scale() < kLeastWindow) return {};
   Workspace& work = scratch[workspace_];
-  work.crop.sample(scratch.pyramid, scratch.deadline, window);
-  graph_.run(work.crop.map(), work.activations, scratch.deadline);
-  if (scratch.deadline.passed()) return {};
-  return work.reader.read(work.activations.of(points_));
+  if (!work.pass.run(graph_, scratch, window)) return {};
+  return work.reader.read(work.pass.activations.of(points_));
 }
 
 NetworkEvidence::Landmark LandmarkNetwork::in_image(const Peak& peak, const Pose& window) const {
@@ -81,7 +79,7 @@ NetworkEvidence::Landmark LandmarkNetwork::in_image(const Peak& peak, const Pose
 
 void LandmarkNetwork::read_heads(Scratch& scratch, const Pose& window,
                                  std::span<const Peak> peaks) const {
-  const Graph::Activations& activations = scratch[workspace_].activations;
+  const Graph::Activations& activations = scratch[workspace_].pass.activations;
   Findings& findings = scratch[findings_];
   if (depth_) {
     float mean = 0;

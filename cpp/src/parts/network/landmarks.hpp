@@ -2,9 +2,8 @@
 #pragma once
 
 #include "parts/findings.hpp"
-#include "parts/network/crop.hpp"
 #include "parts/network/evidence.hpp"
-#include "parts/network/graph.hpp"
+#include "parts/network/forward_pass.hpp"
 #include "parts/network/heat_maps.hpp"
 #include "parts/scratch.hpp"
 
@@ -21,15 +20,16 @@ class LandmarkNetwork {
   [[nodiscard]] float cell() const { return 1 / static_cast<float>(points_.side); }
 
   /// Each point's peak, until the next call. None if the window is too small, or time ran out.
+  /// The next call then finishes that pass, unless it is dropped.
   std::span<const Peak> run(Scratch& scratch, const Pose& window) const;
+  void drop_pass(Scratch& scratch) const { scratch[workspace_].pass.is_under_way = false; }
   [[nodiscard]] NetworkEvidence::Landmark in_image(const Peak& peak, const Pose& window) const;
   /// Writes the depth and the attributes of the last run to the Findings.
   void read_heads(Scratch& scratch, const Pose& window, std::span<const Peak> peaks) const;
 
  private:
   struct Workspace {
-    Crop crop;
-    Graph::Activations activations;
+    ForwardPass pass;
     HeatMapReader reader;
   };
 

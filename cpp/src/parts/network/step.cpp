@@ -14,7 +14,7 @@ namespace pdmcore {
 namespace {
 
 // Multiply-adds in a microsecond, with the crop and the heat maps counted in.
-constexpr float kProductsPerWork = 50'000;
+constexpr float kProductsPerWork = 75'000;
 constexpr Work kWorkPerRefinement = 20;
 constexpr int kMaxRefinements = 8;
 // A window that would move less than this, as a share of its side, is not looked at again.
@@ -67,42 +67,70 @@ class NetworkStep final : public Step {
     return iterations_ + static_cast<int>(refinements_.size());
   }
 
-  // A tracked object takes one forward pass, and a candidate usually two. Close-ups add about
-  // three.
-  [[nodiscard]] Work cost() const override {
-    const int passes = close_up_ ? 4 : std::min(iterations_, 2);
+  // Close-ups add about three forward passes to each.
+  [[nodiscard]] Work cost(int iterations) const override {
+    const auto refinements = static_cast<int>(refinements_.size());
+    const int passes = std::max(iterations - refinements, 0) * (close_up_ ? 4 : 1);
     return network_.products() / kProductsPerWork * static_cast<Work>(passes) +
-           kWorkPerRefinement * static_cast<Work>(refinements_.size());
+           kWorkPerRefinement * static_cast<Work>(refinements);
   }
 
   void run(Scratch& scratch, Shape& shape) const override {
-    if (!locate(scratch, shape)) return;
-    for (const PatchMatchers& level : refinements_) {
+    Progress& progress = take_up(scratch);
+    if (!progress.is_located) progress.is_located = locate(scratch, shape);
+    if (!progress.is_located) return;
+    for (; progress.refinements < refinements_.size(); ++progress.refinements) {
       if (scratch.deadline.passed()) return;
-      refine(level, scratch, shape);
+      if (!refine(refinements_[progress.refinements], scratch, shape)) return;
     }
     write_cues(scratch, shape);
   }
 
  private:
+  // How far one search has come.
+  struct Progress {
+    std::uint64_t search_number = 0;
+    bool awaits_close_ups = false;
+    bool is_located = false;
+    std::size_t refinements = 0;
+  };
+
   struct Workspace {
     std::vector<Measurement> measurements;  ///< in the image
     std::vector<bool> is_due;               ///< the points that have yet to get a close-up
+    Progress progress;
   };
 
-  // Runs the network until its window stays in place. False if it could not run at all.
+  // Begins a new search, or moves the evidence of an unfinished one along with its object.
+  Progress& take_up(Scratch& scratch) const {
+    Workspace& work = scratch[workspace_];
+    if (work.progress.search_number != scratch.search_number) {
+      work.progress = {.search_number = scratch.search_number};
+      network_.drop_pass(scratch);
+    } else {
+      for (Measurement& one : work.measurements) move_point(one.place, scratch.drift);
+      for (auto& landmark : scratch[evidence_].landmarks) move_point(landmark.place, scratch.drift);
+    }
+    return work.progress;
+  }
+
+  // Runs the network until its window stays in place. False if it could not run, or not finish.
   bool locate(Scratch& scratch, Shape& shape) const {
+    Progress& progress = scratch[workspace_].progress;
     Pose window = window_for(scratch, shape);
-    for (int i = 0; i < iterations_; ++i) {
-      if (!run_network(scratch, window)) return i > 0;
-      if (close_up_) run_close_ups(scratch, window.scale() / *close_up_);
-      if (scratch.deadline.missed()) return false;
+    while (scratch.iteration < iterations_ && !scratch.deadline.missed()) {
+      if (!progress.awaits_close_ups && !run_network(scratch, window)) {
+        return scratch.iteration > 0 && !scratch.deadline.missed();
+      }
+      progress.awaits_close_ups = close_up_ && !run_close_ups(scratch, window.scale() / *close_up_);
+      if (progress.awaits_close_ups) return false;
       if (reset_pose(scratch, shape)) fit_shape_model(scratch, shape);
       const Pose next = window_for(scratch, shape);
-      if (!scratch.checkpoint_points(shape) || is_settled(window, next)) break;
+      scratch.checkpoint_points(shape);
+      if (is_settled(window, next)) return true;
       window = next;
     }
-    return true;
+    return scratch.iteration == iterations_;
   }
 
   // The square to look at: the whole image, or the shape's box in its own frame, with a margin.
@@ -139,21 +167,21 @@ class NetworkStep final : public Step {
       const float precision = weight / (variance * cell_pixels * cell_pixels);
       scratch[workspace_].measurements[i] = {evidence.landmarks[i].place,
                                              {precision, 0, precision}};
+      scratch[workspace_].is_due[i] = visibility >= kCloseUpFromVisibility;
     }
     return true;
   }
 
   // Runs again on each point in view, through a smaller window that its neighbours share.
-  void run_close_ups(Scratch& scratch, float side) const {
+  // False if time ran out.
+  bool run_close_ups(Scratch& scratch, float side) const {
     auto& landmarks = scratch[evidence_].landmarks;
     std::vector<bool>& is_due = scratch[workspace_].is_due;
-    for (std::size_t i = 0; i < landmarks.size(); ++i) {
-      is_due[i] = landmarks[i].visibility >= kCloseUpFromVisibility;
-    }
     for (std::size_t first = 0; first < landmarks.size(); ++first) {
       if (!is_due[first]) continue;
       const Pose window{.a = side, .b = 0, .shift = landmarks[first].place};
       const auto peaks = network_.run(scratch, window);
+      if (peaks.empty() && scratch.deadline.missed()) return false;
       for (std::size_t i = first; i < peaks.size(); ++i) {
         if (!is_due[i] || length(landmarks[i].place - window.shift) > kSharedReach * side) continue;
         is_due[i] = false;
@@ -161,6 +189,7 @@ class NetworkStep final : public Step {
         scratch[workspace_].measurements[i].place = landmarks[i].place;
       }
     }
+    return true;
   }
 
   // The two passes share a network and many of its errors, so each counts by its sharpness, and
@@ -207,16 +236,18 @@ class NetworkStep final : public Step {
     }
   }
 
-  void refine(const PatchMatchers& level, Scratch& scratch, Shape& shape) const {
+  // False if time ran out.
+  bool refine(const PatchMatchers& level, Scratch& scratch, Shape& shape) const {
     std::vector<Measurement>& measurements = scratch[workspace_].measurements;
     const Pose back = shape.pose.inverse();
     level.measure(scratch, shape, [&](int point, Point offset, const Precision& precision) {
       measurements[point].merge(
           {shape.points[point] + shape.pose.turn(offset), pulled_back(precision, back)});
     });
-    if (scratch.deadline.missed()) return;
+    if (scratch.deadline.missed()) return false;
     fit_shape_model(scratch, shape);
     scratch.checkpoint_points(shape);
+    return true;
   }
 
   void write_cues(Scratch& scratch, const Shape& shape) const {

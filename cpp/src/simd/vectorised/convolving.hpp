@@ -87,7 +87,7 @@ PDMCORE_FLATTEN void convolve_channels(const Convolution& shared, int channel, i
   }
   const Convolution layer = shared;  // a copy, which the output's bytes cannot alias
   Tile tile;
-  for (int y = 0; y < layer.side; y += 2) {
+  for (int y = layer.first_row; y < layer.end_row; y += 2) {
     for (int x = 0; x < layer.side; x += 2) {
       sum_tile<kVectors>(shared, layer.input + y * layer.step_down + x * layer.step_across,
                          layer.weights + channel * kBytesAtOnce, tile);
@@ -103,8 +103,9 @@ PDMCORE_FLATTEN void convolve_channels(const Convolution& shared, int channel, i
 }
 
 void convolve(const Convolution& layer) {
-  for (int channel = 0; channel < layer.channels; channel += kMostTileVectors * kLanes) {
-    convolve_channels<kMostTileVectors>(layer, channel, (layer.channels - channel) / kLanes);
+  const int end = layer.end_channel;
+  for (int channel = layer.first_channel; channel < end; channel += kMostTileVectors * kLanes) {
+    convolve_channels<kMostTileVectors>(layer, channel, (end - channel) / kLanes);
   }
 }
 

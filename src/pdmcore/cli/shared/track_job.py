@@ -81,7 +81,8 @@ def _tracker(model: Model, options: argparse.Namespace) -> Tracker:
         raise InputError("this model has no detector: say where the object starts with --box")
     return Tracker(
         model,
-        max_objects=options.max_objects,
+        max_objects=None if options.objects else options.max_objects,
+        objects=options.objects,
         smoothing=options.smoothing,
         rotate=options.rotate,
         min_size=options.min_size,
@@ -104,7 +105,7 @@ def _open_rows(job: Job, model: Model, options: argparse.Namespace, opened: Exit
     columns = Columns(
         n_points=model.n_points,
         point_names=model.point_names,
-        max_objects=options.max_objects,
+        max_objects=options.objects or options.max_objects,
         with_visibility=options.visibility,
         has_depth=model.has_depth,
         attribute_names=model.attribute_names,

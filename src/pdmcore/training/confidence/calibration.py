@@ -65,7 +65,7 @@ def _whole_fits(
 ) -> tuple[Array, ...]:
     """Each fit's confidence; and its points' expected errors, real errors and visibility."""
     rng = session.generator("calibration")
-    counts = {kind: session.for_effort(count) for kind, count in _SCENES.items()}
+    counts = {kind: session.for_effort(session.plenty * count) for kind, count in _SCENES.items()}
     photos = rng.permutation(np.flatnonzero(session.folds.tested))
     chosen = np.resize(photos, sum(counts.values()))
     scenes = Scenes(session, search, counts, chosen, each=1, rng=rng)

@@ -97,10 +97,14 @@ def train_judges(
     return [replace(blank, **learned) for blank in blanks], tolerance
 
 
-def _tolerance(plain_errors: Array, point: float) -> Tolerance:
-    """A caller who allows points more allows their mean more."""
+def _tolerance(plain_errors: Array, given: float | tuple[float, float]) -> Tolerance:
+    """A caller gives the limits of a point and of the mean, or of a point alone."""
+    if isinstance(given, tuple):
+        return Tolerance(point=float(given[0]), mean=float(given[1]))
+    point = given
     usual = np.median(np.nanmean(plain_errors, axis=1))
     mean = float(np.clip(_MEAN_TOLERANCE * usual, *_MEAN_TOLERANCE_RANGE))
+    # A caller who allows points more allows their mean more.
     mean = min(mean * max(1, point / _DEFAULT_POINT_TOLERANCE), point)
     return Tolerance(mean=float(mean), point=float(point))
 

@@ -41,7 +41,9 @@ def run_searches(
 ) -> tuple[JudgedFits, MinedFits]:
     """What the judge reads of every fit, and what presence reads of each scene's first."""
     rng = session.generator("judge")
-    counts = {kind: session.for_dataset_size(count) for kind, count in _SCENES.items()}
+    counts = {
+        kind: session.for_dataset_size(session.plenty * count) for kind, count in _SCENES.items()
+    }
     chosen, models = examples_and_models(session, sum(counts.values()), rng)
     scenes = Scenes(session, search, counts, chosen, each=_FITS_PER_SCENE, rng=rng)
     n_points, kept = session.basis.n_points, kept_descriptors(session)

@@ -1,0 +1,94 @@
+"""A camera's YUV frame, which models read in colour and in place."""
+
+from typing import Any
+
+import numpy as np
+
+from pdmcore import _core
+from pdmcore._base.arrays import Array
+from pdmcore._base.checks import check_choice, check_count
+from pdmcore.errors import InputError, InputTypeError
+
+LAYOUTS = ("nv12", "nv21", "i420", "yuyv", "uyvy")
+MATRICES = ("bt601", "bt709")
+_PACKED = ("yuyv", "uyvy")
+
+
+class Yuv:
+    """A view of a camera's buffer. It goes wherever an image does.
+
+    Args:
+        buffer: bytes, or an array of uint8 shaped as OpenCV has it: (height × 3 / 2, width) for
+            "nv12", "nv21" and "i420", and (height, width, 2) for "yuyv" and "uyvy".
+        width: in pixels. A flat buffer needs it. Rows that are longer than this end in padding.
+        matrix, full_range: how the colours are coded. Most cameras use the defaults.
+
+    Attributes:
+        y, u, v: views of the planes. `u` and `v` are half as wide.
+    """
+
+    __slots__ = ("full_range", "matrix", "u", "v", "y")
+
+    def __init__(
+        self,
+        buffer: Any,
+        layout: str = "nv12",
+        *,
+        width: int | None = None,
+        matrix: str = "bt601",
+        full_range: bool = False,
+    ) -> None:
+        check_choice("layout", layout, LAYOUTS)
+        check_choice("matrix", matrix, MATRICES)
+        self.matrix, self.full_range = matrix, bool(full_range)
+        if width is not None:
+            check_count("width", width, 2)
+        step = 2 if layout in _PACKED else 1
+        rows = _rows_of(buffer, None if width is None else step * width)
+        width = width or rows.shape[1] // step
+        if width % 2 or not 0 < step * width <= rows.shape[1] or len(rows) == 0:
+            raise InputError(f"{rows.shape} bytes are no {layout} frame of the even width {width}")
+        if layout in _PACKED:
+            luma, u = (0, 1) if layout == "yuyv" else (1, 0)
+            planes = rows[:, luma::2], rows[:, u::4], rows[:, u + 2 :: 4]
+        else:
+            planes = _planes_of(rows, layout)
+        self.y = planes[0][:, :width]
+        self.u, self.v = planes[1][:, : width // 2], planes[2][:, : width // 2]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        """A copy in BGR, as for drawing on."""
+        return _core.yuv_to_bgr(self)
+
+
+def _rows_of(buffer: Any, row_bytes: int | None) -> Array:
+    try:
+        values = buffer if isinstance(buffer, np.ndarray) else np.asarray(memoryview(buffer))
+    except TypeError:
+        given = type(buffer).__name__
+        raise InputTypeError(f"a YUV frame must be bytes or an array, not {given}") from None
+    if values.dtype != np.uint8:
+        raise InputTypeError(f"a YUV frame must hold uint8, not {values.dtype}")
+    if values.ndim == 3 and values.shape[2] <= 2:
+        return values.reshape(len(values), values.shape[1] * values.shape[2])
+    if values.ndim == 2 and (len(values) > 1 or row_bytes is None):
+        return values
+    if values.ndim > 2:
+        raise InputError(f"an array of the shape {values.shape} is no YUV frame")
+    if row_bytes is None or values.size % row_bytes:
+        raise InputError(f"a flat buffer needs a width= that divides its {values.size} bytes")
+    return values.reshape(-1, row_bytes)
+
+
+def _planes_of(rows: Array, layout: str) -> tuple[Array, Array, Array]:
+    if len(rows) % 3 or rows.shape[1] % 2:
+        raise InputError(
+            f"{layout} has the shape (height × 3 / 2, width), both even, and not {rows.shape}"
+        )
+    height = len(rows) // 3 * 2
+    luma, chroma = rows[:height], rows[height:]
+    if layout == "i420":
+        u, v = chroma.reshape(2, height // 2, -1)
+        return luma, u, v
+    first, second = chroma[:, ::2], chroma[:, 1::2]
+    return (luma, first, second) if layout == "nv12" else (luma, second, first)
