@@ -109,11 +109,17 @@ def ids_beside(model, clear_hand, frames):
     return [[track.id for track in tracker.update(frame)] for frame in frames]
 
 
-def test_a_weak_find_is_given_only_once_later_frames_bear_it_out(gullible):
-    tracker = pdmcore.Tracker(gullible)
-    tracker.update(np.zeros_like(EMPTY), deadline=0)  # What a first frame finds is given at once.
-    counts = [len(tracker.update(EMPTY)) for _ in range(12)]
-    assert (counts[0], counts[-1]) == (0, 1)
+def test_a_weak_find_is_given_only_once_later_frames_bear_it_out(cascade, gullible, clear_hand):
+    """That is in a video. What a new scene shows is given at once, as `find` would give it."""
+
+    def after_a_like_frame(model, frame):
+        tracker = pdmcore.Tracker(model, min_size=100)
+        tracker.update(frame, whole_search=True, deadline=0)
+        return [len(tracker.update(frame, whole_search=True)) for _ in range(6)]
+
+    weak = after_a_like_frame(gullible, EMPTY)
+    assert (weak[0], weak[-1]) == (0, 1)
+    assert after_a_like_frame(cascade, clear_hand.image) == [1] * 6
 
 
 def test_a_half_covered_hand_in_a_still_scene_is_kept(gullible, clear_hand):

@@ -1,6 +1,7 @@
 #include "track/appearance.hpp"
 
 #include <cstdlib>
+#include <utility>
 
 #include "base/numeric.hpp"
 #include "image/colours.hpp"
@@ -109,6 +110,13 @@ Appearance AppearanceSampler::sample(const ImageView& image, std::span<const Poi
     appearance.red[i] = red;
   }
   return appearance;
+}
+
+float Scene::change(const ImageView& frame) {
+  const Point far{static_cast<float>(frame.width), static_cast<float>(frame.height)};
+  const Point corners[] = {{0, 0}, {far.x, 0}, far, {0, far.y}};
+  const Appearance before = std::exchange(last_, sampler_.sample(frame, corners));
+  return plain_difference(before, last_);
 }
 
 }  // namespace pdmcore

@@ -48,4 +48,15 @@ class AppearanceSampler {
   std::array<Place, Appearance::kSamples> places_;
 };
 
+/// What whole frames look like. It tells a video from stills in a row, whose times do not.
+class Scene {
+ public:
+  /// The `plain_difference` between this frame and the last one that it was shown.
+  float change(const ImageView& frame);
+
+ private:
+  AppearanceSampler sampler_{4};
+  Appearance last_;
+};
+
 }  // namespace pdmcore

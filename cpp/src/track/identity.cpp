@@ -10,13 +10,15 @@ namespace {
 // more, even with one camera, light and background.
 constexpr float kLeastTolerance = 0.1F;
 // One that keeps changing is allowed this, and its usual change on top.
-constexpr float kSpareTolerance = 0.06F;
+constexpr float kSpareTolerance = 0.055F;
 // An object that has changed little in so many frames is in a video, where cuts are rare.
 // It is allowed this many times its usual change.
 constexpr float kViewsToTrust = 12;
 constexpr float kTrustedChanges = 3;
 // One that was only glimpsed is known again within this share of its tolerance.
 constexpr float kGlimpsedShare = 0.6F;
+// Within this, an appearance is evidence that the object is there. A background seldom is.
+constexpr float kFamiliarWithin = 0.13F;
 // Each frame has this weight in the running mean of the change.
 constexpr float kChangeRate = 0.1F;
 // One clear view in this many goes into the gallery.
@@ -30,9 +32,9 @@ Identity::Identity(const Appearance& appearance, float usual_change)
 }
 
 void Identity::see(const Appearance& appearance, bool is_clear) {
-  // Stills of different objects never differ this little, so a row of them loosens nothing.
+  // Stills of different objects seldom pass the cheap measure, so a row of them loosens nothing.
   const float change = plain_difference(latest_, appearance);
-  if (change < kLeastTolerance) trust_ = std::min(trust_ + 1 / kViewsToTrust, 1.0F);
+  if (change < tolerance()) trust_ = std::min(trust_ + 1 / kViewsToTrust, 1.0F);
   usual_change_ += trust_ * kChangeRate * (change - usual_change_);
   latest_ = appearance;
   if (!is_clear || ++clear_views_ % kViewsPerRemembered != 0) return;
@@ -46,11 +48,19 @@ bool Identity::follows_on(const Appearance& appearance) const {
 }
 
 float Identity::mismatch(const Appearance& appearance) const {
+  return from_gallery(appearance) / (tolerance() * std::lerp(kGlimpsedShare, 1.0F, trust_));
+}
+
+bool Identity::is_familiar(const Appearance& appearance) const {
+  return from_gallery(appearance) < kFamiliarWithin;
+}
+
+float Identity::from_gallery(const Appearance& appearance) const {
   float least = difference(gallery_[0], appearance);
   for (const Appearance& view : std::span(gallery_).subspan(1)) {
     least = std::min(least, difference(view, appearance));
   }
-  return least / (tolerance() * std::lerp(kGlimpsedShare, 1.0F, trust_));
+  return least;
 }
 
 float Identity::tolerance() const {

@@ -11,20 +11,26 @@ class Identity {
   /// Begins with a first view of an object, and a guess at how much that changes in a frame.
   explicit Identity(const Appearance& appearance, float usual_change = 0);
 
-  /// Takes in a frame's view. Only a clear one is remembered for long: one in which the fit is in
-  /// doubt, or another object overlaps it, may be of something else.
+  /// Learns from a frame's view. Only a clear one is remembered for long, since one that another
+  /// object overlaps may be of that.
   void see(const Appearance& appearance, bool is_clear);
-  /// Takes the object up again after a loss.
+  /// Goes on from a view without learning from it: after a loss, or while the fit is in doubt.
   void resume(const Appearance& appearance) { latest_ = appearance; }
+  /// Whether it is known to be in a video, and not one of some stills.
+  [[nodiscard]] bool is_trusted() const { return trust_ == 1; }
+  void trust() { trust_ = 1; }
 
   /// Whether this could be the same object as in the last frame, with no cut between them.
   [[nodiscard]] bool follows_on(const Appearance& appearance) const;
   /// How unlike the object's recent clear views this is. Above 1, it is another object.
   [[nodiscard]] float mismatch(const Appearance& appearance) const;
+  /// Whether it is so like one of those views that no background would be.
+  [[nodiscard]] bool is_familiar(const Appearance& appearance) const;
 
  private:
   static constexpr int kGallerySize = 6;
 
+  [[nodiscard]] float from_gallery(const Appearance& appearance) const;
   [[nodiscard]] float tolerance() const;
 
   Appearance latest_;

@@ -16,12 +16,15 @@ constexpr float kGate = 5;
 constexpr float kCourseWeight = 0.75F;
 // Two tracks whose points are within this share of the size, on average, lie on one object.
 constexpr float kOneObject = 0.25F;
-// A fit's place is right to about this share of the object's size.
+// A fit's place is right to about this share of the object's size, if an object is there.
 constexpr float kPlaceError = 0.01F;
+constexpr float kDoubtfulPlaceError = 0.2F;
 // A find is clearly better than a track if its log odds are this much higher.
 constexpr float kClearlyBetter = 1;
 // A track is lost if deadlines leave no time to judge it in this many of its turns in a row.
 constexpr int kMaxUnjudgedTurns = 30;
+// A whole frame that changes less than this is from a video with a steady camera.
+constexpr float kSameScene = 0.04F;
 // Until an object's change from frame to frame is known, that of a fit which is off by this share
 // of its size stands in.
 constexpr float kMisplaced = 0.005F;
@@ -71,6 +74,10 @@ void Roster::wait(Seconds elapsed) {
 }
 
 void Roster::settle(Objects objects) {
+  const auto is_trusted = [](const TrackedObject* object) { return object->identity.is_trusted(); };
+  if (!std::ranges::all_of(objects, is_trusted) && scene_.change(frame()) < kSameScene) {
+    for (TrackedObject* object : objects) object->identity.trust();
+  }
   for (TrackedObject* object : objects) {
     const Estimate& estimate = object->estimate();
     if (object->is_new) continue;
@@ -81,7 +88,7 @@ void Roster::settle(Objects objects) {
     object->appearance = appearance_of(estimate.shape);
     // A model of a few labels doubts a pose that they did not show, but the object looks the same.
     const bool is_familiar = estimate.presence < kFoundFrom && object->existence.was_certain() &&
-                             object->identity.mismatch(object->appearance) < 1;
+                             object->identity.is_familiar(object->appearance);
     object->existence.observe(estimate.presence, is_familiar);
     const bool is_wanted = estimate.presence >= options_.min_confidence.value_or(2);
     if (object->existence.is_gone() && !is_wanted) {
@@ -101,7 +108,7 @@ void Roster::settle(Objects objects) {
 }
 
 Appearance Roster::appearance_of(const Shape& shape) const {
-  return sampler_.sample(search_->scratch().pyramid.image(), shape.points);
+  return sampler_.sample(frame(), shape.points);
 }
 
 // If the picture under the old points is as it was, then only the fit has changed. Among a known
@@ -154,9 +161,13 @@ void Roster::separate() {
 
 void Roster::accept(TrackedObject& object) {
   const Estimate& estimate = object.estimate();
-  const bool is_clear = estimate.presence >= kFoundFrom && !is_overlapped(object);
-  object.motion.observe(estimate.shape.pose, kPlaceError);
-  object.identity.see(object.appearance, is_clear);
+  if (estimate.presence >= kFoundFrom) {
+    object.motion.observe(estimate.shape.pose, kPlaceError);
+    object.identity.see(object.appearance, !is_overlapped(object));
+  } else {
+    object.motion.observe(estimate.shape.pose, kDoubtfulPlaceError);
+    object.identity.resume(object.appearance);
+  }
   object.follower.accept();
   object.unseen_for = {};
   object.unseen_frames = 0;
@@ -200,8 +211,7 @@ void Roster::correct(TrackedObject& object, const Estimate& find) {
   object.motion = Motion(find.shape.pose);
   object.appearance = appearance_of(find.shape);
   const float error = kMisplaced * space_->extent() * find.shape.pose.scale();
-  const Appearance beside =
-      sampler_.sample(search_->scratch().pyramid.image(), find.shape.points, {error, error});
+  const Appearance beside = sampler_.sample(frame(), find.shape.points, {error, error});
   object.identity = Identity(object.appearance, plain_difference(object.appearance, beside));
   object.existence.observe(find.presence);
   object.unseen_for = {};
@@ -217,6 +227,7 @@ TrackedObject& Roster::admit(const Estimate& find, bool at_once) {
   object.state = State::kOnTrial;
   object.track.id = INT64_MAX;
   object.existence = {};
+  scene_.change(frame());
   correct(object, find);
   relist();
   identify(object, at_once);

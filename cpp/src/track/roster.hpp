@@ -37,6 +37,7 @@ class Roster {
   void note_pass(int frames);
 
  private:
+  [[nodiscard]] const ImageView& frame() const { return search_->scratch().pyramid.image(); }
   [[nodiscard]] Appearance appearance_of(const Shape& shape) const;
   [[nodiscard]] bool looks_replaced(const TrackedObject& object) const;
   [[nodiscard]] bool coincide(const Shape& first, const Shape& second) const;
@@ -54,6 +55,7 @@ class Roster {
   const ShapeSpace* space_;
   TrackerOptions options_;
   AppearanceSampler sampler_;
+  Scene scene_;
   std::vector<TrackedObject> objects_;
   std::vector<TrackedObject*> followed_;
   std::vector<TrackedObject*> hidden_;

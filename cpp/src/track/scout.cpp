@@ -11,6 +11,8 @@ constexpr float kScanShare = 0.6F;
 constexpr Work kFirstFrameWork = 20000;
 // A frame that comes this long after the last, as in a time-lapse, is searched as a first frame is.
 constexpr Seconds kGap{1};
+// So much change from one frame to the next is a cut, or the next of some stills.
+constexpr float kNewScene = 0.15F;
 // A lost object is looked for in every frame at first, and ever more seldom after this many.
 constexpr int kFramesNearLoss = 8;
 // That look reaches this many of its sizes to each side.
@@ -39,8 +41,7 @@ Scout::Scout(const Model& model, Roster& roster, const TrackerOptions& options)
       survey_(search_, {.rotate = options.rotate, .min_size = options.min_size}),
       shortlist_(kMaxMissesInARow + kCandidatesPerObject * options.max_objects,
                  search_.model().space.extent()),
-      find_(search_),
-      scene_sampler_(4) {
+      find_(search_) {
   losses_.reserve(roster.capacity());
 }
 
@@ -78,7 +79,8 @@ void Scout::take_turn(const FrameOptions& frame, Work work_done) {
   is_unhurried_ = frame.whole_search || (is_fresh_ && !frame.deadline);
   ration_ =
       frame.whole_search ? INFINITY : (is_unhurried_ ? kFirstFrameWork : kFrameWork - work_done);
-  is_only_view_ = (frame.whole_search && is_new_scene()) || is_fresh_;
+  const ImageView& image = search_.scratch().pyramid.image();
+  is_only_view_ = (frame.whole_search && scene_.change(image) > kNewScene) || is_fresh_;
   scan_work_ = 0;
   if (frames_in_pass_ == 0 || (frame.whole_search && !frame.deadline)) {
     frames_in_pass_ = 0;
@@ -98,15 +100,6 @@ void Scout::take_turn(const FrameOptions& frame, Work work_done) {
   }
   if (round_ == Round::kSurvey && run_round() && survey_.ends_pass()) end_pass();
   if (!search_.scratch().deadline.missed()) fruitless_frames_ = 0;
-}
-
-// Stills in a row have no times to tell them from a video.
-bool Scout::is_new_scene() {
-  const ImageView& frame = search_.scratch().pyramid.image();
-  const Point last{static_cast<float>(frame.width), static_cast<float>(frame.height)};
-  const Point corners[] = {{0, 0}, {last.x, 0}, last, {0, last.y}};
-  const Appearance appearance = scene_sampler_.sample(frame, corners);
-  return !std::exchange(scene_, Identity(appearance)).follows_on(appearance);
 }
 
 // After a deadline the next frame begins with the next box, so that a false one cannot block the

@@ -31,7 +31,6 @@ class Scout {
  private:
   enum class Round { kNone, kNearLosses, kSurvey };
 
-  [[nodiscard]] bool is_new_scene();
   void try_boxes(std::span<const Box> boxes);
   void begin_round(Round round);
   /// These return false if the deadline has passed.
@@ -51,8 +50,7 @@ class Scout {
   Shortlist shortlist_;
   Estimate find_;
   std::array<int, 2> frame_size_{};
-  AppearanceSampler scene_sampler_;
-  Identity scene_;  ///< what the frames that were searched whole have looked like
+  Scene scene_;
 
   // The present frame.
   bool is_fresh_ = true;  ///< whether it has no predecessor to speak of
