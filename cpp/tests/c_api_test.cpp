@@ -21,8 +21,13 @@ Options defaults() {
 // `frame` is a Picture or a Canvas.
 template <typename Frame>
 pdm_image image_of(const Frame& frame, int format = PDM_RGB) {
-  return {
-      sizeof(pdm_image), frame.rgb.data(), frame.width, frame.height, format, 0, PDM_UINT8, 0, 0};
+  pdm_image image{};
+  image.struct_size = sizeof image;
+  image.pixels = frame.rgb.data();
+  image.width = frame.width;
+  image.height = frame.height;
+  image.format = format;
+  return image;
 }
 
 void a_bad_model_gives_a_status_and_a_cause() {

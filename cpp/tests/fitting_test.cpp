@@ -3,6 +3,7 @@
 #include <random>
 
 #include "fixtures.hpp"
+#include "image/colours.hpp"
 
 using namespace pdmcore;
 using namespace pdmcore::test;
@@ -45,7 +46,6 @@ void every_pixel_format_and_stride_gives_the_same_fit(const Picture& picture) {
 void every_yuv_layout_gives_the_fit_of_rgb(const Picture& picture) {
   using enum PixelFormat;
   Fitter fitter(stored_model("network_3"));
-  const std::vector<Point> expected = fitter.fit(picture.view(), picture.box).points;
   const int width = picture.width / 2 * 2;
   const int height = picture.height / 2 * 2;
   for (const auto format : {kNv12, kNv21, kI420, kYuyv, kUyvy}) {
@@ -61,13 +61,29 @@ void every_yuv_layout_gives_the_fit_of_rgb(const Picture& picture) {
         const float red = rgb[0], green = rgb[1], blue = rgb[2];
         const float luma = 0.299F * red + 0.587F * green + 0.114F * blue;
         const Chroma& chroma = image.chroma;
-        const auto at = y / chroma.rows * chroma.row_stride + x / 2 * chroma.pixel_stride;
+        const auto along = x / 2 * chroma.pixel_stride;
+        const auto at = y / chroma.rows * chroma.row_stride + along;
         set(image.pixels + y * image.row_stride + x * image.pixel_stride, 16 + 0.859F * luma);
-        set(chroma.u + at, 128 + 0.496F * (blue - luma));
-        set(chroma.v + at, 128 + 0.627F * (red - luma));
+        // The pyramid reads one row of chroma for two of luma, in any layout.
+        for (const auto place : {at, y / 2 * 2 / chroma.rows * chroma.row_stride + along}) {
+          set(chroma.u + place, 128 + 0.496F * (blue - luma));
+          set(chroma.v + place, 128 + 0.627F * (red - luma));
+        }
       }
     }
-    CHECK(mean_distance(fitter.fit(image, picture.box).points, expected) < 0.3F);
+    // The same picture again, now that its chroma is shared between pixels.
+    const YuvColours colours(image);
+    std::vector<std::uint8_t> bgr;
+    for (int y = 0; y < height; ++y) {
+      for (int x = 0; x < width; ++x) {
+        const std::uint8_t luma = image.pixels[y * image.row_stride + x * image.pixel_stride];
+        std::ranges::copy(colours.at(x, y, luma), std::back_inserter(bgr));
+      }
+    }
+    CHECK(std::abs(bgr.back() - picture.rgb[3 * ((height - 1) * picture.width + width - 1)]) < 4);
+    const std::vector<Point> start = stored_points("hand.txt");
+    const auto expected = fitter.fit(view(bgr.data(), width, height, kBgr), start).points;
+    CHECK(mean_distance(fitter.fit(image, start).points, expected) < 0.2F);
   }
 }
 
@@ -131,12 +147,12 @@ int main(int argc, char** argv) {
   const Picture picture;
   for (const std::string_view name : instruction_sets()) {
     use_instruction_set(name);
+    every_yuv_layout_gives_the_fit_of_rgb(picture);
     for (const char* kind : kKinds) {
       stored_models_reproduce_their_fits(picture, kind);
       odd_images_and_starts_give_an_error_or_a_sound_fit(kind, argc == 1 ? 80 : 16);
     }
     every_pixel_format_and_stride_gives_the_same_fit(picture);
-    every_yuv_layout_gives_the_fit_of_rgb(picture);
     the_tracker_finds_loses_and_keeps_the_id(picture);
     std::printf("%s: as expected\n", std::string(name).c_str());
   }

@@ -47,7 +47,9 @@ function checkUnit(firstTimes, time) {
   const step = (time - firstTimes[0]) / (TIMES_CHECKED - 1);
   const [least, most] = MILLISECONDS_APART;
   if (step < least || step > most || TIME_LAPSES.includes(step)) return;
-  console.warn(`pdmcore: frames are ${step.toFixed(1)} apart, as milliseconds would be. Give seconds.`);
+  console.warn(
+    `pdmcore: frames are ${step.toFixed(1)} apart, as milliseconds would be. Give seconds.`,
+  );
 }
 
 export class Tracker {
