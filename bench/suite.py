@@ -82,6 +82,8 @@ def paired(references, seen):
     """For each reference, what is held on it, or None."""
     gaps = np.ones((len(references), len(seen)))
     for (row, column), _ in np.ndenumerate(gaps):
+        if np.isnan(references[row]).all():
+            continue
         offsets = seen[column].points - references[row][:, :2]
         gaps[row, column] = np.linalg.norm(np.nanmean(offsets, axis=0)) / size_of(references[row])
     pairs = zip(*linear_sum_assignment(np.fmin(gaps, 1)), strict=True)

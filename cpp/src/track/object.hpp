@@ -6,6 +6,7 @@
 #include "track/follower.hpp"
 #include "track/identity.hpp"
 #include "track/motion.hpp"
+#include "track/smoothing.hpp"
 
 namespace pdmcore {
 
@@ -19,7 +20,9 @@ struct TrackedObject {
 
   /// Only the constructor allocates. The search must outlive the object.
   explicit TrackedObject(Search& search)
-      : follower(search), track{.points = follower.shape().points, .fit = search.make_fit()} {}
+      : follower(search),
+        track{.points = follower.shape().points, .fit = search.make_fit()},
+        tremble(track.points.size()) {}
 
   [[nodiscard]] bool is_followed() const {
     return state == State::kOnTrial || state == State::kHeld;
@@ -37,6 +40,7 @@ struct TrackedObject {
   Identity identity;
   Appearance appearance;  ///< of the estimate
   Track track;
+  Tremble tremble;
 
   Point drift;  ///< its expected move since the last frame, in pixels
   Seconds unseen_for{};

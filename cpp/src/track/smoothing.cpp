@@ -14,6 +14,18 @@ constexpr float kShapeLag = 0.005F;
 // It opens for a single point, which is noisier, when that is this share behind.
 constexpr float kPointLag = 0.008F;
 
+// Those two suit points whose moves change by this share from frame to frame, while at rest.
+constexpr float kUsualTremble = 0.0017F;
+constexpr float kMostTremble = 7;  // times that
+// The estimate rises by the one factor or falls by the other, so it settles at the lower quartile.
+// That is of the frames at rest, unless the object never rests.
+constexpr float kTrembleRise = 1.04F;
+constexpr float kTrembleFall = 0.89F;
+
+float breadth_of(std::span<const Point> points) {
+  return length(bounds(points).size()) / std::sqrt(2.0F);
+}
+
 // Close to exp(−rate), and much cheaper.
 float decay(float rate) { return 1 / (1 + rate * (1 + rate / 2)); }
 
@@ -24,8 +36,8 @@ void check_smoothing(float smoothing) {
 }
 
 void smooth_step(std::span<Point> smoothed, std::span<const Point> raw, Seconds elapsed,
-                 float smoothing) {
-  const float size = length(bounds(raw).size()) / std::sqrt(2.0F) * smoothing;
+                 float smoothing, float tremble) {
+  const float size = breadth_of(raw) * smoothing * tremble;
   if (!(size > 0)) {
     std::ranges::copy(raw, smoothed.begin());
     return;
@@ -39,6 +51,26 @@ void smooth_step(std::span<Point> smoothed, std::span<const Point> raw, Seconds 
     const Point point_lag = behind * per_pixel;
     smoothed[i] = raw[i] - behind * decay(shared_rate + dot(point_lag, point_lag));
   }
+}
+
+void Tremble::restart(std::span<const Point> raw) {
+  std::ranges::copy(raw, last_.begin());
+  std::ranges::fill(last_move_, Point{});
+  factor_ = 1;
+}
+
+float Tremble::observe(std::span<const Point> raw) {
+  float change = 0;
+  for (std::size_t i = 0; i < raw.size(); ++i) {
+    const Point move = raw[i] - last_[i];
+    change += length(move - last_move_[i]);
+    last_move_[i] = move;
+    last_[i] = raw[i];
+  }
+  const float usual = factor_ * kUsualTremble * breadth_of(raw) * static_cast<float>(raw.size());
+  factor_ =
+      std::clamp(factor_ * (change > usual ? kTrembleRise : kTrembleFall), 1.0F, kMostTremble);
+  return factor_;
 }
 
 void PDMCORE_ABI::smooth(std::span<Point> points, std::span<const Seconds> times, float smoothing) {

@@ -21,8 +21,24 @@ inline float bounded_seconds(Seconds time) {
 /// Throws Error unless `smoothing` is a finite number, 0 or more.
 void check_smoothing(float smoothing);
 
-/// Moves `smoothed` towards `raw`, which was measured `elapsed` later.
+/// Moves `smoothed` towards `raw`, which was measured `elapsed` later. The distances at which the
+/// filter opens are multiplied by `tremble`.
 void smooth_step(std::span<Point> smoothed, std::span<const Point> raw, Seconds elapsed,
-                 float smoothing);
+                 float smoothing, float tremble = 1);
+
+/// How much one object's fits tremble. The filter must stay shut for that much.
+class Tremble {
+ public:
+  explicit Tremble(std::size_t points) : last_(points), last_move_(points) {}
+
+  void restart(std::span<const Point> raw);
+  /// Takes in a frame's points. Returns the factor, 1 or more, to give to `smooth_step`.
+  float observe(std::span<const Point> raw);
+
+ private:
+  std::vector<Point> last_;
+  std::vector<Point> last_move_;
+  float factor_ = 1;
+};
 
 }  // namespace pdmcore

@@ -148,7 +148,13 @@ class Tracker::State {
       search_.report_unseen(object.estimate().shape, track.fit);
     }
     if (object.is_new && &object == suspended_) suspended_ = nullptr;
-    smooth_step(track.points, track.fit.points, elapsed, object.is_new ? 0 : options_.smoothing);
+    if (object.is_new) {
+      track.points = track.fit.points;
+      object.tremble.restart(track.points);
+    } else {
+      const float tremble = object.tremble.observe(track.fit.points);
+      smooth_step(track.points, track.fit.points, elapsed, options_.smoothing, tremble);
+    }
     for (const Pin& pin : search_.scratch().pins) track.points[pin.index] = pin.position;
   }
 

@@ -4,7 +4,7 @@ Converting an array imports nothing but NumPy. A decoder loads when a file needs
 """
 
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -32,7 +32,7 @@ def as_pixels(
             with ImageFile(image) as file:
                 return file.page(0).shown(steady)
         if hasattr(image, "getexif"):
-            return _from_pillow(image, steady)
+            return _from_pillow(cast("Image", image), steady)
         if not hasattr(image, "__array__"):
             hint = " (cv2.imread gives None for a file it cannot read)" if image is None else ""
             given = type(image).__name__
