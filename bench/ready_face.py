@@ -2,8 +2,9 @@
 
     python -m bench.ready_face [PART ...] [--sources FOLDER] [--model FILE]
 
-The parts are stills, clips, blinks and speed. With the recipe's sources and its teacher (see
+The parts are stills, blinks and speed. With the recipe's sources and its teacher (see
 docs/ready-face.md) there are also webcams, held_out, tones and pose. The default is all.
+bench.suite has the clips.
 """
 
 import argparse
@@ -18,7 +19,7 @@ import numpy as np
 from scipy.ndimage import binary_dilation, find_objects, label
 
 import pdmcore
-from bench.clips import FACE_CLIPS, frames_of, is_right, reference_of
+from bench.clips import frames_of, is_right, reference_of
 from bench.finding import false_finds, pictures
 from bench.peers.mediapipe_peer import frame_seconds
 from bench.systems import print_table
@@ -33,7 +34,6 @@ from support.trials import DATA, Trials
 CONFIDENT = 0.9
 SHUT_BELOW = 0.2  # an eye aspect ratio
 BLINK_SLACK = 2  # frames by which a blink may be early or late
-MAX_OBJECTS = {"face_classroom": 8}  # the other clips have one face in their reference
 WEBCAMS = [DATA / "talking_face" / "franck.mp4", DATA / "face_video" / "cap13_edit2.mp4"]
 LABELLED_EVERY = 10  # frames of those
 TIMED_CLIP = DATA / "clips" / "face_blinks.mp4"
@@ -108,15 +108,6 @@ def clip_row(name, frames):
 
 def print_clips(rows):
     print_table(["clip", "faces", "held", "right", "wrong at confidence 0.9"], rows)
-
-
-def clips(model, _):
-    rows = []
-    for name in FACE_CLIPS:
-        references = [faces[np.isfinite(faces).all(axis=(1, 2))] for faces in reference_of(name)]
-        frames = tracked(model, frames_of(name), MAX_OBJECTS.get(name, 1))
-        rows.append(clip_row(name, zip((tracks for _, tracks in frames), references, strict=False)))
-    print_clips(rows)
 
 
 def webcams(model, _):
@@ -199,11 +190,12 @@ def tones(model, sources):
 def pose(model, sources):
     from recipes.face.rendered_heads import rendered_heads  # needs OpenGL
 
-    errors = {"true points": [], "the model's points": []}
+    errors = {"true points": [], "the model's points": [], "its attributes": []}
     for picture, points, angles in rendered_heads(sources, RENDERED_HEADS, seed=1):
         errors["true points"].append(pdmcore.ready.head_pose(points) - angles)
         for fit in model.find(picture)[:1]:
             errors["the model's points"].append(pdmcore.ready.head_pose(fit.points) - angles)
+            errors["its attributes"].append([*fit.attributes.values()] - angles)
     rows = []
     for name, own in errors.items():
         means, tails = np.abs(own).mean(axis=0), np.quantile(np.abs(own), 0.95, axis=0)
@@ -211,7 +203,7 @@ def pose(model, sources):
     print_table(["degrees off: mean / 95th percentile", "heads", "yaw", "pitch", "roll"], rows)
 
 
-PARTS = (stills, clips, blinks, speed)
+PARTS = (stills, blinks, speed)
 PARTS_WITH_SOURCES = (webcams, held_out, tones, pose)
 
 if __name__ == "__main__":

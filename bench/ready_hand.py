@@ -1,8 +1,8 @@
 """`ready:hand` on pictures that it has not learned from, with no box and default options.
 
-python -m bench.ready_hand [clips] [palms] [others] [speed] [--model HAND.pdm]
+python -m bench.ready_hand [palms] [others] [speed] [--model HAND.pdm]
 
-The references of the clips and the palms are model-labelled, by MediaPipe.
+The references of the palms are model-labelled, by MediaPipe. bench.suite has the clips.
 """
 
 import argparse
@@ -11,35 +11,14 @@ import cv2
 import numpy as np
 
 import pdmcore
-from bench.clips import FINGERTIPS, HAND_CLIPS, errors_of, has_bent_finger, is_right
+from bench.clips import FINGERTIPS, errors_of, is_right
 from bench.network import speed
 from bench.systems import print_table
-from bench.whole_job import SURE, tracked
 from support.trials import DATA
 
 OUTLINE_TIPS = [6, 17, 27, 37, 47]  # in the DTU hands' labels
 PALM = [0, 1, 2, 5, 9, 13, 17]
 TONES = ("darkest third", "middle third", "lightest third")
-
-
-def clips(model):
-    rows = []
-    for name in HAND_CLIPS:
-        pairs = list(tracked(model, name))
-        bent = np.array([has_bent_finger(own) for own, _ in pairs])
-        right = np.array([one is not None and is_right(one.points, own) for own, one in pairs])
-        confidence = np.array([one.confidence if one else 0 for _, one in pairs])
-        sure = confidence >= SURE
-        shares = (
-            (confidence > 0).mean(),
-            right.mean(),
-            right[~bent].mean(),
-            right[bent].mean(),
-            sure.mean(),
-            (sure & ~right).sum() / max(sure.sum(), 1),
-        )
-        rows.append([name, len(right), *(f"{share:.1%}" for share in shares)])
-    print_table(["clip", "frames", "held", "right", "open", "bent", "sure", "wrong of sure"], rows)
 
 
 def palms(model):
@@ -85,11 +64,11 @@ def others(model):
 
 def main():
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("parts", nargs="*", default=["clips", "palms", "others", "speed"])
+    parser.add_argument("parts", nargs="*", default=["palms", "others", "speed"])
     parser.add_argument("--model", default="ready:hand")
     arguments = parser.parse_args()
     model = pdmcore.load(arguments.model)
-    parts = {part.__name__: part for part in (clips, palms, others)}
+    parts = {part.__name__: part for part in (palms, others)}
     parts["speed"] = lambda _: speed({arguments.model: model})
     for name in arguments.parts:
         parts[name](model)

@@ -17,7 +17,8 @@ Pose at(float x, float y, float angle = 0) {
 // The motion after ten frames, in each of which the object has made this move.
 Motion after_moves(Point move, float turn, float first_angle = 0) {
   Motion motion(at(0, 0, first_angle));
-  for (float frame = 1; frame <= 10; ++frame) {
+  for (int count = 1; count <= 10; ++count) {
+    const auto frame = static_cast<float>(count);
     motion.wait(kFrame);
     motion.observe(at(frame * move.x, frame * move.y, first_angle + frame * turn), kError);
   }

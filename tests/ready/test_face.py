@@ -45,6 +45,20 @@ def test_a_leaning_portrait_is_followed_and_gives_its_roll(model, portrait):
     assert head_pose(track.points) == pytest.approx(np.add(head_pose(upright), (0, 0, 40)), abs=6)
 
 
+def test_its_attributes_are_the_angles_of_the_head(model, portrait):
+    upright = model.find(portrait)[0].points
+    for degrees in (-25, 0, 25):
+        fit = model.find(moved(portrait, upright, degrees=degrees)[0])[0]
+        assert fit.attributes == pytest.approx(head_pose(fit.points)._asdict(), abs=4)
+
+
+def test_an_upside_down_face_is_not_taken_for_an_upright_one(model, portrait):
+    upright = model.find(portrait)[0].points
+    truth, size = np.subtract(portrait.shape[1::-1], 1) - upright, np.ptp(upright, axis=0).max()
+    (fit,) = model.find(portrait[::-1, ::-1])
+    assert mean_distance(fit.points, truth) < 0.03 * size
+
+
 def test_real_faces_are_found_and_placed(model, real_data):
     test = Trials("lfpw", real_data).folds[0].test
     errors = []

@@ -85,6 +85,14 @@ def test_a_left_and_a_right_hand_are_tracked_together(hand, renders):
     assert max(share_off(tracks, left[1]), share_off(tracks, right[1])) < 0.06
 
 
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_it_tells_right_from_left_and_gives_depth(hand, renders, mirrored):
+    fits = [hand.find(placed(render, mirrored=mirrored)[0])[:1] for render in renders]
+    sides = [fit.attributes["right_hand"] > 0.5 for own in fits for fit in own]
+    assert np.mean(np.not_equal(sides, mirrored)) >= 0.75
+    assert all(np.ptp(fit.depth) > 5 for own in fits for fit in own)
+
+
 def test_a_picture_with_no_hand_gives_nothing(hand):
     noise = np.random.default_rng(0).integers(256, size=(240, 320, 3), dtype=np.uint8)
     pictures = [noise, np.full((480, 640), 128, np.uint8), np.zeros((1, 1, 3), np.uint8)]
@@ -105,7 +113,7 @@ def test_a_detector_that_cannot_work_is_refused(hand, name, value):
 def test_as_a_start_it_brings_its_own_widths(hand, hands):
     pytest.importorskip("jax")
     trunk = NetworkMethod(NetworkOptions(start=hand))._trunk()
-    assert {layer.channels for layer in trunk if isinstance(layer, Layer)} == {32, 64, 128}
+    assert {layer.channels for layer in trunk if isinstance(layer, Layer)} == {24, 56, 96}
     with pytest.raises(pdmcore.Error, match="leave quality out"):
         pdmcore.Network.train(hands, start="ready:hand", quality="fast")
 
