@@ -9,7 +9,6 @@ import numpy as np
 from pdmcore import ready
 from pdmcore._base.arrays import Array
 from pdmcore.autolabel.faces.regions import LEAST_EYE_DISTANCE, Region
-from pdmcore.autolabel.photo import View
 from pdmcore.errors import LabelError
 from pdmcore.model.model import Model
 
@@ -20,7 +19,7 @@ _LIPS = slice(48, 60)
 _LEAST_CONFIDENCE = 0.6  # on web photos, this loses about one face in fifty
 _LEAST_VISIBILITY = 0.3  # a feature is then clearly more likely covered than in view
 _MOST_FACES = 4
-_CHECKED_SIZE = 120  # pixels across a face: enough for the model
+_MOST_LEAN = np.pi / 2
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ def find_guide(photo: Array, regions: Sequence[Region]) -> Guide | None:
         return None
     on_skin = [fit for fit in fits if any(_holds(one, fit.points) for one in regions)]
     fit = max(on_skin or fits, key=lambda fit: np.ptp(fit.points, axis=0).max())
-    if _confidence_upside_down(photo, fit.points) > fit.confidence:
+    if abs(fit.pose.angle) > _MOST_LEAN:
         raise LabelError("the eyes are below the mouth: the face is upside down")
     eyes = np.array([fit.points[eye].mean(axis=0) for eye in _EYES], float)
     if np.linalg.norm(eyes[1] - eyes[0]) < LEAST_EYE_DISTANCE:
@@ -47,15 +46,6 @@ def find_guide(photo: Array, regions: Sequence[Region]) -> Guide | None:
     if min(fit.visibility[part].mean() for part in (*_EYES, _LIPS)) < _LEAST_VISIBILITY:
         raise LabelError("the mouth or one of the eyes is covered")
     return Guide(eyes, fit.points[_LIPS].mean(axis=0), fit.points[_JAW])
-
-
-def _confidence_upside_down(photo: Array, points: Array) -> float:
-    """The model may take an inverted face for an upright one, but it fits that better turned."""
-    size = float(np.ptp(points, axis=0).max())
-    centre = points.mean(axis=0)
-    near = View.window(photo, centre - size, centre + size, max(1, size / _CHECKED_SIZE)).pixels
-    fits = _model().find(near[::-1, ::-1], max_objects=1, min_size=min(size, _CHECKED_SIZE) / 2)
-    return fits[0].confidence if fits else 0.0
 
 
 def _holds(region: Region, points: Array) -> bool:
