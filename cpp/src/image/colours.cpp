@@ -47,7 +47,7 @@ YuvColours::YuvColours(const ImageView& image)
   grey_by_v_ = fixed_point(red_by_v * (1 - 2 * red / green) / 4, kBits);
 }
 
-void YuvColours::offsets(int x, int y, int step, int count,
+void YuvColours::offsets(int x, int y, int step, int count, int copies,
                          const std::array<std::int16_t*, 3>& out) const {
   const YuvColours own = *this;  // a copy, which the output cannot alias
   const auto [grey, blue, red] = out;
@@ -56,9 +56,9 @@ void YuvColours::offsets(int x, int y, int step, int count,
     const std::ptrdiff_t at = row + (std::min(x, own.width_ - 1) >> 1) * own.chroma_.pixel_stride;
     const int u = own.chroma_.u[at] - kNoChroma;
     const int v = own.chroma_.v[at] - kNoChroma;
-    write_twice(own.black_ + own.grey_by_u_ * u + own.grey_by_v_ * v, grey + 2 * i);
-    write_twice(own.black_ + own.blue_by_u_ * u, blue + 2 * i);
-    write_twice(own.black_ + own.red_by_v_ * v, red + 2 * i);
+    write_twice(own.black_ + own.grey_by_u_ * u + own.grey_by_v_ * v, grey + copies * i);
+    write_twice(own.black_ + own.blue_by_u_ * u, blue + copies * i);
+    write_twice(own.black_ + own.red_by_v_ * v, red + copies * i);
   }
 }
 
@@ -66,7 +66,7 @@ std::array<std::uint8_t, 3> YuvColours::at(int x, int y, std::uint8_t luma) cons
   std::int16_t grey[2];
   std::int16_t blue[2];
   std::int16_t red[2];
-  offsets(x, y, 0, 1, {grey, blue, red});
+  offsets(x, y, 0, 1, 1, {grey, blue, red});
   const auto level = [&](int offset) {
     return static_cast<std::uint8_t>(std::clamp((luma * gain_ + offset) >> kTintBits, 0, 255));
   };

@@ -17,9 +17,10 @@ class YuvColours {
 
   [[nodiscard]] bool has_chroma() const { return chroma_.u != nullptr; }
   [[nodiscard]] std::uint16_t gain() const { return gain_; }
-  /// The offsets in row `y`, for `count` pairs of columns. Both of a pair take the chroma of one
-  /// pixel: the first pair that of column `x`, and each further one that `step` columns on.
-  void offsets(int x, int y, int step, int count, const std::array<std::int16_t*, 3>& out) const;
+  /// The offsets of `count` pixels of row `y`, from column `x` on and `step` apart. Each is written
+  /// `copies` times, once or twice. `out` needs room for one more.
+  void offsets(int x, int y, int step, int count, int copies,
+               const std::array<std::int16_t*, 3>& out) const;
   /// One pixel's blue, green and red.
   [[nodiscard]] std::array<std::uint8_t, 3> at(int x, int y, std::uint8_t luma) const;
 

@@ -49,7 +49,7 @@ void Downsampler::reduce(std::span<std::uint16_t* const> planes, int begin, int 
   }
 }
 
-// The luma is reduced as any grey is. Each square of four of the level's pixels shares its chroma.
+// The luma is reduced as any grey is. At the image's own size, four pixels share their chroma.
 void Downsampler::reduce_yuv(std::span<std::uint16_t* const> planes, int begin, int end, int row,
                              int rows, int stride) const {
   constexpr int kMostColumns = 256;
@@ -60,12 +60,15 @@ void Downsampler::reduce_yuv(std::span<std::uint16_t* const> planes, int begin, 
   for (; begin < end; begin += kMostColumns) {
     const int count = std::min(end - begin, kMostColumns);
     reduce_plane(0, begin, begin + count, row, rows, luma[1], begin - kReducedAtOnce, kRoom);
-    const int odd = (first_column_ + begin) % 2;
+    const int x = first_column_ + begin;
+    const int odd = factor == 1 ? x % 2 : 0;
+    const std::array<std::int16_t*, 3> out{offsets[0], offsets[1], offsets[2]};
     for (int i = 0; i < rows; ++i) {
       const int y = first_row_ + row + i;
-      if (i == 0 || y % 2 == 0) {
-        colours_.offsets((first_column_ + begin - odd + 1) * factor, (y | 1) * factor, 2 * factor,
-                         (count + odd + 1) / 2, {offsets[0], offsets[1], offsets[2]});
+      if (factor > 1) {
+        colours_.offsets(x * factor + factor / 2, y * factor + factor / 4, factor, count, 1, out);
+      } else if (i == 0 || y % 2 == 0) {
+        colours_.offsets(x, y | 1, 2, (count + odd + 1) / 2, 2, out);
       }
       for (std::size_t plane = 0; plane < planes.size(); ++plane) {
         std::uint16_t* own = planes[plane] + (row + i) * stride + begin;
