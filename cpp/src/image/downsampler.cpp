@@ -56,6 +56,7 @@ void Downsampler::reduce_yuv(std::span<std::uint16_t* const> planes, int begin, 
   constexpr int kRoom = kMostColumns + kReducedAtOnce;
   std::uint16_t luma[kMostRows + 1][kRoom];
   std::int16_t offsets[3][kRoom];
+  std::int16_t lower[3][kRoom];
   const int factor = taps_.factor;
   for (; begin < end; begin += kMostColumns) {
     const int count = std::min(end - begin, kMostColumns);
@@ -65,8 +66,18 @@ void Downsampler::reduce_yuv(std::span<std::uint16_t* const> planes, int begin, 
     const std::array<std::int16_t*, 3> out{offsets[0], offsets[1], offsets[2]};
     for (int i = 0; i < rows; ++i) {
       const int y = first_row_ + row + i;
-      if (factor > 1) {
-        colours_.offsets(x * factor + factor / 2, y * factor + factor / 4, factor, count, 1, out);
+      if (factor > 2) {
+        // Two taps on a diagonal, in the rows that the luma is read from.
+        colours_.offsets(x * factor + factor / 4, y * factor, factor, count, 1, out);
+        colours_.offsets(x * factor + 3 * factor / 4, y * factor + factor / 2, factor, count, 1,
+                         {lower[0], lower[1], lower[2]});
+        for (int plane = 0; plane < 3; ++plane) {
+          for (int at = 0; at < count; ++at) {
+            out[plane][at] = static_cast<std::int16_t>((out[plane][at] + lower[plane][at]) / 2);
+          }
+        }
+      } else if (factor == 2) {
+        colours_.offsets(2 * x, 2 * y, 2, count, 1, out);
       } else if (i == 0 || y % 2 == 0) {
         colours_.offsets(x, y | 1, 2, (count + odd + 1) / 2, 2, out);
       }
