@@ -38,7 +38,7 @@ def find_guide(photo: Array, regions: Sequence[Region]) -> Guide | None:
         return None
     on_skin = [fit for fit in fits if any(_holds(one, fit.points) for one in regions)]
     fit = max(on_skin or fits, key=lambda fit: np.ptp(fit.points, axis=0).max())
-    if abs(fit.pose.angle) > _MOST_LEAN:
+    if np.abs(fit.pose.angle) > _MOST_LEAN:
         raise LabelError("the eyes are below the mouth: the face is upside down")
     eyes = np.array([fit.points[eye].mean(axis=0) for eye in _EYES], float)
     if np.linalg.norm(eyes[1] - eyes[0]) < LEAST_EYE_DISTANCE:
