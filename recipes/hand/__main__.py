@@ -20,14 +20,13 @@ def main() -> None:
     architecture = pdmcore.Architecture(
         widths=arguments.widths, blocks=arguments.blocks, side=arguments.side
     )
+    start = pdmcore.load(arguments.start) if arguments.start else None
 
-    data, backgrounds = gather(command.workspace_of(arguments), arguments.seed)
+    data, backgrounds = gather(command.workspace_of(arguments), arguments.seed, start)
     print(f"{len(data)} hands and {len(backgrounds)} backgrounds", flush=True)
     if not arguments.material_only:
         options = command.training_options(arguments)
-        model = train(
-            data, backgrounds, architecture=architecture, start=arguments.start, **options
-        )
+        model = train(data, backgrounds, architecture=architecture, start=start, **options)
         command.save(model, SOURCES, arguments)
 
 

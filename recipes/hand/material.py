@@ -9,6 +9,7 @@ from recipes.backgrounds import backgrounds, surroundings
 from recipes.cameras import poor_copies
 from recipes.hand.photos import labelled_photos
 from recipes.hand.renders import rendered_hands
+from recipes.mistakes import mistakes
 from recipes.workspace import Workspace, dataset_of
 
 # How many photographs of each source the teacher is shown. A source of bursts gives about a
@@ -40,6 +41,7 @@ _BACKGROUNDS = {
     sources.FAIRFACE: 900,
 }
 _ROOMS = 150  # of each source of photographs, whose surroundings become backgrounds
+_SEARCHED_FACES = 3500  # further pictures in which an earlier model may make mistakes
 _POOR_COPIES = 4000
 _RENDERED_LOTS = 12
 _LOT_SIZE = 2000
@@ -47,10 +49,13 @@ _LOT_SIZE = 2000
 SOURCES = (sources.HAND_MESH, *_PHOTOS, *_BACKGROUNDS)
 
 
-def gather(space: Workspace, seed: int = 0) -> tuple[pdmcore.Dataset, list[Path]]:
+def gather(
+    space: Workspace, seed: int = 0, earlier: pdmcore.Model | None = None
+) -> tuple[pdmcore.Dataset, list[Path]]:
     """Photographs and renders, with depth and `right_hand`; and pictures with no hand.
 
     Each `seed` has renders and poor copies of its own.
+    What an `earlier` model mistakes for a hand joins the pictures with no hand.
     """
     for source in SOURCES:
         source.paths(space.sources)  # A missing one is named before any long work.
@@ -67,4 +72,8 @@ def gather(space: Workspace, seed: int = 0) -> tuple[pdmcore.Dataset, list[Path]
     render = partial(rendered_hands, space, behind, space.count(_LOT_SIZE))
     for number in range(_RENDERED_LOTS):
         hands += space.lot(f"renders/{seed}-{number}", render)
+    if earlier is not None:
+        searched = behind + sources.FAIRFACE.paths(space.sources, space.count(_SEARCHED_FACES))
+        lot = space.lot(f"mistakes/{seed}", lambda _: mistakes(earlier, "hand", searched))
+        behind = behind + [path for path, _ in lot]
     return dataset_of(hands, pdmcore.load("ready:hand")), behind

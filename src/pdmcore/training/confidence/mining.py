@@ -100,13 +100,13 @@ def mine_mistakes(
         counts[SceneKind.MIRRORED] = _MIRRORED
     kinds = [kind for kind, count in counts.items() for _ in range(session.for_effort(count))]
     pictures: list[Array | None] = [*given, *[None] * len(kinds)]
-    kinds = [SceneKind.EMPTY] * len(given) + kinds
+    kinds = [SceneKind.GIVEN] * len(given) + kinds
     chosen, models = examples_and_models(session, len(kinds), rng)
     folds, kept = session.example_folds[chosen], kept_descriptors(session)
 
     def mine(number: int, rng: np.random.Generator) -> MinedFits:
         miner = _Miner(session, search, observers[models[number]], rng)
-        if kinds[number] == SceneKind.EMPTY:
+        if kinds[number] in (SceneKind.EMPTY, SceneKind.GIVEN):
             seen, errors = miner.in_empty(pictures[number])
         elif kinds[number] == SceneKind.MIRRORED:
             seen, errors = miner.in_mirror_image(chosen[number], _SYMMETRIC_WITHIN * tolerance)

@@ -26,7 +26,7 @@ _MOST_INPUTS = 1700  # to the ridge regression; more gain little
 _CONSTANT_GAIN = 10  # times the features' spread, so that the penalty barely shrinks the bias
 _PENALTY = 0.1  # relative to the inputs' mean variance
 # A wrong fit that scores better than this share of the plain objects is most likely on an object
-# that has no labels, and is left out.
+# that has no labels, and is left out. A background that was given has no such object.
 _UNLABELLED_QUANTILE = 0.2
 _LEAST_UNLABELLED_SCORE = 0.3  # where objects are to score 1, and the rest −1
 # In the calibration a wrong fit counts for this many right ones, over the number of photos. Few
@@ -60,7 +60,7 @@ def train_presence(session: Session, fits: MinedFits, *, caution: float) -> list
     used = on_object | elsewhere
     weights, scores = _regress(inputs, on_object, np.where(used, emphasis, 0), fold_rows, workers)
     like_objects = max(np.quantile(scores[is_plain], _UNLABELLED_QUANTILE), _LEAST_UNLABELLED_SCORE)
-    unlabelled = elsewhere & (scores > like_objects)
+    unlabelled = elsewhere & (scores > like_objects) & (fits.kinds != SceneKind.GIVEN)
     used &= ~unlabelled
     if unlabelled.any():
         weights, scores = _regress(

@@ -29,7 +29,8 @@ class SceneKind(IntEnum):
     ASTRAY = auto()  # the start is far out
     SEARCHED = auto()  # an object and its surroundings, fitted from the detector's candidates
     MIRRORED = auto()  # the same for its mirror image, which the model is not meant to find
-    EMPTY = auto()  # no object
+    EMPTY = auto()  # a made-up picture with no object
+    GIVEN = auto()  # one of the backgrounds that the user has given
 
 
 _PIXELS_PER_SAMPLE = 1.4
