@@ -2,7 +2,7 @@ find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED)
 
 pybind11_add_module(_core NO_EXTRAS
-                    module.cpp errors.cpp file.cpp glance.cpp fitting.cpp tracking.cpp sampling.cpp
+                    module.cpp errors.cpp file.cpp pixel_statistics.cpp fitting.cpp tracking.cpp sampling.cpp
                     observing.cpp warping.cpp network.cpp head_pose.cpp yuv.cpp kernels.cpp)
 
 add_custom_target(source_digest

@@ -125,7 +125,7 @@ struct SharedModel {
 
 void bind_errors(py::module_& module);
 void bind_file(py::module_& module);
-void bind_glance(py::module_& module);
+void bind_pixel_statistics(py::module_& module);
 void bind_fitting(py::module_& module);
 void bind_tracking(py::module_& module);
 void bind_sampling(py::module_& module);

@@ -53,7 +53,7 @@ PYBIND11_MODULE(_core, module) {
   bind_constants(module);
   bind_errors(module);
   bind_file(module);
-  bind_glance(module);
+  bind_pixel_statistics(module);
   bind_fitting(module);
   bind_tracking(module);
   bind_sampling(module);

@@ -22,6 +22,6 @@ def write_dicom(path, frames, space="MONOCHROME2", compression=None, **attribute
     data.update(attributes)
     if compression:
         data.file_meta.TransferSyntaxUID, encode = compression
-        data.PixelData = encapsulate([encode(frame.view("u2")) for frame in frames])
+        data.PixelData = encapsulate([encode(frame.view(f"u{frame.itemsize}")) for frame in frames])
     data.save_as(path, enforce_file_format=True)
     return path

@@ -32,6 +32,8 @@ from .model.tracker import smooth as smooth
 from .shape.model import ShapeModel as ShapeModel
 from .shape.model_error import estimate_model_error as estimate_model_error
 from .shape.pose import Pose as Pose
+from .tracks.table import Tracks as Tracks
+from .tracks.whole import track as track
 from .training.architecture import Architecture as Architecture
 
 __version__: str

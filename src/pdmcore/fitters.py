@@ -14,7 +14,8 @@ from numpy.typing import ArrayLike
 from pdmcore import _core, ready
 from pdmcore._base.arrays import Array, PathLike
 from pdmcore._base.checks import check_choice
-from pdmcore.errors import FileError, FormatError, InputTypeError, MissingFileError
+from pdmcore._base.files import regular_file
+from pdmcore.errors import Error, FileError, FormatError, InputTypeError, MissingFileError
 from pdmcore.model.appearance import Appearance
 from pdmcore.model.file import Contents
 from pdmcore.model.model import Model
@@ -253,11 +254,10 @@ def load(source: PathLike | bytes) -> Model:
 
 def _read(path: Path) -> bytes:
     try:
-        if path.stat().st_size > _core.MAX_FILE_BYTES:
-            raise FormatError(
-                f"{path}: this is larger than any model file, which has 1 GiB at most"
-            )
-        return path.read_bytes()
+        with regular_file(path, _core.MAX_FILE_BYTES, "a model file") as file:
+            return file.read_bytes()
+    except Error:
+        raise
     except FileNotFoundError:
         raise MissingFileError(f"there is no model file {path}") from None
     except OSError as error:

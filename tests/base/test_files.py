@@ -129,5 +129,5 @@ def test_the_guard_knows_a_file_under_any_name(folder):
         with pytest.raises(pdmcore.Error, match="is an input"):
             refuse_overwrite([None, folder / name], [None, folder / "a"], force=True)
         with pytest.raises(pdmcore.Error, match="--force"):
-            refuse_overwrite(folder / name, [], labels=[folder / "a"])
-        refuse_overwrite(folder / name, [folder / "c"], labels=[folder / "a"], force=True)
+            refuse_overwrite(folder / name, [], keep=[folder / "a"])
+        refuse_overwrite(folder / name, [folder / "c"], keep=[folder / "a"], force=True)

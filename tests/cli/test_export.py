@@ -82,7 +82,7 @@ def test_a_file_of_the_users_is_replaced_only_by_force(site, name, capsys):
     (site / name).write_text("mine")
     (site / "notes.txt").write_text("notes")
     assert not exported(CASCADE, site)
-    assert f"{name} holds something else" in capsys.readouterr().err
+    assert f"{name} is there already" in capsys.readouterr().err
     assert files_in(site) == {name: b"mine", "notes.txt": b"notes"}
     assert exported(CASCADE, site, "--force")
     assert files_in(site)[name] != b"mine"

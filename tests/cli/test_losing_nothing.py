@@ -146,6 +146,41 @@ def test_track_can_be_run_again(source):
 
 
 @pytest.mark.parametrize(
+    "words",
+    [
+        "track m.pdm clip.mp4 -o out.csv",
+        "track m.pdm clip.mp4 --overlay out.mp4",
+        "fit m.pdm s/hand_00.png --overlay out.png",
+        "modes s/mine.tps --splits 2 --scores out.csv",
+        "info m.pdm -o out.html",
+    ],
+)
+def test_a_command_replaces_its_own_output_and_no_other_file(capsys, words):
+    output = Path(words.split()[-1])
+    assert [main(words.split()), main(words.split())] == [0, 0]
+    output.write_bytes(edited := output.read_bytes() + b"my note")
+    assert main(words.split()) == 1
+    assert "--force" in capsys.readouterr().err
+    assert output.read_bytes() == edited
+
+
+def test_train_keeps_a_model_that_it_did_not_write(capsys):
+    assert main(["train", "s/mine.tps", "-o", "m.pdm"]) == 1
+    assert "--force" in capsys.readouterr().err
+
+
+def test_part_of_a_table_does_not_replace_the_whole(capsys):
+    words = ["track", "m.pdm", "clip.mp4", "-o", "out.csv"]
+    main(words)
+    whole = Path("out.csv").read_text()
+    assert main([*words, "--max-frames", "3"]) == 0
+    assert "out.partial.csv" in capsys.readouterr().err
+    assert len(Path("out.partial.csv").read_text().splitlines()) == 4
+    assert main([*words, "--live"]) == 1
+    assert Path("out.csv").read_text() == whole
+
+
+@pytest.mark.parametrize(
     ("words", "failed"),
     [
         ("track m.pdm clip.mp4 --overlay o.mp4", "o.mp4"),
@@ -158,7 +193,7 @@ def test_a_full_disk_leaves_the_old_files_and_names_the_one_that_failed(capsys, 
         Path(name).write_text("earlier")
     before = files()
     with disk_with_room(2000):
-        status = main(words.split())
+        status = main([*words.split(), "--force"])
     assert status == 1
     assert f"cannot write {failed}" in capsys.readouterr().err
     assert files() == before
@@ -166,7 +201,7 @@ def test_a_full_disk_leaves_the_old_files_and_names_the_one_that_failed(capsys, 
 
 def test_a_full_disk_leaves_whole_rows_in_a_new_file(capsys):
     with disk_with_room(2000):
-        status = main(["track", "m.pdm", "clip.mp4", "-o", "o.jsonl"])
+        status = main(["track", "m.pdm", "clip.mp4", "--live", "-o", "o.jsonl"])
     assert status == 1
     assert "cannot write o.jsonl" in capsys.readouterr().err
     lines = Path("o.jsonl").read_text().splitlines()

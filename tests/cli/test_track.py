@@ -13,8 +13,8 @@ import pytest
 
 import pdmcore
 from pdmcore.cli import main
-from pdmcore.cli.shared.track_rows import Columns, DeepLabCutLayout, Row
 from pdmcore.images import write_image
+from pdmcore.tracks.rows import Columns, DeepLabCutLayout, Row
 from pdmcore.video import VideoWriter, read_frames
 from tests.video.stream import camera
 
@@ -127,7 +127,7 @@ def test_deeplabcut_has_a_line_for_every_frame_and_a_block_for_each_object():
     layout = DeepLabCutLayout(Columns(n_points=1, point_names=["nose"], max_objects=2))
     text = layout.header()
     for frame, ids in ((0, [4, 7]), (2, [7]), (3, []), (4, [9, 7])):
-        rows = [Row(frame, 0.0, id, 0.5, np.array([[id, 0]]), np.ones(1)) for id in ids]
+        rows = [Row(frame, 0.0, id, 0.5, np.array([[id, 0]]), np.ones(1), np.ones(1)) for id in ids]
         text += layout.frame(frame, rows)
     assert text.splitlines()[1:] == [
         "individuals," + ",".join(["individual1"] * 3 + ["individual2"] * 3),
@@ -232,7 +232,7 @@ def test_with_no_screen_the_window_gives_a_message(monkeypatch, capsys):
 )
 def test_a_mistake_gives_one_line_and_leaves_an_earlier_result(capsys, words, cause):
     Path("points.csv").write_text("earlier")
-    assert track(words) == 1
+    assert track(f"{words} --force") == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
     assert Path("points.csv").read_text() == "earlier"

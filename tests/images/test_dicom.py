@@ -71,3 +71,39 @@ def test_spacing_is_across_and_then_down(tmp_path):
     write_dicom(tmp_path / "IM0001", [RAMP], ImagerPixelSpacing=[0.1, 0.2])
     write_dicom(tmp_path / "1.2.840.7", [RAMP], PixelSpacing=[0, 0])
     assert [pixel_spacing(path) for path in list_images(tmp_path)] == [None, None, (0.2, 0.1)]
+
+
+def test_a_table_of_bytes_is_looked_up_by_twelve_bits(tmp_path):
+    table = item()
+    table.add_new("LUTDescriptor", "US", [4096, 0, 8])
+    table.add_new("LUTData", "US", (np.arange(4096) // 16).tolist())
+    stored = (RAMP + 1000).astype("u2") * 2
+    assert gap(write_dicom(tmp_path / "a.dcm", [stored], VOILUTSequence=[table]), stored // 16) == 0
+
+
+@pytest.mark.parametrize(
+    ("stated", "expected"),
+    [
+        ({"EstimatedRadiographicMagnificationFactor": 1.1}, 0.1),
+        ({"DistanceSourceToDetector": 1100, "DistanceSourceToPatient": 1000}, 0.1),
+        ({"PixelSpacing": [0.09] * 2, "EstimatedRadiographicMagnificationFactor": 1.1}, 0.09),
+    ],
+)
+def test_a_radiographs_spacing_is_that_at_the_object(tmp_path, stated, expected):
+    path = write_dicom(tmp_path / "a.dcm", [RAMP], ImagerPixelSpacing=[0.11, 0.11], **stated)
+    assert pixel_spacing(path) == pytest.approx((expected, expected))
+
+
+@pytest.mark.filterwarnings("ignore:.*component IDs")
+@pytest.mark.parametrize(
+    "compression",
+    [
+        (uid.JPEGLosslessSV1, partial(imagecodecs.jpeg8_encode, lossless=True)),
+        (uid.JPEGLSLossless, imagecodecs.jpegls_encode),
+        (uid.HTJ2KLossless, partial(imagecodecs.htj2k_encode, reversible=True, rgb=False)),
+    ],
+)
+def test_compressed_colours_are_those_of_the_plain_file(tmp_path, compression):
+    ybr = np.full((32, 40, 3), (100, 94, 200), "u1")
+    path = write_dicom(tmp_path / "a.dcm", [ybr], "YBR_FULL", compression)
+    assert gap(path, np.array((40, 60, 201))) <= 1

@@ -1,11 +1,12 @@
 """The range of a deep picture is the picture's own, whatever else is in the frame."""
 
+import cv2
 import numpy as np
 import pytest
 
 import pdmcore
-from pdmcore.images import as_pixels
-from pdmcore.images.depth import SteadyRange
+from pdmcore.images import as_pixels, read_image
+from pdmcore.images.levels import SteadyRange
 
 KINDS = {
     "10 bits": (lambda grey: (grey * 4).astype("u2"), 65535),
@@ -87,3 +88,28 @@ def test_a_video_widens_its_range_rather_than_go_white(grey):
     steady = SteadyRange()
     as_pixels((grey * 4).astype("u2"), steady=steady)
     assert gap(as_pixels((grey * 257).astype("u2"), steady=steady), grey) <= 1
+
+
+def glowing(grey, level):
+    texture = cv2.GaussianBlur(np.random.default_rng(0).normal(size=(400, 400)), (0, 0), 5)
+    picture = 300 + 50 * texture / texture.std()
+    picture[100:130, 100:140] += level * (1 + grey[::8, ::8] / 128)
+    return picture.astype("u2")
+
+
+@pytest.mark.parametrize("level", [500, 2000, 20000])
+def test_a_small_bright_object_on_a_texture_keeps_its_detail_and_so_does_the_texture(grey, level):
+    picture, steady = glowing(grey, level), SteadyRange([glowing(grey, 0)])
+    for pixels in (as_pixels(picture), as_pixels(picture, steady=steady)):
+        for part in (np.s_[100:130, 100:140], np.s_[200:]):
+            assert np.corrcoef(pixels[part].ravel(), picture[part].ravel())[0, 1] > 0.98
+
+
+def test_levels_can_be_given(tmp_path):
+    deep = np.array([[100, 200], [355, 9000]], "u2")
+    cv2.imwrite(str(tmp_path / "a.png"), deep)
+    data = pdmcore.Dataset([tmp_path / "a.png"], np.zeros((1, 3, 2)), levels=(100, 355))
+    for pixels in (as_pixels(deep, levels=(100, 355)), data.subset([0]).image(0)):
+        assert pixels.tolist() == [[0, 100], [255, 255]]
+    with pytest.raises(pdmcore.Error, match="black and then white"):
+        read_image(tmp_path / "a.png", levels=(5, 5))

@@ -177,7 +177,7 @@ def test_cvat_tracks_give_their_key_frames(load, photo):
         skeleton(40, 'frame="2" keyframe="0"'),
         skeleton(40, 'frame="3" keyframe="1"', outside=1),
     ]
-    with pytest.warns(UserWarning, match="left out 1 frames that CVAT interpolated"):
+    with pytest.warns(UserWarning, match="left out 1 shape that CVAT interpolated"):
         data = load("annotations.xml", cvat(f'<track label="bird">{"".join(frames)}</track>'))
     assert_array_equal(data.shapes[:, 0, 0] + HALF, [20, 40])
     assert data.image_names == ["frame_000000.PNG", "frame_000002.PNG"]

@@ -11,8 +11,8 @@ from PIL import Image
 import pdmcore
 from pdmcore import Dataset
 from pdmcore.data.axes import move_to_pixels
-from pdmcore.data.pictures import EmbeddedImage
 from pdmcore.images import encode_image, write_image
+from pdmcore.io.pictures import EmbeddedImage
 from pdmcore.io.records import LabelFile, Sample
 
 PTS = "{\n1 1\n3 4\n}\n"

@@ -1,7 +1,6 @@
 """A save replaces no input, no labels of its pictures without force, and is whole or absent."""
 
 import errno
-import shutil
 import signal
 from pathlib import Path
 
@@ -10,7 +9,6 @@ import pytest
 
 import pdmcore
 from pdmcore import Contour, Dataset
-from pdmcore.data.ownership import labels_of
 
 SHAPES = np.arange(1.0, 13).reshape(3, 2, 2)
 
@@ -44,18 +42,18 @@ def test_labels_of_the_same_pictures_are_replaced_only_by_force(tmp_path, photos
     before = contents(tmp_path)
     (tmp_path / "link").symlink_to(tmp_path / "images")
     guesses = Dataset([tmp_path / "link" / photo.name for photo in photos], SHAPES + 1)
-    with pytest.raises(pdmcore.Error, match=r"labels of these pictures.*--force"):
+    with pytest.raises(pdmcore.Error, match=r"is there already.*--force"):
         guesses.save(tmp_path / name, **options)
     assert {path: path.read_bytes() for path in before} == before
     guesses.save(tmp_path / name, force=True, **options)
     assert np.allclose(Dataset.load(tmp_path / name).shapes, SHAPES + 1)
 
 
-def test_labels_of_other_pictures_are_nobodys_work_on_these(tmp_path, photos):
-    Dataset(photos[:1], SHAPES[:1]).save(tmp_path / "a.csv")
-    assert list(labels_of([tmp_path / "a.csv", tmp_path / "none.csv"], photos[1:])) == []
-    (tmp_path / "images/cut.tps").write_text("LM=3\n1 2\n")
-    assert list(labels_of([tmp_path / "images/cut.tps"], photos)) == [tmp_path / "images/cut.tps"]
+def test_a_file_that_is_there_is_kept_whatever_it_holds(tmp_path):
+    (tmp_path / "a.csv").write_text("notes")
+    with pytest.raises(pdmcore.Error, match=r"a\.csv is there already.*force"):
+        Dataset(None, SHAPES).save(tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_text() == "notes"
 
 
 def test_force_never_replaces_an_input(tmp_path, photos):
@@ -69,7 +67,7 @@ def test_force_never_replaces_an_input(tmp_path, photos):
 
 def test_the_scheme_of_other_labels_is_theirs(tmp_path, photos):
     Dataset(photos, SHAPES, contours=[Contour([0, 1])]).save(tmp_path / "images")
-    with pytest.raises(pdmcore.Error, match=r"scheme\.json holds labels"):
+    with pytest.raises(pdmcore.Error, match=r"scheme\.json is there already"):
         Dataset(photos, SHAPES).save(tmp_path / "images", format="ljson")
 
 
@@ -83,12 +81,15 @@ def test_a_link_and_permissions_survive_a_save(tmp_path):
 
 
 def test_a_full_disk_leaves_the_old_set_and_names_the_file(tmp_path, photos, monkeypatch):
-    def no_room(source, target):
-        raise OSError(errno.ENOSPC, "No space left on device")
+    def no_room(path, contents):
+        if path.suffix == ".png":
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return write_bytes(path, contents)
 
+    write_bytes = Path.write_bytes
     Dataset(photos, SHAPES).save(tmp_path / "out", images=False)
     before = contents(tmp_path)
-    monkeypatch.setattr(shutil, "copyfile", no_room)
+    monkeypatch.setattr(Path, "write_bytes", no_room)
     with pytest.raises(pdmcore.Error, match=r"a\.png: No space"):
         Dataset(photos, SHAPES + 1).save(tmp_path / "out", force=True)
     assert contents(tmp_path) == before

@@ -124,7 +124,7 @@ def test_inputs_and_other_images_are_never_overwritten(tmp_path, photo):
     data = again(example(), tmp_path, "pts")
     with pytest.raises(pdmcore.Error, match="is an input"):
         data.save(tmp_path / "out")
-    with pytest.raises(pdmcore.Error, match="labels of these pictures"):
+    with pytest.raises(pdmcore.Error, match="is there already"):
         Dataset(data.image_paths, SHAPES + 1).save(tmp_path / "out")
     photo("other/2.png", 99)
     with pytest.raises(pdmcore.Error, match=r"2\.png is another image"):

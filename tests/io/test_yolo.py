@@ -102,7 +102,7 @@ def test_a_written_set_has_ultralytics_layout_and_reads_back(tmp_path, photo, ta
     root = tmp_path / "pose"
     described = yaml.safe_load((root / "data.yaml").read_text())
     assert (described["kpt_shape"], described["flip_idx"]) == ([3, 3], [1, 0, 2])
-    assert (root / described["train"] / "a.png").is_file()
+    assert (root / (root / described["train"]).read_text().strip()).is_file()
     first, _ = np.loadtxt(root / "labels/train/a.txt")
     assert_allclose(first, [0, 0.305, 0.38125, 0.4, 0.25, *map(float, LINE.split()[5:])])
     again = Dataset.load(root)

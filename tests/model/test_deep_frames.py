@@ -9,7 +9,7 @@ import pytest
 import pdmcore
 from pdmcore import synthetic
 from pdmcore.images import as_pixels
-from pdmcore.images.levels import Samples, find_levels, levels_at_a_glance
+from pdmcore.images.levels import find_levels
 from support.fixtures import ROOT
 from support.scenes import box_of, mean_distance
 
@@ -97,11 +97,8 @@ def test_padding_glare_and_nan_do_not_blind_a_fit(stored, scene):
         assert mean_distance(stored.fit(image, scene.box).points, expected) < 0.3
 
 
-def test_a_glance_settles_ordinary_pictures_and_leaves_the_rest(scene):
-    for convert in TYPES.values():
-        deep = convert(scene.image)
-        assert levels_at_a_glance(deep, scene.box) == find_levels(Samples.of(deep))
-    padded, glaring, _ = spoilt(scene.image)
+def test_a_few_pixels_round_a_box_give_the_whole_pictures_levels(scene):
     noise = np.random.default_rng(0).normal(500, 9, (120, 144))
-    for image in (padded, glaring, noise, np.zeros((1, 1)), np.full((9, 9), np.nan)):
-        assert levels_at_a_glance(image, scene.box) is None
+    blanks = [noise, np.zeros((1, 1)), np.full((9, 9), np.nan)]
+    for image in [*(convert(scene.image) for convert in TYPES.values()), *blanks]:
+        assert find_levels(image, near=scene.box) == find_levels(image)

@@ -12,6 +12,7 @@ import tifffile
 import pdmcore
 from pdmcore._base.pyav import av
 from pdmcore.video import VideoWriter, read_frames
+from pdmcore.video.recording import Recording
 from support.dicom import write_dicom
 from tests.video.numbered import encode, number_on, numbered, read
 
@@ -249,3 +250,61 @@ def test_any_name_will_do_and_no_setting_is_left_behind(tmp_path, monkeypatch, n
     environment = dict(os.environ)
     assert len(sound(write(name, 3))) == 3
     assert dict(os.environ) == environment
+
+
+@pytest.mark.parametrize(
+    ("size", "matrix", "rgb"),
+    [((64, 48), 1, (200, 60, 40)), ((1280, 720), 2, (200, 60, 40)), ((64, 48), 2, (187, 47, 42))],
+)
+def test_colours_follow_the_stated_matrix_or_else_a_players_guess(tmp_path, size, matrix, rgb):
+    with av.open(str(tmp_path / "a.mp4"), "w") as container:
+        stream = container.add_stream("libx264", 25, {"qp": "1", "preset": "ultrafast"})
+        context = stream.codec_context
+        (context.width, context.height), context.colorspace = size, matrix
+        picture = av.VideoFrame(*size, "yuv420p")
+        for plane, level in zip(picture.planes, (92, 105, 190), strict=True):
+            plane.update(bytes([level]) * plane.buffer_size)
+        container.mux([*stream.encode(picture), *stream.encode(None)])
+    assert sound(tmp_path / "a.mp4")[0].image[9, 9, ::-1] == pytest.approx(rgb, abs=4)
+
+
+def test_a_raw_stream_has_the_rate_that_its_codec_states(tmp_path):
+    with av.open(str(tmp_path / "a.h264"), "w") as container:
+        stream = container.add_stream("libx264", 60)
+        stream.codec_context.width = stream.codec_context.height = 32
+        for picture in [*(av.VideoFrame(32, 32, "yuv420p") for _ in range(7)), None]:
+            container.mux(stream.encode(picture))
+    assert sound(tmp_path / "a.h264")[-1].time == pytest.approx(0.1, abs=0.002)
+
+
+def test_a_frame_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("pdmcore.video.container._MAX_PIXELS", 1000)
+    with pytest.raises(pdmcore.Error, match="a frame may have 1,000 pixels"):
+        read_frames(write(tmp_path / "a.mp4", 1))
+
+
+def test_a_writer_drops_no_frame(tmp_path):
+    with VideoWriter(tmp_path / "joined.mp4", 25) as video:
+        for index in range(20):
+            video.write(numbered(index), time=index % 10 / 25)
+    assert [frame.time for frame in sound(video.path)] == pytest.approx(np.arange(20) / 25)
+    with pytest.warns(UserWarning, match="plays slower"), VideoWriter(tmp_path / "a.avi") as video:  # noqa: PT031
+        for index in range(20):
+            video.write(numbered(index), time=index / 120)
+    assert [number_on(frame.image) for frame in sound(video.path)] == list(range(20))
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi", "a.ts", "a.h264"])
+def test_any_frame_can_be_had_in_any_order(tmp_path, name, monkeypatch):
+    monkeypatch.setattr("pdmcore.video.recording._KEPT_BYTES", 1)
+    recording = Recording(encode(tmp_path / name, "libx264"))
+    order = [57, 3, 99, 58, 0, 40, 39]
+    assert [number_on(recording.image(index)) for index in order] == order
+    assert [number_on(image) for _, image in recording.walk(30, -1, 100)] == list(range(30, -1, -1))
+    with pytest.raises(pdmcore.Error, match="no frame 100"):
+        recording.image(100)
+
+
+def test_a_trimmed_files_frames_are_those_that_it_shows():
+    frames, recording = sound(CASES / "trimmed.mp4"), Recording(CASES / "trimmed.mp4")
+    assert all((recording.image(at) == frames[at].image).all() for at in (100, 0, 119, 45))

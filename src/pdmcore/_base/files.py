@@ -6,6 +6,7 @@ a pipe or a device is written to, and a file that is replaced hands on its owner
 
 import os
 import stat
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -14,7 +15,7 @@ from pathlib import Path
 from pdmcore._base.arrays import PathLike
 from pdmcore._base.draft import Draft, is_stream
 from pdmcore._base.signals import uninterrupted
-from pdmcore.errors import Error, FileError, InputError, MissingFileError
+from pdmcore.errors import Error, FileError, FormatError, InputError, MissingFileError
 
 __all__ = [
     "all_or_none",
@@ -22,11 +23,13 @@ __all__ = [
     "growing_file",
     "is_stream",
     "refuse_overwrite",
+    "regular_file",
     "whole_file",
     "write_file",
     "writing",
 ]
 
+_PIECE_BYTES = 1 << 20
 # The drafts of the innermost `all_or_none` block of this thread.
 _open_set: ContextVar[list[Draft] | None] = ContextVar("open_set", default=None)
 
@@ -42,18 +45,37 @@ def existing(path: PathLike) -> Path:
     return Path(path)
 
 
+@contextmanager
+def regular_file(path: Path, limit: int, kind: str) -> Iterator[Path]:
+    """Yields `path`, or a copy of what a pipe holds. Raises for a device, or past `limit` bytes."""
+    too_large = FormatError(f"{path} is too large: {kind} may have {limit:,} bytes")
+    if path.is_char_device() or path.is_block_device():
+        raise FileError(f"{path} is a device, and not {kind}")
+    if not path.is_fifo():
+        if path.stat().st_size > limit:
+            raise too_large
+        yield path
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, path.name)
+        with path.open("rb") as pipe, copy.open("wb") as file:
+            while piece := pipe.read(_PIECE_BYTES):
+                if file.write(piece) and file.tell() > limit:
+                    raise too_large
+        yield copy
+
+
 def refuse_overwrite(
     outputs: PathLike | Iterable[PathLike | None],
     inputs: Iterable[PathLike | None],
     *,
-    labels: Iterable[PathLike] = (),
+    keep: Iterable[PathLike] = (),
     force: bool = False,
 ) -> None:
-    """Raises if an output is one of `inputs` or, without `force`, one of `labels`.
+    """Raises if an output is one of `inputs` or, without `force`, one of `keep` that is not empty.
 
-    `labels` are the label files that belong to the pictures being read. Files are compared by
-    identity, so a link or another spelling is the same file. None stands for no file. `inputs`
-    and `labels` are iterated only if some output exists already.
+    Files are compared by identity, so a link or another spelling is the same file. None stands for
+    no file. `inputs` and `keep` are iterated only if some output exists already.
     """
     if isinstance(outputs, str | os.PathLike):
         outputs = [outputs]
@@ -65,12 +87,10 @@ def refuse_overwrite(
             raise InputError(
                 f"{at_risk[identity]} is an input, and would be overwritten: choose another output"
             )
-    if force:
-        return
-    for identity, _ in _identities(labels):
-        if identity in at_risk:
+    for identity, path in _identities(() if force else keep):
+        if identity in at_risk and Path(os.path.realpath(path)).stat().st_size:
             raise InputError(
-                f"{at_risk[identity]} holds labels of these pictures, and would be overwritten: "
+                f"{at_risk[identity]} is there already, and would be overwritten: "
                 "choose another output, or replace it with --force (force=True)"
             )
 

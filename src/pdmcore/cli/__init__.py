@@ -16,6 +16,7 @@ from typing import NoReturn
 
 import pdmcore
 from pdmcore._base.signals import on_interrupt
+from pdmcore._base.wording import printable
 from pdmcore.cli.shared.console import INTERRUPTED, escape_what_cannot_be_printed, write_out
 
 COMMANDS = {
@@ -40,7 +41,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
-    print("pdmcore: warning:", message, file=sys.stderr)
+    print("pdmcore: warning:", printable(str(message)), file=sys.stderr)
 
 
 def _parse(words: list[str]) -> argparse.Namespace:
@@ -81,7 +82,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             write_out("")
         return status
     except (pdmcore.Error, OSError) as error:
-        print("pdmcore:", " ".join(str(error).splitlines()), file=sys.stderr)
+        print("pdmcore:", *map(printable, str(error).splitlines()), file=sys.stderr)
         return 1
     except ModuleNotFoundError as error:
         print(f"pdmcore: {error}. Commands need a whole install: pip install .", file=sys.stderr)

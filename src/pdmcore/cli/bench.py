@@ -12,11 +12,11 @@ import numpy as np
 import pdmcore
 from pdmcore import timing
 from pdmcore._base.arrays import Array
-from pdmcore._base.files import refuse_overwrite, write_file
+from pdmcore._base.files import write_file
 from pdmcore.cli.shared.options import add_force, add_model
+from pdmcore.cli.shared.outputs import replacing
 from pdmcore.data.dataset import Dataset
 from pdmcore.data.finding import label_files
-from pdmcore.data.ownership import labels_of
 from pdmcore.errors import InputError
 from pdmcore.evaluation import start_boxes
 from pdmcore.images import IMAGE_SUFFIXES, list_images, read_image
@@ -79,17 +79,13 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.model and not arguments.images:
         raise InputError("give images to time the model on: pdmcore bench MODEL IMAGES")
     data: Dataset | None
+    inputs: list[Path | None] = []
     if arguments.model:
         model = pdmcore.load(arguments.model)
         data = _labels(arguments.images, model)
         paths = [] if data else _image_files(arguments.images)
         pictures = data.image_paths if data else paths
-        refuse_overwrite(
-            [arguments.output],
-            [arguments.model, arguments.images, *pictures, *(data.sources if data else [])],
-            labels=labels_of([arguments.output], pictures),
-            force=arguments.force,
-        )
+        inputs = [arguments.model, arguments.images, *pictures, *(data.sources if data else [])]
     else:
         training = pdmcore.synthetic.hands(_TRAINING_HANDS)
         model = pdmcore.Cascade.train(training, detector=False, progress=True)
@@ -105,7 +101,8 @@ def run(arguments: argparse.Namespace) -> int:
     figures = _measure(model, images, shapes, are_labels=data is not None)
     as_json = json.dumps(asdict(figures))
     if arguments.output:
-        write_file(arguments.output, f"{as_json}\n".encode())
+        with replacing("bench", [arguments.output], inputs, force=arguments.force):
+            write_file(arguments.output, f"{as_json}\n".encode())
     print(as_json if arguments.json else figures)
     return 0
 
@@ -119,7 +116,7 @@ def _labels(source: Path, model: Model) -> Dataset | None:
             label_files(source)
     except pdmcore.Error:
         return None
-    data = Dataset.load(source).without_depth()
+    data = Dataset.load(source).without_depth().with_points(model.point_names)
     if data.shapes.shape[1:] != (model.n_points, 2):
         raise InputError(
             f"the model has {model.n_points} points, but the labels have {data.shapes.shape[1]}"

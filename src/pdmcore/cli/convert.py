@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pdmcore._base.files import is_stream
 from pdmcore.cli.shared.label_options import add_loading, load_labels
-from pdmcore.cli.shared.options import add_force
+from pdmcore.cli.shared.options import add_force, add_inputs
 from pdmcore.data.saving import output_format
 from pdmcore.io.formats import FORMATS
 
@@ -18,7 +18,7 @@ EXAMPLE = """pdmcore convert wings.tps -o wings.xml
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's arguments."""
     add = parser.add_argument
-    add("labels", type=Path, help="a label file, or a folder of them")
+    add_inputs(parser, "labels", kind=Path, help="label files, or folders of them")
     add("-o", "--output", required=True, help="a file, whose suffix gives the format, or a folder")
     writable = [name for name, entry in FORMATS.items() if entry.is_writable]
     add("--to", "--format", choices=writable, help="the format to write (for a folder: pts)")

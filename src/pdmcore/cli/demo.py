@@ -11,6 +11,8 @@ from pdmcore import autolabel, drawing, synthetic
 from pdmcore._base.arrays import Array
 from pdmcore._base.files import writing
 from pdmcore._base.warnings import warn
+from pdmcore.cli.shared.options import add_force
+from pdmcore.cli.shared.outputs import replacing
 from pdmcore.errors import DependencyError
 from pdmcore.evaluation import start_boxes
 from pdmcore.fitters import FITTERS, Network
@@ -22,6 +24,7 @@ from pdmcore.video import VideoWriter
 
 EXAMPLE = "pdmcore demo -o demo-output"
 
+_FILES = ("hand.pdm", "fits.png", "tracked.mp4", "bending.pdm", "bending.mp4")
 _TRAINING_PICTURES = 40  # a few dozen, as a user would bring
 _UNSEEN_PICTURES = 12  # one contact sheet of four by three
 _FRAMES = 120  # four seconds of video
@@ -37,10 +40,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--bending", action="store_true", help="also train a Network on fingers that fold"
     )
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+    add_force(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     """Labels, trains, fits and tracks, saying what each step achieved."""
+    outputs = [arguments.output / name for name in _FILES]
+    with replacing("demo", outputs, force=arguments.force):
+        _show(arguments)
+    return 0
+
+
+def _show(arguments: argparse.Namespace) -> None:
     folder: Path = arguments.output
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
@@ -88,7 +99,6 @@ def run(arguments: argparse.Namespace) -> int:
             warn(f"the folding fingers are left out: {error}")
     if arguments.json:
         print(json.dumps(figures))
-    return 0
 
 
 def _bend(folder: Path) -> dict[str, float]:

@@ -10,7 +10,6 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 import pdmcore
-from pdmcore._base.files import refuse_overwrite
 from pdmcore.cli.shared.label_options import add_loading, load_labels
 from pdmcore.cli.shared.options import (
     add_force,
@@ -19,8 +18,8 @@ from pdmcore.cli.shared.options import (
     add_training,
     training_options,
 )
+from pdmcore.cli.shared.outputs import replacing
 from pdmcore.data.dataset import Dataset
-from pdmcore.data.ownership import labels_of
 from pdmcore.errors import FormatError, InputError
 from pdmcore.evaluation import cross_validate, evaluate
 
@@ -52,18 +51,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     """Runs the fits, and prints their errors."""
-    method, training = training_options(arguments)
+    _, training = training_options(arguments)
     if arguments.model and (arguments.method or training or arguments.folds is not None):
         raise InputError("a model is already trained: leave it out to cross-validate a method")
     if arguments.labels.suffix == ".pdm" or str(arguments.labels) in pdmcore.ready.names():
         raise InputError("give the model, then the labels: pdmcore evaluate MODEL LABELS")
     data = load_labels(arguments.labels, arguments)
-    refuse_overwrite(
-        [arguments.output],
-        [*data.sources, *data.image_paths, arguments.model, arguments.boxes],
-        labels=labels_of([arguments.output], data.image_paths),
-        force=arguments.force,
-    )
+    inputs = [*data.sources, *data.image_paths, arguments.model, arguments.boxes]
+    with replacing("evaluate", [arguments.output], inputs, force=arguments.force):
+        _measure(arguments, data)
+    return 0
+
+
+def _measure(arguments: argparse.Namespace, data: Dataset) -> None:
+    method, training = training_options(arguments)
+    model = pdmcore.load(arguments.model) if arguments.model else None
+    data = data.with_points(None if model is None else model.point_names)
     with ThreadPoolExecutor(arguments.jobs or os.cpu_count()) as threads:
         options: dict[str, Any] = {
             "boxes": _read_boxes(arguments.boxes) if arguments.boxes else None,
@@ -74,8 +77,8 @@ def run(arguments: argparse.Namespace) -> int:
             "executor": None if arguments.jobs == 1 else threads,
             "progress": True,
         }
-        if arguments.model:
-            report = evaluate(pdmcore.load(arguments.model), data, **options)
+        if model is not None:
+            report = evaluate(model, data, **options)
         else:
             folds = FOLDS if arguments.folds is None else arguments.folds
             report = cross_validate(method, data, folds=folds, **options, **training)
@@ -88,7 +91,6 @@ def run(arguments: argparse.Namespace) -> int:
         )
         title = f"{subject} on {arguments.labels.resolve().name}"
         write_evaluation_page(arguments.output, report, data, title=title)
-    return 0
 
 
 def _point(word: str, data: Dataset) -> int | str:

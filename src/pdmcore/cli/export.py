@@ -10,6 +10,7 @@ from pdmcore import _core, ready
 from pdmcore._base.arrays import PathLike
 from pdmcore._base.files import all_or_none, refuse_overwrite, write_file
 from pdmcore.cli.shared.options import add_model
+from pdmcore.cli.shared.outputs import replacing
 from pdmcore.errors import InputError, MissingFileError
 
 EXAMPLE = """make web && pip install .  # once, in a clone: pip alone cannot build the module
@@ -30,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add_model(parser, nargs="?", role=" (default: a choice of all the ready models)")
     add("-o", "--output", type=Path, required=True, metavar="FOLDER", help="where the page goes")
-    add("--force", action="store_true", help="replace a page that is there, or one that was edited")
+    add("--force", action="store_true", help="replace files that were edited, or are not its own")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -41,13 +42,16 @@ def run(arguments: argparse.Namespace) -> int:
     files = page | {folder / name: contents for name, contents in models.items()}
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, and the page needs a folder")
+    # Whoever opens the page could download an earlier model, though it is no longer offered.
+    earlier = [folder / _MODEL_NAME, folder / (_MODEL_NAME + _CREDITS_SUFFIX)]
+    stale = [path for path in earlier if path not in files and path.is_file()]
+    changed = [path for path in files if not path.is_file() or path.read_bytes() != files[path]]
     refuse_overwrite(files, [arguments.model])
-    if not arguments.force:
-        replaceable = _last_choices(folder) if all(path.exists() for path in page) else []
-        _refuse_changes({path: files[path] for path in files if path not in replaceable})
-    with all_or_none():
-        for path, contents in files.items():
-            write_file(path, contents)
+    with replacing("export", [*changed, *stale], force=arguments.force), all_or_none():
+        for path in changed:
+            write_file(path, files[path])
+    for path in stale:
+        path.unlink()
     print(f"Wrote {folder}. To try it, run this and open http://localhost:8000:")
     print(f"  python -m http.server --bind 127.0.0.1 --directory {shlex.quote(str(folder))}")
     return 0
@@ -56,7 +60,9 @@ def run(arguments: argparse.Namespace) -> int:
 def _model_files(model: Path | None) -> dict[str, bytes]:
     """The given model or else the ready ones, and their listing, by their relative paths."""
     if model is not None:
-        return _published(model, _MODEL_NAME) | {_LISTING_NAME: _own_listing()}
+        return _published(model, _MODEL_NAME) | {
+            _LISTING_NAME: _listing({_MODEL_NAME: _MODEL_NAME})
+        }
     if not ready.names():
         raise InputError("this install has no ready models: give a model file")
     files = {_LISTING_NAME: _listing(_ready_paths())}
@@ -76,22 +82,9 @@ def _ready_paths() -> dict[str, str]:
     return {name: f"ready/{ready.file_of(name).name}" for name in ready.names()}
 
 
-def _own_listing() -> bytes:
-    return _listing({_MODEL_NAME: _MODEL_NAME})
-
-
 def _listing(paths: dict[str, str]) -> bytes:
     choices = [{"name": name, "file": path} for name, path in paths.items()]
     return f"{json.dumps(choices, indent=2)}\n".encode()
-
-
-def _last_choices(folder: Path) -> list[Path]:
-    """What a new export may replace of an earlier one: its model, and its listing if unedited."""
-    listing = folder / _LISTING_NAME
-    model = [folder / _MODEL_NAME, folder / (_MODEL_NAME + _CREDITS_SUFFIX)]
-    if listing.is_file() and listing.read_bytes() in (_own_listing(), _listing(_ready_paths())):
-        return [*model, listing]
-    return model
 
 
 def _site_files() -> dict[Path, bytes]:
@@ -107,12 +100,3 @@ def _site_files() -> dict[Path, bytes]:
         )
     paths = (path for path in sorted(SITE.rglob("*")) if path.is_file() and path != digest)
     return {path.relative_to(SITE): path.read_bytes() for path in paths}
-
-
-def _refuse_changes(files: dict[Path, bytes]) -> None:
-    for path, contents in files.items():
-        if path.is_file() and path.read_bytes() != contents:
-            raise InputError(
-                f"{path} holds something else, and would be overwritten: "
-                "choose another folder, or replace it with --force"
-            )

@@ -4,7 +4,6 @@ import argparse
 import json
 from contextlib import suppress
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -16,14 +15,16 @@ from pdmcore._base.warnings import warn
 from pdmcore.cli.shared.console import write_out
 from pdmcore.cli.shared.fit_overlay import overlay_paths, write_overlays
 from pdmcore.cli.shared.fit_results import Found, as_dataset, as_labels, as_record, named, summary
-from pdmcore.cli.shared.fit_targets import Inputs, Target, gather
+from pdmcore.cli.shared.fit_targets import Inputs, Source, Target, gather
 from pdmcore.cli.shared.label_options import add_loading
 from pdmcore.cli.shared.options import add_force, add_inputs, add_jobs, add_model, report_failures
+from pdmcore.cli.shared.outputs import replacing
 from pdmcore.cli.shared.search_options import add_search, box_of
 from pdmcore.data import saving
-from pdmcore.data.ownership import labels_of
+from pdmcore.data.pictures import pixels_of
 from pdmcore.errors import InputError, MissingFileError
 from pdmcore.fitters import load
+from pdmcore.images.levels import Levels
 from pdmcore.images.reading import ImageFile
 from pdmcore.io.formats import FORMATS, Format
 from pdmcore.model.fit import Fit
@@ -71,13 +72,23 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.output = None
     kind = _output_format(arguments)
     model = load(arguments.model)
-    inputs = gather(arguments, to_tps=kind.name == "tps")
+    inputs = gather(arguments, model, to_tps=kind.name == "tps")
     needs_search = any(target.points is None for target in inputs.targets) and not arguments.box
     if needs_search and not model.has_detector:
         raise InputError("this model has no detector: say where the object is with --box")
-    overlays = overlay_paths(arguments.overlay, inputs.images) if arguments.overlay else {}
-    _check_outputs(arguments, inputs, list(overlays.values()))
+    overlays = overlay_paths(arguments.overlay, inputs.targets) if arguments.overlay else {}
+    read = [arguments.model, *inputs.sources, *inputs.images]
+    if arguments.output:  # Saving would refuse too, but only after the work.
+        refuse_overwrite(arguments.output, read)
+        saving.refuse_labels(arguments.output, arguments.to, inputs.images, force=arguments.force)
+    with replacing("fit", set(overlays.values()), read, force=arguments.force):
+        return _fit_all(model, arguments, inputs, overlays)
 
+
+def _fit_all(
+    model: Model, arguments: argparse.Namespace, inputs: Inputs, overlays: dict[Source, Path]
+) -> int:
+    kind = _output_format(arguments)
     found: list[Found] = []
     failures = list(inputs.failures)
     work = partial(_fits, model, arguments)
@@ -91,7 +102,9 @@ def run(arguments: argparse.Namespace) -> int:
     if found:
         data = as_dataset(model, found, with_visibility=arguments.visibility)
         data = data.replace(
-            contours=arguments.contour or data.contours, mirror=arguments.mirror or data.mirror
+            contours=arguments.contour or data.contours,
+            mirror=arguments.mirror or data.mirror,
+            levels=arguments.black_white,
         )
         labels = as_labels(data, found, kind)
         with all_or_none():
@@ -108,7 +121,7 @@ def run(arguments: argparse.Namespace) -> int:
             else:
                 printed = saving.as_text(labels, kind.name).replace("\r\n", "\n")
             if overlays:
-                write_overlays(found, data.contours, overlays)
+                write_overlays(found, data, overlays)
     if arguments.json:
         printed = _as_json(model, found, failures)
     # A closed pipe means that the reader has what it wanted, as `head` does.
@@ -125,26 +138,14 @@ def _output_format(arguments: argparse.Namespace) -> Format:
     return FORMATS[arguments.to or "csv"]
 
 
-def _check_outputs(arguments: argparse.Namespace, inputs: Inputs, overlays: list[Path]) -> None:
-    """Raises before the work is done, if saving would refuse after it."""
-    outputs = [arguments.output, *overlays]
-    refuse_overwrite(
-        outputs,
-        [arguments.model, *inputs.sources, *inputs.images],
-        labels=chain(inputs.neighbours, labels_of(outputs, inputs.images)),
-        force=arguments.force,
-    )
-    if arguments.output and inputs.images:
-        saving.refuse_labels(arguments.output, arguments.to, inputs.images, force=arguments.force)
-
-
 def _fits(model: Model, arguments: argparse.Namespace, target: Target) -> list[Fit]:
     """Fits from --box, else from the target's own points, else by a search."""
     if target.image is None:
         raise MissingFileError("its image was not found: name its folder with --images")
-    with ImageFile(target.image) as file:
-        file.warn_of_more_pages()
-        image = file.page(0).shown()
+    if isinstance(target.image, Path):
+        with ImageFile(target.image) as file:
+            file.warn_of_more_pages()
+    image = pixels_of(target.image, Levels.given(arguments.black_white))
     placed = 0
     if target.points is not None and target.points.shape == (model.n_points, 2):
         placed = int(np.count_nonzero(~np.isnan(target.points[:, 0])))

@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 
 import pdmcore
-from pdmcore._base.files import refuse_overwrite
-from pdmcore.cli.shared.options import add_model
+from pdmcore.cli.shared.options import add_force, add_model
+from pdmcore.cli.shared.outputs import replacing
 from pdmcore.reports.model_facts import fact_lines, model_facts
 
 EXAMPLE = "pdmcore info hand.pdm -o hand.html"
@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o", "--output", type=Path, metavar="HTML", help="write a page of its modes"
     )
     parser.add_argument("--json", action="store_true", help="print the facts as JSON")
+    add_force(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -28,8 +29,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.output:
         from pdmcore.reports.pages import write_model_page
 
-        refuse_overwrite(arguments.output, [arguments.model])
-        write_model_page(arguments.output, model, title=arguments.model.name)
+        with replacing("info", [arguments.output], [arguments.model], force=arguments.force):
+            write_model_page(arguments.output, model, title=arguments.model.name)
     if arguments.json:
         print(json.dumps(facts))
         return 0

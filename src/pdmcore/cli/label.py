@@ -13,6 +13,7 @@ from pdmcore._base.files import all_or_none
 from pdmcore.autolabel.sets import NothingLabelledError, Refusal
 from pdmcore.cli.shared.label_review import Review
 from pdmcore.cli.shared.options import add_force, add_inputs, add_jobs
+from pdmcore.cli.shared.outputs import replacing
 from pdmcore.data.dataset import Dataset
 from pdmcore.errors import InputError
 from pdmcore.images import list_files, list_images
@@ -81,6 +82,17 @@ def run(arguments: argparse.Namespace) -> int:
         )
     inputs = list(_files_read(arguments))
     review = Review(output / "review", inputs, labeller if arguments.stages else None)
+    with replacing("label", review.files(), force=arguments.force):
+        return _label(arguments, labeller, inputs, review)
+
+
+def _label(
+    arguments: argparse.Namespace,
+    labeller: Callable[..., autolabel.Labels],
+    inputs: list[Path],
+    review: Review,
+) -> int:
+    output = arguments.output
     try:
         data, refusals = autolabel.label_set(
             arguments.inputs, labeller, frames=arguments.frames, jobs=arguments.jobs, progress=True

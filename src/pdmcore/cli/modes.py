@@ -2,15 +2,16 @@
 
 import argparse
 import json
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 
 import pdmcore
-from pdmcore._base.files import all_or_none, refuse_overwrite
+from pdmcore._base.files import all_or_none
 from pdmcore.cli.shared.label_options import add_loading, load_labels
 from pdmcore.cli.shared.options import add_force, add_model
+from pdmcore.cli.shared.outputs import replacing
 from pdmcore.data.dataset import Dataset
-from pdmcore.data.ownership import labels_of
 from pdmcore.errors import InputError
 from pdmcore.images import list_images
 from pdmcore.reports.review import SHOWN, Review
@@ -50,8 +51,14 @@ def run(arguments: argparse.Namespace) -> int:
     if (arguments.model is None) != (arguments.unlabelled is None):
         raise InputError("--unlabelled and --model go together")
     labels = load_labels(arguments.labels, arguments)
-    _check_outputs(arguments, labels)
+    with _guard(arguments, labels):
+        _study(arguments, labels)
+    return 0
+
+
+def _study(arguments: argparse.Namespace, labels: Dataset) -> None:
     fitter = pdmcore.load(arguments.model) if arguments.model else None
+    labels = labels.with_points(None if fitter is None else fitter.point_names)
     data = labels
     if arguments.scaled:
         data = labels.replace(shapes=labels.scaled_shapes(), scales=None)
@@ -81,20 +88,14 @@ def run(arguments: argparse.Namespace) -> int:
     print(json.dumps(review.to_dict()) if arguments.json else review)
     if fitter is not None and not review.candidates and not arguments.json:
         print("Nothing to label next:", "no object was found." if review.gaps else "no gaps.")
-    return 0
 
 
-def _check_outputs(arguments: argparse.Namespace, labels: Dataset) -> None:
-    """Raises before the study for an output that would replace something that matters."""
+def _guard(arguments: argparse.Namespace, labels: Dataset) -> AbstractContextManager[None]:
     outputs = [path for path in (arguments.output, arguments.scores) if path]
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise InputError("-o and --scores need a file each")
     pictures = list(labels.image_paths)
     if arguments.unlabelled and arguments.unlabelled.is_dir():
         pictures += list_images(arguments.unlabelled)
-    refuse_overwrite(
-        outputs,
-        [*labels.sources, *pictures, arguments.model, arguments.unlabelled],
-        labels=labels_of(outputs, pictures),
-        force=arguments.force,
-    )
+    inputs = [*labels.sources, *pictures, arguments.model, arguments.unlabelled]
+    return replacing("modes", outputs, inputs, force=arguments.force)

@@ -11,16 +11,25 @@ from functools import partial
 
 from pdmcore._base.batch import run_batch
 from pdmcore._base.signals import on_interrupt
+from pdmcore._base.wording import printable
 from pdmcore.cli.shared.console import INTERRUPTED
-from pdmcore.cli.shared.options import add_force, add_inputs, add_jobs, add_model, whole_number
+from pdmcore.cli.shared.options import (
+    add_force,
+    add_inputs,
+    add_jobs,
+    add_levels,
+    add_model,
+    whole_number,
+)
 from pdmcore.cli.shared.search_options import add_search, box_of
 from pdmcore.cli.shared.track_job import track_source
 from pdmcore.cli.shared.track_plan import STANDARD_OUTPUT, plan
-from pdmcore.cli.shared.track_rows import LAYOUTS
 from pdmcore.fitters import load
+from pdmcore.tracks.files import FORMATS
 from pdmcore.video.reading import is_live
 
 EXAMPLE = """pdmcore track hand.pdm clip.mp4 -o points.csv --overlay tracked.mp4
+  pdmcore track fly.pdm clip.mp4 --names male,female -o tracks.slp
   pdmcore track hand.pdm 0 --show
   pdmcore track hand.pdm clips/*.mp4 -o points/ --jobs 4"""
 
@@ -35,9 +44,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="source",
         help="a video, TIFF or DICOM stack, folder of frames, camera index or URL",
     )
-    add("-o", "--output", help="a .csv or .jsonl file, a folder, or - for standard output")
-    add("--format", "--to", choices=LAYOUTS, help="of the rows (default: by the suffix, or csv)")
+    add(
+        "-o",
+        "--output",
+        help="a .csv, .jsonl, .slp or .h5 file, a folder, or - for standard output",
+    )
+    add("--format", "--to", choices=FORMATS, help="of the rows (default: by the suffix, or csv)")
     add("--visibility", action="store_true", help="add each point's chance of being in view to CSV")
+    add("--uncertainty", action="store_true", help="add expected errors and mended gaps to CSV")
     add("--overlay", metavar="VIDEO", help="draw the tracks into a .mp4, .avi or .mkv, or a folder")
     add("--show", action="store_true", help="show the tracks in a window; q or Esc ends the run")
     add(
@@ -46,13 +60,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="exactly so many are always there",
     )
+    add("--names", type=lambda words: words.split(","), help="of those, from the left: male,female")
     add("--smoothing", type=float, default=1.0, help="0 for none, more for steadier (default: 1)")
-    add("--no-lag", action="store_true", help="smooth forwards and backwards; for recordings only")
+    add("--max-gap", type=float, default=0.25, help="seconds of absence that are filled in (0.25)")
+    manner = parser.add_mutually_exclusive_group().add_argument
+    manner("--live", action="store_true", help="take a recording as a camera: rows as frames come")
+    manner("--no-lag", action="store_true", help="refuse a source that cannot be tracked both ways")
     add("--fps", type=float, help="in place of the source's own times (a folder's default: 30)")
     add("--max-frames", type=whole_number(least=1), metavar="N", help="stop after so many frames")
     add("--timeout", type=float, default=10.0, help="seconds of silence that end a stream (10)")
     add("--json", action="store_true", help="print the summary as JSON, one line a source")
     add_search(parser)
+    add_levels(parser)
     add_jobs(parser)
     add_force(parser)
 
@@ -80,7 +99,7 @@ def run(arguments: argparse.Namespace) -> int:
             if summary.error:
                 failures.append(f"{summary.error}; the output holds the frames before that")
     for failure in failures:
-        print("pdmcore:", failure, file=sys.stderr)
+        print("pdmcore:", printable(failure), file=sys.stderr)
     if failures and len(jobs) > 1:
         print(f"pdmcore: {len(failures)} of {len(jobs)} sources failed", file=sys.stderr)
     if stop.is_set():

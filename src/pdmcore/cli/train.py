@@ -7,10 +7,10 @@ import time
 from pathlib import Path
 
 from pdmcore import ready
-from pdmcore._base.files import is_stream, refuse_overwrite
+from pdmcore._base.files import is_stream
 from pdmcore.cli.shared.label_options import add_loading, load_labels
-from pdmcore.cli.shared.options import add_force, add_training, training_options
-from pdmcore.data.ownership import labels_of
+from pdmcore.cli.shared.options import add_force, add_inputs, add_training, training_options
+from pdmcore.cli.shared.outputs import replacing
 from pdmcore.errors import FileError, InputError
 from pdmcore.fitters import train
 from pdmcore.images import list_images
@@ -23,7 +23,7 @@ EXAMPLE = """pdmcore train labelled/ -o hand.pdm
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's arguments."""
     add = parser.add_argument
-    add("labels", type=Path, help="a label file, or a folder of labelled images")
+    add_inputs(parser, "labels", kind=Path, help="label files, or folders of labelled images")
     add("-o", "--output", required=True, metavar="MODEL", help="the model file to write (.pdm)")
     add("--seed", type=int, default=0, help="the same labels and seed give the same model")
     add("--json", action="store_true", help="print the figures as JSON")
@@ -38,15 +38,11 @@ def run(arguments: argparse.Namespace) -> int:
     _check_writable(arguments.output)
     data = load_labels(arguments.labels, arguments)
     backgrounds = list_images(arguments.backgrounds, quiet=True) if arguments.backgrounds else []
-    refuse_overwrite(
-        arguments.output,
-        [arguments.start, *data.sources, *data.image_paths, *backgrounds],
-        labels=labels_of([arguments.output], data.image_paths),
-        force=arguments.force,
-    )
+    inputs = [arguments.start, *data.sources, *data.image_paths, *backgrounds]
     start = time.perf_counter()
-    model = train(data, method=arguments.method, seed=arguments.seed, progress=True, **options)
-    model.save(arguments.output)
+    with replacing("train", [arguments.output], inputs, force=arguments.force):
+        model = train(data, method=arguments.method, seed=arguments.seed, progress=True, **options)
+        model.save(arguments.output)
     seconds = time.perf_counter() - start
     size = len(model.to_bytes())
     if arguments.json:

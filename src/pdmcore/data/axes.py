@@ -105,6 +105,8 @@ def move_to_file(samples: list[Sample], pictures: list[Picture | None], kind: Fo
         return
     unplaced = []
     for sample, picture in zip(samples, pictures, strict=True):
+        if kind.names_videos and sample.picture:
+            continue
         if picture is None:
             unplaced.append(sample)
             continue

@@ -1,7 +1,7 @@
 """A set of labelled samples."""
 
 import os
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 from types import NoneType
 from typing import Any, get_args
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from pdmcore._base.arrays import Array, PathLike
 from pdmcore._base.checks import check_choice, check_count
+from pdmcore._base.warnings import warn
 from pdmcore.data import arguments, loading, pictures, saving
 from pdmcore.data.arguments import Groups, one_each
 from pdmcore.data.axes import SizeRule
@@ -19,12 +20,18 @@ from pdmcore.data.label_set import LabelSet
 from pdmcore.data.origins import ORIGINS, origins
 from pdmcore.data.pictures import Picture
 from pdmcore.errors import InputError, MissingFileError
+from pdmcore.images.levels import Levels
+from pdmcore.io.columns import parsed
+from pdmcore.io.point_names import places_among
 from pdmcore.io.records import Chain, ReadOptions, Sample, Scheme
-from pdmcore.io.text import check_encoding
+from pdmcore.io.text import check_encoding, some_of
 
 # The arguments of a Dataset, beside its images and shapes, that it keeps under their own names.
-_FOR_EACH_SAMPLE = ("names", "image_names", "groups", "scales", "units", "curves", "confidences")
-_FOR_THE_SET = ("contours", "mirror", "point_names", "y_up", "sources")
+_FOR_EACH_SAMPLE = (
+    *("names", "image_names", "groups", "individuals"),
+    *("scales", "units", "curves", "confidences"),
+)
+_FOR_THE_SET = ("contours", "mirror", "point_names", "y_up", "sources", "levels")
 
 
 class Dataset:
@@ -47,7 +54,9 @@ class Dataset:
         scales: for each sample, the length of one unit of `shapes`; None or NaN if unknown.
         units: for each sample, the unit of its scale, such as "mm"; None if unknown.
         curves: for each sample, a list of (points, dims) arrays that are no part of its shape.
-        confidences: for each sample of a set of predictions. CSV and COCO files hold them.
+        confidences: for each sample that a model has predicted, and NaN for a person's label.
+        individuals: which of its picture's animals each sample is, as SLEAP and DeepLabCut say.
+        levels: the values of deep pictures that become black and white, in place of their own.
         y_up: the shapes came from a file with y up and no images, and are as written there.
         image_names: the name of each sample's image, even if it was not found.
         sources: the label files that were read. Saving never replaces them.
@@ -72,6 +81,8 @@ class Dataset:
         units: Iterable[str | None] | None = None,
         curves: Iterable[Iterable[ArrayLike]] | None = None,
         confidences: Iterable[float] | None = None,
+        individuals: Iterable[str | None] | None = None,
+        levels: Sequence[float] | None = None,
         y_up: bool = False,
         image_names: Iterable[str | None] | None = None,
         sources: Iterable[PathLike] = (),
@@ -79,9 +90,10 @@ class Dataset:
         self.shapes = arguments.checked_shapes(shapes)
         n, n_points = self.shapes.shape[:2]
         self.visible = arguments.checked_visible(visible, self.shapes)
+        self.levels = Levels.given(levels)
         if images is not None:
             arguments.check_is_list("images", images)
-            images = pictures.kept(images)
+            images = pictures.kept(images, self.levels)
         self._images: list[Picture | None] = one_each("images", images, n) or [None] * n
         self.image_paths = [image if isinstance(image, Path) else None for image in self._images]
         file_names = [path.name if path else None for path in self.image_paths]
@@ -100,13 +112,14 @@ class Dataset:
         self.units: list[str | None] = one_each("units", units, n) or [None] * n
         self.curves = arguments.checked_curves(curves, n)
         self.confidences = one_each("confidences", confidences, n)
+        self.individuals = one_each("individuals", individuals, n)
         self.y_up = y_up
         self.sources = [Path(source) for source in sources]
 
     @classmethod
     def load(
         cls,
-        path: PathLike,
+        path: PathLike | Sequence[PathLike],
         *,
         contours: Iterable[Contour] | None = None,
         mirror: Iterable[int] | None = None,
@@ -121,8 +134,11 @@ class Dataset:
         dims: int | None = None,
         image_sizes: SizeRule = "check",
         unlabelled: bool = False,
+        predictions: bool = False,
+        columns: str | Mapping[str, Any] | None = None,
+        levels: Sequence[float] | None = None,
     ) -> "Dataset":
-        """Reads a label file, or a folder of them, and finds the images.
+        """Reads a label file, a folder of them or a list of either, and finds the images.
 
         No pixels are read, so labels that are upside down load as they are. Training warns of
         them, and so does `pdmcore.label_checks.warn_of_upside_down(data)`.
@@ -143,8 +159,14 @@ class Dataset:
             image_sizes: if an image has another size than the file states, raise ("check"),
                 "scale" the points to it, or "ignore" the difference.
             unlabelled: keep the samples that have no points, as rows of NaN.
+            predictions: keep a model's predictions beside people's labels. Alone, they are kept.
+            columns: those of a table in another layout, such as "image=207,points=1-196".
+            levels: the values of deep pictures that become black and white.
         """
-        arguments.check_type("path", path, (str, os.PathLike))
+        paths: list[Any] = list(path) if isinstance(path, list | tuple) and path else [path]
+        for one in paths:
+            arguments.check_type("path", one, (str, os.PathLike))
+        arguments.check_type("columns", columns, (str, Mapping, NoneType))
         arguments.check_type("images", images, (str, os.PathLike, NoneType))
         for name, word in (("format", format), ("category", category), ("encoding", encoding)):
             arguments.check_type(name, word, (str, NoneType))
@@ -153,18 +175,26 @@ class Dataset:
         if dims is not None:
             check_count("dims", dims, least=2, most=3)
         check_choice("image_sizes", image_sizes, get_args(SizeRule))
-        marks = arguments.checked_marks(missing)
-        options = loading.LoadOptions(
-            reading=ReadOptions(encoding=encoding, missing=marks, category=category, dims=dims),
-            format=format,
+        reading = ReadOptions(
+            encoding=encoding,
+            missing=arguments.checked_marks(missing),
+            category=category,
+            dims=dims,
+            columns=None if columns is None else parsed(columns),
             images=None if images is None else Path(images),
+        )
+        options = loading.LoadOptions(
+            reading=reading,
+            format=format,
+            predictions=predictions,
             curves=curves,
             y_up=y_up,
             image_sizes=image_sizes,
             unlabelled=unlabelled,
         )
-        labels = loading.load(Path(path), options)
+        labels = loading.load_all(list(map(Path, paths)), options)
         chosen: dict[str, Any] = {"contours": contours, "mirror": mirror}
+        chosen["levels"] = Levels.given(levels)
         if groups is not None:
             chosen["groups"] = arguments.groups_for(groups, [one.name for one in labels.samples])
         chosen = {name: value for name, value in chosen.items() if value is not None}
@@ -172,7 +202,7 @@ class Dataset:
             return cls(**labels.as_arguments() | chosen)
         except InputError as error:
             stated_in = [one for one in labels.sources if one.name.endswith("scheme.json")]
-            raise InputError(f"{stated_in[0] if stated_in else path}: {error}") from error
+            raise InputError(f"{stated_in[0] if stated_in else paths[0]}: {error}") from error
 
     def save(
         self,
@@ -190,7 +220,7 @@ class Dataset:
         format cannot refer to, are put with the labels unless `images` is false.
 
         Every file is written, or none. The set's `sources`, its images and the files in `protect`
-        are never replaced. Other labels of the same images are replaced only with `force`.
+        are never replaced. Any other file that is there already is replaced only with `force`.
         """
         return saving.save(
             self.as_labels(), path, format=format, images=images, protect=protect, force=force
@@ -214,6 +244,7 @@ class Dataset:
                 unit=None if np.isnan(scale) else self.units[index],
                 group=None if self.groups is None else str(self.groups[index]),
                 confidence=None if self.confidences is None else self.confidences[index],
+                individual=None if self.individuals is None else self.individuals[index],
                 attributes={key: float(own[index]) for key, own in self.attributes.items()},
                 visible=self.visible[index] if covered[index].any() else None,
                 curves=self.curves[index],
@@ -227,6 +258,7 @@ class Dataset:
             scheme=Scheme(contours=contours, mirror=self.mirror, point_names=self.point_names),
             y_up=self.y_up,
             sources=self.sources,
+            levels=self.levels,
         )
 
     def _covered(self) -> Array:
@@ -252,7 +284,7 @@ class Dataset:
 
     def image(self, index: int) -> Array:
         """A sample's pixels: uint8, (H, W) or (H, W, 3 or 4), in BGR order."""
-        return pictures.pixels_of(self._picture(index))
+        return pictures.pixels_of(self._picture(index), self.levels)
 
     def image_size(self, index: int) -> tuple[int, int]:
         """The (width, height) of a sample's image. A file is not decoded for this."""
@@ -307,6 +339,31 @@ class Dataset:
         visible = ~self._covered()[chosen]
         parts["attributes"] = {name: own[chosen] for name, own in self.attributes.items()}
         return self.replace(images=images, shapes=self.shapes[chosen], visible=visible, **parts)
+
+    def with_points(self, names: Sequence[str] | None, whose: str = "the model") -> "Dataset":
+        """The set with these points, matched by name. It stays as it is if either has no names."""
+        if not names or not self.point_names or list(names) == self.point_names:
+            return self
+        places = places_among(names, self.point_names, whose, "the labels")
+        if lacking := [name for name, at in zip(names, places, strict=True) if at is None]:
+            warn(f"the labels lack these points of {whose}: {some_of(lacking)}")
+        moved = {old: new for new, old in enumerate(places) if old is not None}
+        if spare := [name for at, name in enumerate(self.point_names) if at not in moved]:
+            warn(
+                f"{whose} lacks these points of the labels, so they are left out: {some_of(spare)}"
+            )
+        order = [at or 0 for at in places]
+        shapes = self.shapes[:, order]
+        shapes[:, [at is None for at in places]] = np.nan
+        contours = [one for one in self.contours if moved.keys() >= set(one.points)]
+        is_whole = not lacking and not spare
+        return self.replace(
+            shapes=shapes,
+            visible=self.visible[:, order],
+            point_names=names,
+            contours=[Contour(map(moved.__getitem__, one.points), one.closed) for one in contours],
+            mirror=[moved[self.mirror[at]] for at in order] if self.mirror and is_whole else None,
+        )
 
     def without_depth(self) -> "Dataset":
         """The same with only x and y, as the shapes lie in their images."""

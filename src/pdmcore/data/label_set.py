@@ -10,6 +10,8 @@ import numpy as np
 from pdmcore._base.arrays import Array
 from pdmcore.data.contour import Contour
 from pdmcore.data.pictures import Picture
+from pdmcore.data.predictions import is_prediction
+from pdmcore.images.levels import Levels
 from pdmcore.io.records import Sample, Scheme
 
 
@@ -30,6 +32,7 @@ class LabelSet:
     scheme: Scheme
     y_up: bool
     sources: list[Path]
+    levels: Levels | None = None
 
     @property
     def visible(self) -> Array | None:
@@ -54,7 +57,8 @@ class LabelSet:
         if any(sample.group for sample in samples):
             # A sample with no stated subject is a group of its own.
             groups = [sample.group or f"({index})" for index, sample in enumerate(samples)]
-        confidences = [sample.confidence for sample in samples]
+        confidences = [np.nan if one.confidence is None else one.confidence for one in samples]
+        individuals = [sample.individual for sample in samples]
         attributes: dict[str, Array] = defaultdict(lambda: np.full(len(samples), np.nan))
         for index, sample in enumerate(samples):
             for name, value in (sample.attributes or {}).items():
@@ -73,7 +77,8 @@ class LabelSet:
             "scales": [sample.scale for sample in samples],
             "units": [sample.unit for sample in samples],
             "curves": [sample.curves for sample in samples],
-            "confidences": None if None in confidences else confidences,
+            "confidences": confidences if any(map(is_prediction, samples)) else None,
+            "individuals": individuals if any(individuals) else None,
             "y_up": self.y_up,
             "sources": self.sources,
         }

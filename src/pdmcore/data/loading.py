@@ -1,26 +1,29 @@
 """From a folder or a label file to samples in pixels, with their images."""
 
 import math
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
 from pdmcore._base.arrays import Array
-from pdmcore._base.files import existing
+from pdmcore._base.files import existing, regular_file
 from pdmcore._base.warnings import warn
-from pdmcore.data import merging
+from pdmcore.data import merging, predictions
 from pdmcore.data.axes import SizeRule, move_to_pixels
 from pdmcore.data.finding import label_files
 from pdmcore.data.label_set import LabelSet
 from pdmcore.data.missing import read_marks
-from pdmcore.data.pictures import EmbeddedImage
 from pdmcore.data.schemes import known_scheme, mirror_of
 from pdmcore.errors import FormatError, InputError
 from pdmcore.images import list_images, pixel_spacing
 from pdmcore.io import scheme_file
 from pdmcore.io.formats import Format, format_named
 from pdmcore.io.image_search import find_images
+from pdmcore.io.limits import MAX_FILE_BYTES
+from pdmcore.io.pictures import VideoFrame
+from pdmcore.io.point_names import usual_spellings
 from pdmcore.io.records import LabelFile, ReadOptions, Sample, Scheme
 from pdmcore.io.text import some_of
 
@@ -33,24 +36,49 @@ class LoadOptions:
 
     reading: ReadOptions = field(default_factory=ReadOptions)
     format: str | None = None
-    images: Path | None = None
     curves: bool = False
     y_up: bool | None = None
     image_sizes: SizeRule = "check"
     unlabelled: bool = False
+    predictions: bool = False
+
+
+def load_all(paths: list[Path], options: LoadOptions) -> LabelSet:
+    """Does the work of `Dataset.load`."""
+    sets = [load(path, options) for path in paths]
+    if len(sets) == 1:
+        return sets[0]
+    if len({one.y_up for one in sets}) > 1:
+        raise InputError("some of these labels have y up and no images, so they cannot be joined")
+    files = [
+        LabelFile(path, one.samples, one.scheme) for path, one in zip(paths, sets, strict=True)
+    ]
+    scheme = merging.match_points_by_name(files)
+    samples = [sample for one in sets for sample in one.samples]
+    shapes = merging.stack(samples, allow_none=options.unlabelled)
+    return LabelSet(
+        samples=samples,
+        shapes=shapes,
+        pictures=[picture for one in sets for picture in one.pictures],
+        scheme=_completed(scheme, shapes),
+        y_up=sets[0].y_up,
+        sources=[source for one in sets for source in one.sources],
+    )
 
 
 def load(path: Path, options: LoadOptions) -> LabelSet:
-    """Does the work of `Dataset.load`."""
-    kind, files, sources = _read(path, options)
+    """The labels of one file or folder."""
+    kind, files, sources = read_files(path, options)
     samples = [sample for file in files for sample in file.samples]
     scheme = merging.match_points_by_name(files)
     sidecar = scheme_file.beside(files[0].path, kind.one_shape)
     if sidecar.is_file():
         sources.append(sidecar)
-        scheme = scheme_file.read(sidecar).otherwise(scheme)
+        scheme = _under_scheme(sidecar, LabelFile(path, samples, scheme))
     marks = scheme.missing if options.reading.missing is None else options.reading.missing
     if options.curves:
+        if files[0].traced_curves:
+            merging.resample_curves(samples)
         scheme = merging.join_curves(samples)
     shapes = merging.stack(samples, allow_none=options.unlabelled)
     read_marks(shapes, samples, files[0], stated=marks)
@@ -58,7 +86,7 @@ def load(path: Path, options: LoadOptions) -> LabelSet:
     # Blank samples look for their images too, so that no other sample takes one of theirs.
     images: list[Path | None] = [None] * len(samples)
     if shapes.shape[2] == 2 or _has_depth(files):
-        images = _find_images(files, kind, options.images, report_spare=path.is_dir())
+        images = _find_images(files, kind, options.reading.images, report_spare=path.is_dir())
     if not options.unlabelled:
         shapes, images = _without_blanks(files, shapes, images)
         samples = [sample for file in files for sample in file.samples]
@@ -69,25 +97,46 @@ def load(path: Path, options: LoadOptions) -> LabelSet:
     return LabelSet(
         samples=samples,
         shapes=shapes,
-        pictures=[image or _embedded(one) for one, image in zip(samples, images, strict=True)],
+        pictures=[image or one.picture for one, image in zip(samples, images, strict=True)],
         scheme=_completed(scheme, shapes),
         y_up=still_up,
         sources=[source.absolute() for source in sources],
     )
 
 
-def _read(path: Path, options: LoadOptions) -> tuple[Format, list[LabelFile], list[Path]]:
+def read_files(path: Path, options: LoadOptions) -> tuple[Format, list[LabelFile], list[Path]]:
     """The format, the files that have samples, and every file that was read."""
     wanted = format_named(options.format) if options.format else None
-    kind, paths = label_files(existing(path), wanted, options.reading)
-    if options.reading.category is not None and not kind.has_categories:
-        raise InputError(f"the {kind.name} format has no categories to choose from")
-    files = kind.read_all(paths, options.reading)
+    # SLEAP's packages hold pictures, and may be of any size.
+    limit = sys.maxsize if path.suffix.lower() == ".slp" and path.is_file() else MAX_FILE_BYTES
+    with regular_file(existing(path), limit, "a label file") as readable:
+        kind, paths = label_files(readable, wanted, options.reading)
+        if options.reading.category is not None and not kind.has_categories:
+            raise InputError(f"the {kind.name} format has no categories to choose from")
+        if options.reading.columns and kind.name not in ("csv", "excel"):
+            raise InputError(f"the {kind.name} format has no columns to name")
+        files = kind.read_all(paths, options.reading)
     companions = [companion for file in files for companion in file.companions]
-    files = [file for file in merging.without_predictions(files) if file.samples]
+    frames = (sample.picture for file in files for sample in file.samples)
+    companions += [frame.path for frame in frames if isinstance(frame, VideoFrame)]
+    predictions.recall(files, {one.parent for one in paths})
+    if not options.predictions:
+        predictions.leave_out(files)
+    files = [file for file in files if file.samples]
     if not files:
         raise FormatError(f"{path} holds no landmarks")
     return kind, files, list(dict.fromkeys(paths + companions))
+
+
+def _under_scheme(sidecar: Path, labels: LabelFile) -> Scheme:
+    """A scheme file's. Points that it names as the labels do take its order; others, its names."""
+    stated = scheme_file.read(sidecar)
+    lists = stated.point_names or [], labels.scheme.point_names or []
+    spelling = usual_spellings(lists)
+    ours, theirs = ([spelling[name] for name in names] for names in lists)
+    if ours != theirs and sorted(ours) == sorted(theirs):
+        return merging.match_points_by_name([LabelFile(sidecar, [], stated), labels])
+    return stated.otherwise(labels.scheme)
 
 
 def _has_depth(files: list[LabelFile]) -> bool:
@@ -106,7 +155,7 @@ def _find_images(
     lacking = []
     for (path, sample), image in zip(samples, images, strict=True):
         if image is None:
-            if not sample.embedded:
+            if not sample.picture:
                 lacking.append(sample)
         elif labelled_in.setdefault(image, path) != path and not kind.one_shape:
             raise InputError(
@@ -121,10 +170,6 @@ def _find_images(
         if spare:
             warn(f"left out, as they have no labels: {some_of(spare)}")
     return images
-
-
-def _embedded(sample: Sample) -> EmbeddedImage | None:
-    return EmbeddedImage(sample.embedded, sample.where) if sample.embedded else None
 
 
 def _without_blanks(

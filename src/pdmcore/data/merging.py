@@ -8,58 +8,71 @@ import numpy as np
 
 from pdmcore._base.arrays import Array
 from pdmcore._base.warnings import warn
-from pdmcore.errors import FormatError
+from pdmcore.errors import FormatError, InputError
 from pdmcore.io.limits import check_size
+from pdmcore.io.point_names import places_among
 from pdmcore.io.records import Chain, LabelFile, Sample, Scheme, spread_points
 from pdmcore.io.text import some_of
 
-
-def without_predictions(files: list[LabelFile]) -> list[LabelFile]:
-    """Leaves out files of a model's guesses, if there are also files that someone labelled."""
-
-    def is_predicted(file: LabelFile) -> bool:
-        return any(sample.confidence is not None for sample in file.samples)
-
-    labelled = [file for file in files if not is_predicted(file)]
-    if len(labelled) == len(files) or not any(file.samples for file in labelled):
-        return files
-    predicted = [file.path for file in files if is_predicted(file)]
-    warn(f"left out, as they hold a model's predictions and not labels: {some_of(predicted)}")
-    return labelled
+_MOST_CURVE_POINTS = 30  # of a curve that is resampled; more would outweigh the landmarks
 
 
 def match_points_by_name(files: list[LabelFile]) -> Scheme:
     """Puts every file's points in one order, and gives the scheme of the set.
 
-    Files that list the same names in another order, or leave some out, are matched by name. Other
-    files are matched by position; names that they disagree on, such as F-1 and F_2-1, are dropped.
+    Files that name their points are matched by name, and others by position.
     """
-    files = [file for file in files if file.samples]
     fullest = max(files, key=lambda file: len(file.scheme.point_names or ()))
-    names = fullest.scheme.point_names or []
-    lists = [file.scheme.point_names or [] for file in files]
-    if all(some == names for some in lists):
+    names = list(fullest.scheme.point_names or ())
+    named = [(file, own) for file in files if (own := file.scheme.point_names)]
+    if all(own == names for _, own in named):
         return fullest.scheme
-    union = list(dict.fromkeys(name for some in (names, *lists) for name in some))
-    distinct = all(len(set(some)) == len(some) for some in lists)
-    related = all(2 * len(set(some) & set(names)) > len(some) for some in lists)
-    # Slicer gives a point that is deleted and placed again a new number, which means nothing.
-    renumbered = (
-        len(union) > len(names)
-        and all(len(some) == len(names) for some in lists)
-        and all(re.search(r"-\d+$", name) for name in union)
-    )
-    if renumbered or not distinct or not related:
+    if _are_only_counted([own for _, own in named]):
         return replace(files[0].scheme, point_names=None)
-    if len(union) > len(names):
-        extra = some_of(union[len(names) :])
-        warn(f"the points {extra} are not in {fullest.path}: check that they are not misspelt")
-    index = {name: at for at, name in enumerate(union)}
-    for file, some in zip(files, lists, strict=True):
+    if unnamed := [file.path for file in files if not file.scheme.point_names]:
+        raise InputError(f"{unnamed[0]} names no points, and the other files differ in their order")
+    n_known = len(names)
+    orders = []
+    for file, own in named:
+        places = places_among(own, names, file.path, fullest.path)
+        names += [name for name, place in zip(own, places, strict=True) if place is None]
+        orders.append(
+            [names.index(one) if at is None else at for one, at in zip(own, places, strict=True)]
+        )
+    for (file, _), order in zip(named, orders, strict=True):
         for sample in file.samples:
-            if len(sample.points) == len(some):
-                spread_points(sample, [index[name] for name in some], len(union))
-    return replace(fullest.scheme, point_names=union)
+            if len(sample.points) == len(order):
+                spread_points(sample, order, len(names))
+    if len(names) == n_known:
+        return fullest.scheme
+    warn(f"the points {some_of(names[n_known:])} are not in {fullest.path}: check their spelling")
+    return replace(fullest.scheme, point_names=names, mirror=None)
+
+
+def _are_only_counted(lists: list[list[str]]) -> bool:
+    """Slicer calls a point after its list and a count, such as F_2-14, and skips some counts."""
+    endings = {tuple(re.sub(r".*?(\d*)$", r"\1", name, count=1) for name in own) for own in lists}
+    are_slicers = all(re.search(r"-\d+$", name) for names in lists for name in names)
+    are_in_step = len(endings) == 1 and all(min(endings))
+    differ_in_words = len({frozenset(map(str.casefold, names)) for names in lists}) > 1
+    return differ_in_words and (are_in_step or (are_slicers and len(set(map(len, lists))) == 1))
+
+
+def resample_curves(samples: list[Sample]) -> None:
+    """Gives traced curves that differ in length equally many points, evenly spaced."""
+    for curves in zip(*(sample.curves for sample in samples if sample.curves), strict=False):
+        lengths = {len(curve) for curve in curves}
+        if len(lengths) > 1 and min(lengths) > 1:
+            count = min(*lengths, _MOST_CURVE_POINTS)
+            resampled = {id(curve): _evenly_spaced(curve, count) for curve in curves}
+            for sample in samples:
+                sample.curves = [resampled.get(id(curve), curve) for curve in sample.curves]
+
+
+def _evenly_spaced(curve: Array, count: int) -> Array:
+    along = np.append(0, np.linalg.norm(np.diff(curve, axis=0), axis=1).cumsum())
+    wanted = np.linspace(0, along[-1], count)
+    return np.column_stack([np.interp(wanted, along, axis) for axis in curve.T])
 
 
 def join_curves(samples: list[Sample]) -> Scheme:

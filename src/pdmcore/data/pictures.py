@@ -1,40 +1,20 @@
 """A sample's picture, wherever it is kept: in a file, in memory, in a spool or within labels."""
 
-import io
 import os
 from collections.abc import Iterable, Sized
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias, Union
 
 from pdmcore._base.arrays import Array, ImageLike
 from pdmcore.data.spool import Spool, SpooledImage
-from pdmcore.errors import FormatError
 from pdmcore.images import as_pixels, image_size
+from pdmcore.images.levels import Levels
+from pdmcore.io.pictures import StoredPicture
+
+Picture: TypeAlias = Union[ImageLike, StoredPicture]  # noqa: UP007 (one is a string)
 
 
-@dataclass(frozen=True)
-class EmbeddedImage:
-    """The contents of an image file that a label file holds. It is decoded on use."""
-
-    contents: bytes = field(repr=False)
-    where: str
-
-    def pixels(self) -> Array:
-        """Decodes the picture."""
-        from PIL import Image
-
-        try:
-            with Image.open(io.BytesIO(self.contents)) as picture:
-                return as_pixels(picture)
-        except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-            raise FormatError(f"{self.where}: the image within it cannot be read") from error
-
-
-Picture: TypeAlias = Union[ImageLike, SpooledImage, EmbeddedImage]  # noqa: UP007 (one is a string)
-
-
-def kept(images: Iterable[Picture | None]) -> list[Picture | None]:
+def kept(images: Iterable[Picture | None], levels: Levels | None) -> list[Picture | None]:
     """The pictures as a set keeps them. Those of a generator go to disk one by one."""
     spool = None
     pictures: list[Picture | None] = []
@@ -45,15 +25,15 @@ def kept(images: Iterable[Picture | None]) -> list[Picture | None]:
             pictures.append(image)
         else:
             spool = spool or Spool()
-            pictures.append(spool.add(pixels_of(image)))
+            pictures.append(spool.add(pixels_of(image, levels)))
     return pictures
 
 
-def pixels_of(picture: Picture) -> Array:
+def pixels_of(picture: Picture, levels: Levels | None = None) -> Array:
     """The picture as uint8, (H, W) or (H, W, 3 or 4), in BGR order."""
-    if isinstance(picture, SpooledImage | EmbeddedImage):
-        return picture.pixels()
-    return as_pixels(picture)
+    if isinstance(picture, StoredPicture):
+        return picture.pixels(levels)
+    return as_pixels(picture, levels=levels and levels[:2])
 
 
 def size_of(picture: Picture) -> tuple[int, int]:

@@ -1,19 +1,19 @@
 """The names of a saved set's files, and where its images must be for the labels to find them."""
 
-import filecmp
 import os
 import re
-import shutil
 from collections import Counter
 from pathlib import Path, PureWindowsPath
 
-from pdmcore._base.files import whole_file, write_file
+from pdmcore._base.files import write_file
 from pdmcore.data.label_set import LabelSet
 from pdmcore.data.pictures import Picture, pixels_of
 from pdmcore.errors import InputError
 from pdmcore.images import IMAGE_SUFFIXES, encode_image
+from pdmcore.images.levels import Levels
 from pdmcore.io.formats import Format
 from pdmcore.io.image_search import without_ending
+from pdmcore.io.pictures import StoredPicture, VideoFrame
 
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^\.')  # on some system, or hiding the file
 _MAX_STEM_BYTES = 200  # most file systems allow 255 for a whole name
@@ -54,8 +54,11 @@ def image_places(labels: LabelSet, kind: Format, paths: list[Path]) -> list[Path
         folder = home / kind.image_folder
     else:
         folder = home if kind.one_shape else home / f"{paths[0].stem}_images"
-    # Samples in one image file share it. A picture in memory belongs to its sample alone.
-    identities = [path or index for index, path in enumerate(labels.image_paths)]
+    # Samples on one picture share its file. An array belongs to its sample alone.
+    identities = [
+        picture if isinstance(picture, Path | StoredPicture) else index
+        for index, picture in enumerate(labels.pictures)
+    ]
     bare = dict(zip(identities, image_stems(labels), strict=True))
     stem_of = dict(zip(bare, unique_stems(list(bare.values())), strict=True))
     # photo_1.pts and photo_2.pts can share photo.jpg, unless an image is called photo_3 or so.
@@ -65,34 +68,26 @@ def image_places(labels: LabelSet, kind: Format, paths: list[Path]) -> list[Path
         stem = stem_of[identity]
         if kind.one_shape and (stem in extended or without_ending(paths[index].stem) != stem):
             stem = paths[index].stem
-        if picture is None:
+        if picture is None or (kind.names_videos and isinstance(picture, VideoFrame)):
             places.append(None)
-        elif isinstance(picture, Path):
+        elif isinstance(picture, Path) and picture.name.lower().endswith(kind.image_suffixes or ""):
             places.append(picture if kind.names_images else folder / f"{stem}{picture.suffix}")
         else:
             places.append(folder / f"{stem}.png")
     return places
 
 
-def put_image(picture: Picture, place: Path, *, replace: bool) -> None:
-    """Copies or encodes a picture. Another image in its place stays, unless `replace`."""
-    if isinstance(picture, Path):
-        if place.exists() and filecmp.cmp(picture, place, shallow=False):
-            return
-        _refuse_other_image(place, replace)
-        with whole_file(place) as draft:
-            shutil.copyfile(picture, draft)
+def put_image(picture: Picture, place: Path, levels: Levels | None, *, force: bool) -> None:
+    """Copies or encodes a picture. Another image in its place stays, unless `force`."""
+    if isinstance(picture, Path) and picture.suffix == place.suffix:
+        contents = picture.read_bytes()
     else:
-        contents = encode_image(pixels_of(picture), place.suffix)
-        if place.is_file() and place.read_bytes() == contents:
-            return
-        _refuse_other_image(place, replace)
-        write_file(place, contents)
-
-
-def _refuse_other_image(place: Path, replace: bool) -> None:
-    if place.exists() and not replace:
+        contents = encode_image(pixels_of(picture, levels), place.suffix)
+    if place.is_file() and place.read_bytes() == contents:
+        return
+    if place.exists() and not force:
         raise InputError(f"{place} is another image, and would be overwritten: use a new folder")
+    write_file(place, contents)
 
 
 def reference(image: Path, home: Path) -> str:

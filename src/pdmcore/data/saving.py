@@ -1,7 +1,7 @@
 """From samples in pixels to label files. Every file is written, or none."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,16 +10,16 @@ import numpy as np
 from pdmcore._base.arrays import PathLike
 from pdmcore._base.files import all_or_none, is_stream, refuse_overwrite, write_file
 from pdmcore._base.warnings import warn
-from pdmcore.data import placing
+from pdmcore.data import placing, predictions
 from pdmcore.data.axes import move_to_file
 from pdmcore.data.label_set import LabelSet
 from pdmcore.data.missing import marks_to_state
-from pdmcore.data.ownership import labels_of
 from pdmcore.data.schemes import known_scheme
 from pdmcore.errors import InputError, InputTypeError
 from pdmcore.images import list_files, pixel_spacing
 from pdmcore.io import scheme_file
-from pdmcore.io.formats import FORMATS, SUFFIXES, Format, format_named, format_of
+from pdmcore.io.formats import FORMATS, Format, format_named, format_of
+from pdmcore.io.pictures import VideoFrame
 from pdmcore.io.records import LabelFile, Sample, Scheme
 from pdmcore.io.text import some_of
 
@@ -38,6 +38,7 @@ def output_format(path: PathLike, format: str | None = None) -> Format:
         kind = FORMATS["csv" if is_stream(path) else "pts"]
     if kind is None or not kind.is_writable:
         suffixes = dict.fromkeys(one.suffixes[0] for one in FORMATS.values() if one.is_writable)
+        suffixes[".h5"] = None
         raise InputError(
             f"cannot write labels as {path}: name a folder, or a file in {', '.join(suffixes)}"
         )
@@ -47,12 +48,12 @@ def output_format(path: PathLike, format: str | None = None) -> Format:
 def refuse_labels(
     output: PathLike, format: str | None, pictures: Iterable[Path], *, force: bool = False
 ) -> None:
-    """Raises if saving to `output` could replace labels of these pictures. Ask before long work."""
+    """Raises if saving to `output` would replace a file. Ask before long work."""
     kind = output_format(output, format)
     pictures = list(pictures)
     stems = [picture.stem for picture in pictures]
     at_risk = _label_paths(output, kind, stems)
-    refuse_overwrite(at_risk, pictures, labels=labels_of(at_risk, pictures), force=force)
+    refuse_overwrite(at_risk, pictures, keep=at_risk, force=force)
 
 
 def save(
@@ -88,17 +89,18 @@ def save(
     if isinstance(protect, str | os.PathLike):
         protect = [protect]
     inputs = [*labels.sources, *labels.image_paths, *protect]
-    theirs = _labels_at_risk(texts, labels.image_paths)
-    refuse_overwrite(texts, inputs, labels=theirs, force=force)
+    refuse_overwrite(texts, inputs, keep=texts, force=force)
     # A folder named after the label file holds nothing but the pictures that were saved with it.
-    own_folder = not kind.one_shape and not kind.image_folder
-    if own_folder:
+    replaces_images = force and not kind.one_shape and not kind.image_folder
+    if replaces_images:
         refuse_overwrite(copies, inputs)
+    if not kind.holds_confidence and not is_stream(paths[0]):
+        texts |= predictions.listing(samples, paths[0].parent)
     with all_or_none():
         for one, contents in texts.items():
             write_file(one, _encoded(contents, one))
         for place, picture in copies.items():
-            placing.put_image(picture, place, replace=own_folder)
+            placing.put_image(picture, place, labels.levels, force=replaces_images)
     if not joins_others and (kind.one_shape or kind.write_files):
         _warn_of_earlier_files(label_files, kind)
     return label_files
@@ -107,21 +109,13 @@ def save(
 def as_text(labels: LabelSet, format: str) -> str:
     """Does the work of `Dataset.as_text`."""
     kind = format_named(format)
-    if kind.write is None or kind.one_shape:
-        raise InputError(f"the {kind.name} format has no one file to write a set to")
+    if kind.write is None or kind.one_shape or kind.names_videos:
+        raise InputError(f"the {kind.name} format has no one text to write a set as")
     path = Path(f"labels{kind.suffixes[0]}")
     _check_holds(labels, kind, path)
     samples = _file_samples(labels, kind, labels.image_paths, home=path.parent)
-    return _texts(labels, kind, [path], samples, labels.scheme)[path]
-
-
-def _labels_at_risk(outputs: Iterable[Path], pictures: list[Path | None]) -> Iterator[Path]:
-    """The outputs that hold labels of the pictures, or the scheme that such labels share."""
-    yield from labels_of(outputs, pictures)
-    for path in outputs:
-        is_shared_scheme = path == scheme_file.beside(path, one_shape=True) and path.is_file()
-        if is_shared_scheme and any(labels_of(list_files(path.parent, SUFFIXES), pictures)):
-            yield path
+    contents = _texts(labels, kind, [path], samples, labels.scheme)[path]
+    return contents if isinstance(contents, str) else contents.decode()
 
 
 def _is_folder(path: PathLike) -> bool:
@@ -202,8 +196,9 @@ def _file_samples(
             sample,
             points=np.array(sample.points),
             image=placing.reference(place, home) if place else sample.image,
+            picture=picture if isinstance(picture, VideoFrame) else None,
         )
-        for sample, place in zip(labels.samples, places, strict=True)
+        for sample, place, picture in zip(labels.samples, places, labels.pictures, strict=True)
     ]
     if not labels.y_up and labels.shapes.shape[2] == 2:
         move_to_file(samples, labels.pictures, kind)
@@ -212,10 +207,10 @@ def _file_samples(
 
 def _texts(
     labels: LabelSet, kind: Format, paths: list[Path], samples: list[Sample], scheme: Scheme
-) -> dict[Path, str]:
+) -> dict[Path, str | bytes]:
     axes = "y_up" if labels.y_up else kind.axes
     if kind.write_files:
-        return kind.write_files(LabelFile(paths[0], samples, scheme, axes))
+        return {**kind.write_files(LabelFile(paths[0], samples, scheme, axes))}
     assert kind.write
     shares = [[sample] for sample in samples] if kind.one_shape else [samples]
     return {
@@ -234,7 +229,9 @@ def _sidecar(labels: LabelSet, kind: Format, first: Path, scheme: Scheme) -> dic
     return {} if scheme in (implied, Scheme(contours=[])) else {path: contents}
 
 
-def _encoded(contents: str, path: Path) -> bytes:
+def _encoded(contents: str | bytes, path: Path) -> bytes:
+    if isinstance(contents, bytes):
+        return contents
     try:
         return contents.encode()
     except UnicodeEncodeError:

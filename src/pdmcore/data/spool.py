@@ -9,6 +9,8 @@ import numpy as np
 
 from pdmcore._base.arrays import Array
 from pdmcore._base.files import writing
+from pdmcore.images.levels import Levels
+from pdmcore.io.pictures import StoredPicture
 
 
 class Spool:
@@ -34,15 +36,14 @@ class Spool:
 
 
 @dataclass(frozen=True)
-class SpooledImage:
+class SpooledImage(StoredPicture):
     """One picture in a spool. It is pickled as its pixels."""
 
     spool: Spool
     offset: int
     shape: tuple[int, ...]
 
-    def pixels(self) -> Array:
-        """Reads the picture."""
+    def pixels(self, levels: Levels | None = None) -> Array:
         return self.spool.read(self.offset, self.shape)
 
     def __reduce__(self) -> tuple[Callable[..., Array], tuple[Array]]:

@@ -20,6 +20,7 @@ from pdmcore.evaluation.boxes import StartBoxes, checked_boxes, completed, start
 from pdmcore.evaluation.report import ONE_SCENE, Report
 from pdmcore.evaluation.running import FitsFromBox, Fitter, Task, Trial, run_trials, shape_model_of
 from pdmcore.evaluation.scoring import Scorer
+from pdmcore.label_checks.checks import warn_of_predictions
 from pdmcore.model.model import Model
 from pdmcore.shape.folds import check_foldable, group_numbers, members_of
 from pdmcore.shape.model import ShapeModel
@@ -73,7 +74,8 @@ def evaluate(
     """
     if isinstance(fitter, type) or not (isinstance(fitter, FitsFromBox) or callable(fitter)):
         raise InputTypeError("evaluate takes a trained model or a function of (image, box)")
-    data = _in_two_dimensions(data)
+    data = _in_two_dimensions(data).with_points(getattr(fitter, "point_names", None))
+    warn_of_predictions(data)
     shape_model = shape_model_of(fitter, data.shapes.shape[1], shape_model)
     whole_shapes = completed(data.shapes, shape_model)
     boxes_of = _boxes_by_sample(data, whole_shapes, boxes, starts, seed)

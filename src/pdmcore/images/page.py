@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 
 from pdmcore._base.arrays import Array
-from pdmcore.images.depth import SteadyRange, to_eight_bits
+from pdmcore.images.depth import to_eight_bits
+from pdmcore.images.levels import SteadyRange
 
 # The EXIF orientations under which rows become columns, and then those that flip each axis.
 TRANSPOSED = (5, 6, 7, 8)
@@ -23,6 +24,7 @@ class Page:
     colour: Array  # (H, W) grey or (H, W, 3) BGR
     alpha: Array | None = None  # (H, W); opaque is the type's largest value, or 1 for floats
     premultiplied: bool = False
+    windowed: Array | None = None  # the 8 bits that the file itself asks for
     white_is_zero: bool = False
     orientation: int = 1
 
@@ -37,12 +39,16 @@ class Page:
 
     @property
     def is_deep(self) -> bool:
-        """Whether the pixels need scaling to 8 bits."""
-        return bool(self.colour.dtype != np.uint8)
+        """Whether the pixels need levels to become 8 bits."""
+        return bool(self.colour.dtype != np.uint8) and self.windowed is None
 
     def shown(self, steady: SteadyRange | None = None) -> Array:
         """Upright, opaque, contiguous uint8 pixels: grey (H, W) or BGR (H, W, 3)."""
-        pixels = to_eight_bits(self.colour, steady=steady) if self.is_deep else self.colour
+        pixels = self.colour
+        if self.windowed is not None and not (steady and steady.given):
+            pixels = self.windowed
+        if pixels.dtype != np.uint8:
+            pixels = to_eight_bits(pixels, steady=steady)
         if self.white_is_zero:
             pixels = 255 - pixels
         if self.alpha is not None:

@@ -4,13 +4,15 @@ Converting an array imports nothing but NumPy. A decoder loads when a file needs
 """
 
 import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from pdmcore._base.arrays import Array, Box, ImageLike
 from pdmcore.errors import InputError, InputTypeError
-from pdmcore.images.depth import SteadyRange, to_eight_bits, without_alpha
+from pdmcore.images.depth import to_eight_bits, without_alpha
+from pdmcore.images.levels import Levels, SteadyRange
 from pdmcore.images.reading import ImageFile
 
 if TYPE_CHECKING:
@@ -18,15 +20,24 @@ if TYPE_CHECKING:
 
 
 def as_pixels(
-    image: ImageLike, *, region: Box | None = None, steady: SteadyRange | None = None
+    image: ImageLike,
+    *,
+    levels: Sequence[float] | None = None,
+    region: Box | None = None,
+    steady: SteadyRange | None = None,
 ) -> Array:
     """Gives uint8 pixels, (H, W) or (H, W, 3 or 4), for an array, a PIL image or a path.
 
-    A uint8 array is passed through with no copy. Other arrays are scaled as `levels.py`
-    describes; with `region` (left, top, right, bottom), only those pixels are converted and the
-    rest are 0, so that the cost does not grow with the frame. The frames of one video should share
-    a `steady` range. PIL images and files come as grey or BGR.
+    A uint8 array is passed through with no copy. PIL images and files come as grey or BGR.
+
+    Args:
+        levels: the values of a deep picture that become black and white, in place of its own.
+        region: (left, top, right, bottom). Only those pixels of an array are converted and the
+            rest are 0, so that the cost does not grow with the frame.
+        steady: the range that the frames of one video share.
     """
+    if levels is not None:
+        steady = SteadyRange(given=Levels.given(levels))
     if not isinstance(image, np.ndarray):
         if isinstance(image, str | os.PathLike):
             with ImageFile(image) as file:

@@ -1,6 +1,6 @@
 """Reading image files: their pixels, and what their headers say."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Self
 
@@ -10,13 +10,17 @@ from pdmcore._base.warnings import warn
 from pdmcore.errors import Error, FileError, FormatError
 from pdmcore.images.decoders.base import Decoder, TooLargeError, check_size
 from pdmcore.images.decoders.kinds import open_decoder
+from pdmcore.images.levels import Levels, SteadyRange
 from pdmcore.images.page import TRANSPOSED, Page
 
 
-def read_image(path: PathLike) -> Array:
-    """Decodes a file's first page to uint8 grey (H, W) or BGR (H, W, 3), as a viewer shows it."""
+def read_image(path: PathLike, *, levels: Sequence[float] | None = None) -> Array:
+    """Decodes a file's first page to uint8 grey (H, W) or BGR (H, W, 3), as a viewer shows it.
+
+    `levels` are the values of a deep picture that become black and white, in place of its own.
+    """
     with ImageFile(path) as file:
-        return file.page(0).shown()
+        return file.page(0).shown(SteadyRange(given=Levels.given(levels)) if levels else None)
 
 
 def image_size(path: PathLike) -> tuple[int, int]:
@@ -45,6 +49,8 @@ class ImageFile:
 
     def __init__(self, path: PathLike) -> None:
         self.path = existing(path)
+        if not self.path.is_file():
+            raise FileError(f"cannot read the image {path}: it is a folder, a pipe or a device")
         with ExitStack() as opened, self._naming_errors():
             self.decoder = open_decoder(opened.enter_context(self.path.open("rb")))
             check_size(*self.decoder.size)
@@ -60,6 +66,11 @@ class ImageFile:
         """How many pictures the file holds."""
         with self._naming_errors():
             return self.decoder.count_pages()
+
+    def times(self) -> Array | None:
+        """Each page's time in seconds from the first, if the file states them."""
+        with self._naming_errors():
+            return self.decoder.times()
 
     def warn_of_more_pages(self) -> None:
         """For a caller that will read only the first page."""
@@ -79,7 +90,7 @@ class ImageFile:
             raise
         except TooLargeError as error:
             raise FormatError(f"{self.path} is too large: {error}") from error
-        except (PermissionError, IsADirectoryError) as error:
+        except PermissionError as error:
             raise FileError(f"cannot read {self.path}: {error.strerror}") from error
         except Exception as error:
             # Given a damaged file, the decoders raise errors of nearly every type.

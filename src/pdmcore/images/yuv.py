@@ -7,10 +7,13 @@ import numpy as np
 from pdmcore import _core
 from pdmcore._base.arrays import Array
 from pdmcore._base.checks import check_choice, check_count
+from pdmcore._base.warnings import warn
 from pdmcore.errors import InputError, InputTypeError
 
 LAYOUTS = ("nv12", "nv21", "i420", "yuyv", "uyvy")
 MATRICES = ("bt601", "bt709")
+# The arrays that hold planar frames of the usual sizes. No usual grey picture has these shapes.
+YUV_SHAPES = frozenset([(360, 320), (720, 640), (1080, 1280), (1620, 1920), (3240, 3840)])
 _PACKED = ("yuyv", "uyvy")
 
 
@@ -59,6 +62,11 @@ class Yuv:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         """A copy in BGR, as for drawing on."""
         return _core.yuv_to_bgr(self)
+
+
+def warn_of_yuv(array: Array) -> None:
+    """For an array with one of the `YUV_SHAPES`."""
+    warn(f"a {array.shape} array is read as grey: if it is NV12 or I420, wrap it in images.Yuv")
 
 
 def _rows_of(buffer: Any, row_bytes: int | None) -> Array:

@@ -8,19 +8,27 @@ import re
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
+
+from pdmcore._base.arrays import Array
 from pdmcore.io import headings, table, text
 from pdmcore.io.records import ReadOptions
+
+BOX = "box"  # the heading of columns that hold one
 
 # The comma comes late, since beside a tab, a semicolon or a space it may be a decimal mark.
 _SEPARATORS = "\t;| ,"
 _COLUMN_NUMBER = re.compile(r"(?:V|X|Var|col|column|\w*coord)?[ _]?([0-9]{1,6})", re.IGNORECASE)
 _FEWEST_COLUMN_NUMBERS = 4  # fewer could as well be a point
+_FEWEST_WITH_BOX = 10  # numbers: a box and three points
+_LEAST_IN_BOX = 0.95  # of the points, since a detector's box may cut a few off
+_LEAST_BOX_FILL = 0.2  # of its width, which the points span
 
 
 def find(path: Path, options: ReadOptions) -> table.Table | None:
     """The table with a header that is made for it, or None if these are not rows of coordinates."""
     for separator in _SEPARATORS:
-        head = table.head(path, options.encoding, separator)
+        head = table.head(path, options, separator)
         start = next((at for at, row in enumerate(head) if _holds_coordinates(row)), None)
         if start is None or (separator == " " and head[start].cells[0].endswith(",")):
             continue
@@ -32,13 +40,7 @@ def find(path: Path, options: ReadOptions) -> table.Table | None:
             return None
         rows = head[start:]
         if rows and (cells := _header_for(rows, options.dims)):
-            return table.Table(
-                path=path,
-                encoding=options.encoding,
-                separator=separator,
-                header=table.Row(rows[0].where, cells),
-                first_row=start,
-            )
+            return table.Table(path, options, separator, table.Row(rows[0].where, cells), start)
     return None
 
 
@@ -116,4 +118,24 @@ def _header_for(rows: list[table.Row], dims: int | None) -> list[str] | None:
     axes = "xyz"[: dims or 2]
     if n_values % len(axes):
         return None
-    return described + [f"{axis}{at}" for at in range(n_values // len(axes)) for axis in axes]
+    coordinates = [f"{axis}{at}" for at in range(n_values // len(axes)) for axis in axes]
+    whole = [row.cells[width - n_values : width] for row in rows if len(row.cells) >= width]
+    values = np.array([[text.parsed_number(cell) for cell in cells] for cells in whole], float)
+    if len(axes) == 2 and n_values >= _FEWEST_WITH_BOX:
+        if _is_box_round(values[:, :4], values[:, 4:]):
+            return described + [BOX] * 4 + coordinates[:-4]
+        if _is_box_round(values[:, -4:], values[:, :-4]):
+            return described + coordinates[:-4] + [BOX] * 4
+    return described + coordinates
+
+
+def _is_box_round(numbers: Array, coordinates: Array) -> bool:
+    """Whether four numbers of each row, in any usual order, are a box round its other points."""
+    x, y = coordinates[:, ::2], coordinates[:, 1::2]
+    a, b, c, d = numbers.T[..., None]
+    for left, top, right, bottom in ((a, b, c, d), (a, c, b, d), (a, b, a + c, b + d)):
+        is_inside = (left <= x) & (x <= right) & (top <= y) & (y <= bottom)
+        is_snug = np.ptp(x, axis=1, keepdims=True) > _LEAST_BOX_FILL * (right - left)
+        if (is_inside & is_snug).mean() > _LEAST_IN_BOX:
+            return True
+    return False

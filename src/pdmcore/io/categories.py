@@ -12,14 +12,16 @@ def requested(category: str, available: Iterable[str]) -> set[str]:
     return {name.strip() for name in category.split(",")}
 
 
-def choose(where: object, available: Iterable[str], category: str | None) -> set[str]:
+def choose(
+    where: object, available: Iterable[str], category: str | None, kind: str = "classes of object"
+) -> set[str]:
     """The classes to read. Raises unless there is only one, or `category` names those wanted."""
     names = list(dict.fromkeys(available))
     choices = ", ".join(names)
     if category is None:
         if len(names) > 1:
             raise InputError(
-                f"{where} has {len(names)} classes of object: choose one of {choices} with "
+                f"{where} has {len(names)} {kind}: choose one of {choices} with "
                 f"category= (--category), or several, with commas, if they have the same points"
             )
         return set(names)

@@ -88,6 +88,7 @@ def _sample(path: Path, annotation: _Json, kind: _Json, images: dict[str, _Json]
         size=json_file.stated_size(image.get("width"), image.get("height")),
         category=kind.get("name"),
         group=str(annotation.get("group") or "") or None,
+        confidence=None if annotation.get("score") is None else float(annotation["score"]),
     )
 
 
@@ -159,6 +160,6 @@ def _annotation(sample: Sample) -> _Json:
     }
     if sample.group:
         annotation["group"] = sample.group
-    if sample.confidence is not None:
+    if sample.confidence is not None and np.isfinite(sample.confidence):
         annotation["score"] = sample.confidence
     return annotation

@@ -10,6 +10,7 @@ import numpy as np
 
 from pdmcore._base.arrays import Array
 from pdmcore._base.warnings import warn
+from pdmcore._base.wording import counted
 from pdmcore.errors import FormatError
 from pdmcore.io import json_file, text, xml_file
 from pdmcore.io.marked_shapes import shapes_of
@@ -27,6 +28,7 @@ _KINDS: dict[str, Kind] = {
     "box": "box",
 }
 _DEFAULT_SUBSET = "default"
+_ABSENT = np.full((1, 2), np.nan)
 
 
 def recognises(text: str) -> bool:
@@ -73,33 +75,26 @@ def _image(path: Path, image: Element) -> Picture:
 def _key_frames(path: Path, root: Element) -> list[Picture]:
     """The frames in which somebody placed a track's points. CVAT interpolates the others."""
     frames: dict[tuple[str, int], Picture] = {}
-    keyed: set[tuple[str, int]] = set()
+    interpolated = 0
     for track in root.findall("track"):
         task = track.get("task_id", "")
         size = _frame_size(root, task)
         for shape in track:
             marks = list(_marks(path, shape, track.get("label", ""), _group(track)))
-            if not marks:
-                continue
-            number = int(xml_file.attribute(path, shape, "frame"))
-            key = task, number
-            if key not in frames:
-                frames[key] = _picture(path, track, f"frame_{number:06}", size)
-                frames[key].where = xml_file.place(path, shape)
-            frames[key].marks += marks
-            if shape.tag != "box" and _is_key_frame(shape):
-                keyed.add(key)
-    interpolated = [
-        key
-        for key, frame in frames.items()
-        if key not in keyed and any(mark.kind != "box" for mark in frame.marks)
-    ]
+            if marks and shape.tag != "box" and not _is_key_frame(shape):
+                interpolated += 1
+            elif marks:
+                number = int(xml_file.attribute(path, shape, "frame"))
+                if (task, number) not in frames:
+                    frames[task, number] = _picture(path, track, f"frame_{number:06}", size)
+                    frames[task, number].where = xml_file.place(path, shape)
+                frames[task, number].marks += marks
     if interpolated:
         warn(
-            f"{path}: left out {len(interpolated)} frames that CVAT interpolated between key "
+            f"{path}: left out {counted(interpolated, 'shape')} that CVAT interpolated between key "
             f"frames. To read them too, export as 'CVAT for images'"
         )
-    return [frames[key] for key in sorted(keyed)]
+    return [frames[key] for key in sorted(frames)]
 
 
 def _is_key_frame(shape: Element) -> bool:
@@ -137,16 +132,18 @@ def _marks(path: Path, shape: Element, label: str, group: Hashable) -> Iterator[
     elif shape.tag == "skeleton" and not all(map(_is_outside, shape.findall("points"))):
         for point in shape.findall("points"):
             mark = _mark(path, point, xml_file.attribute(path, point, "label"), group=shape)
-            yield replace(mark, category=label)
+            is_placed = "1" in (point.get("keyframe", "1"), shape.get("keyframe"))
+            yield replace(mark, category=label, points=mark.points if is_placed else _ABSENT)
 
 
 def _mark(path: Path, shape: Element, label: str, group: Hashable) -> Mark:
     return Mark(
         label=label,
         kind=_KINDS[shape.tag],
-        points=np.full((1, 2), np.nan) if _is_outside(shape) else _points(path, shape),
+        points=_ABSENT if _is_outside(shape) else _points(path, shape),
         occluded=shape.get("occluded") == "1",
         group=group,
+        score=1.0 if shape.get("source") == "auto" else None,  # CVAT keeps no score.
     )
 
 
@@ -159,7 +156,13 @@ def _points(path: Path, shape: Element) -> Array:
         listed = xml_file.attribute(path, shape, "points")
         pairs = [pair.split(",") for pair in listed.strip("; ").split(";")]
     rows = [[text.number(word, where) for word in pair] for pair in pairs]
-    return json_file.points_of(rows, where, dims=(2,))
+    points = json_file.points_of(rows, where, dims=(2,))
+    if shape.tag != "box":
+        return points
+    (left, top), (right, bottom) = points - points.mean(axis=0)
+    turn = np.exp(1j * np.radians(text.number(shape.get("rotation", "0"), where)))
+    offsets = turn * np.array([left, right, right, left]) + turn * 1j * np.repeat([top, bottom], 2)
+    return np.asarray(points.mean(axis=0) + np.column_stack([offsets.real, offsets.imag]))
 
 
 def _declared_labels(root: Element) -> dict[str | None, list[str]]:

@@ -1,31 +1,34 @@
-"""DeepLabCut's CSV: header rows for scorer, individuals (if several), body parts and coords."""
+"""DeepLabCut's table, as CSV or as HDF5: a column for each individual, body part and coordinate."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, takewhile
+from itertools import takewhile
 from pathlib import Path, PureWindowsPath
-from typing import NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from pdmcore._base.arrays import Array
+from pdmcore._base.extras import formats_library
 from pdmcore._base.spreadsheet import as_text, from_text
 from pdmcore.errors import FormatError
-from pdmcore.io import table, text
-from pdmcore.io.records import NO_POINTS, LabelFile, Sample, Scheme
+from pdmcore.io import hdf5, table, text
+from pdmcore.io.pictures import VideoFrame, find_video, frame_name
+from pdmcore.io.records import NO_POINTS, LabelFile, ReadOptions, Sample, Scheme, names_for_writing
+
+FRAMES_FOLDER = "labeled-data"  # in a project's root; it has a folder of frames for each video
+HDF5_SUFFIX = ".h5"
 
 _LEVELS = ("individuals", "bodyparts", "coords")  # the header rows below the scorer's
+_VALUES = ("x", "y", "z", "likelihood")
 _SCENERY = "single"  # the individual that holds the points which belong to no animal
-_FRAMES_FOLDER = "labeled-data"  # in a project's root; it has a folder of frames for each video
 _SCORER = "pdmcore"
+_VIDEO_SUFFIXES = (".mp4", ".avi", ".mov", ".mkv", ".MP4", ".AVI", ".MOV")
+# A table in training-datasets/ lies this far below the root, from which its paths count.
+_TO_ROOT = "../../.."
 
-
-class _Layout(NamedTuple):
-    animals: list[str]
-    parts: list[str]
-    values: list[str]  # of each part: x, y, perhaps z, and perhaps likelihood
-    columns: list[int]  # by animal, then part, then value
-    n_path_columns: int
+_Column: TypeAlias = tuple[str, str, str]  # its individual, body part and coordinate
 
 
 def is_header(cells: list[str]) -> bool:
@@ -36,107 +39,165 @@ def is_header(cells: list[str]) -> bool:
 def read_table(source: table.Table) -> LabelFile:
     """One sample for each animal that is labelled in each image."""
     top = [source.header, *takewhile(lambda row: is_header(row.cells), source.body())]
-    layout = _layout(top)
-    source = replace(source, header=top[-1], first_row=source.first_row + len(top) - 1)
-    numbers = table.Numbers(layout.columns, source.separator)
-    frames = []
-    for row in source.records(layout.columns):
-        if row.cells[0].lower() not in ("scorer", *_LEVELS):
-            numbers.add(row)
-            folders_and_file = filter(None, row.cells[: layout.n_path_columns])
-            frames.append((row.where, "/".join(map(from_text, folders_and_file))))
-    values = numbers.as_array(source.header.where).reshape(
-        len(frames), len(layout.animals), len(layout.parts), len(layout.values)
-    )
-    samples = [
-        sample
-        for (where, image), in_frame in zip(frames, values, strict=True)
-        for sample in _samples(in_frame, layout, where, image)
-    ]
-    return LabelFile(source.path, samples, Scheme(point_names=layout.parts))
-
-
-def _layout(top: list[table.Row]) -> _Layout:
-    where = top[-1].where
-    levels = {row.cells[0].lower(): row.cells for row in top}
+    levels = {row.cells[0].lower(): list(map(from_text, row.cells)) for row in top}
     if not {"bodyparts", "coords"} <= set(levels) or len({len(row.cells) for row in top}) > 1:
         raise FormatError(f"{top[0].where}: expected rows 'bodyparts' and 'coords', equally long")
-    column_of: dict[tuple[str, str, str], int] = {}
-    for column, value in enumerate(cell.lower() for cell in levels["coords"]):
-        if value in ("x", "y", "z", "likelihood"):
-            animal = from_text(levels["individuals"][column]) if "individuals" in levels else ""
-            part = from_text(levels["bodyparts"][column])
-            if column_of.setdefault((animal, part, value), column) != column:
-                raise FormatError(f"{where}: {text.quoted(part)} has two {value} columns")
-    animals = list(dict.fromkeys(animal for animal, _, _ in column_of))
+    columns = _columns(levels, top[-1].where)
+    source = replace(source, header=top[-1], first_row=source.first_row + len(top) - 1)
+    used = list(columns.values())
+    numbers = table.Numbers(used, source.separator)
+    rows = []
+    for row in source.records(used):
+        if row.cells[0].lower() not in ("scorer", *_LEVELS):
+            numbers.add(row)
+            rows.append((row.where, "/".join(map(from_text, filter(None, row.cells[: used[0]])))))
+    values = numbers.as_array(source.header.where)
+    return _label_file(source.path, source.options, list(columns), rows, values)
+
+
+def read_hdf5(path: Path, options: ReadOptions) -> LabelFile:
+    """The same, of the table that pandas has stored."""
+    pandas = formats_library("pandas", path)
+    formats_library("tables", path)
+    with hdf5.opened(path, "DeepLabCut's table") as file:
+        hdf5.check_for_pandas(path, file)
+        stored = pandas.read_hdf(path)
+        names = [name for name in stored.columns.names if name in _LEVELS]
+        levels = {name: list(map(str, stored.columns.get_level_values(name))) for name in names}
+        columns = _columns(levels, str(path))
+        keys = [
+            "/".join(map(str, key if isinstance(key, tuple) else [key])) for key in stored.index
+        ]
+        values = stored.iloc[:, list(columns.values())].to_numpy(float, copy=True)
+    return _label_file(path, options, list(columns), [(f"{path}, {at}", at) for at in keys], values)
+
+
+def _columns(levels: dict[str, list[str]], where: str) -> dict[_Column, int]:
+    columns: dict[_Column, int] = {}
+    for at, value in enumerate(cell.lower() for cell in levels["coords"]):
+        animal = levels["individuals"][at] if "individuals" in levels else ""
+        part = levels["bodyparts"][at]
+        if value in _VALUES and columns.setdefault((animal, part, value), at) != at:
+            raise FormatError(f"{where}: {text.quoted(part)} has two {value} columns")
+    if not columns:
+        raise FormatError(f"{where}: every body part needs the columns x and y")
+    return columns
+
+
+def _label_file(
+    path: Path,
+    options: ReadOptions,
+    columns: list[_Column],
+    rows: list[tuple[str, str]],
+    values: Array,
+) -> LabelFile:
+    """`rows` are each one's place, for messages, and its image or its frame's number."""
+    animals = list(dict.fromkeys(animal for animal, _, _ in columns))
     if len(animals) > 1 and _SCENERY in animals:
         animals.remove(_SCENERY)
-    parts = list(dict.fromkeys(part for animal, part, _ in column_of if animal in animals))
-    present = {value for _, _, value in column_of}
-    values = ["x", "y", *(value for value in ("z", "likelihood") if value in present)]
-    wanted = [(animal, part, value) for animal in animals for part in parts for value in values]
-    if not wanted or not all(key in column_of for key in wanted):
-        raise FormatError(f"{where}: every body part needs the columns {', '.join(values)}")
-    columns = [column_of[key] for key in wanted]
-    return _Layout(animals, parts, values, columns, n_path_columns=min(column_of.values()))
+    parts = list(dict.fromkeys(part for animal, part, _ in columns if animal in animals))
+    kinds = [kind for kind in _VALUES if kind in "xy" or any(kind == one[2] for one in columns)]
+    index = {column: at for at, column in enumerate(columns)}
+    order = [index.get((one, part, kind)) for one in animals for part in parts for kind in kinds]
+    if None in order:
+        raise FormatError(f"{path}: every body part needs the columns {', '.join(kinds)}")
+    values = values[:, np.array(order)].reshape(len(rows), len(animals), len(parts), len(kinds))
 
-
-def _samples(in_frame: Array, layout: _Layout, where: str, image: str) -> list[Sample]:
-    """The animals of one row, or one sample with no points if none of them is labelled."""
-    stem = PureWindowsPath(image).stem
-    is_predicted = "likelihood" in layout.values
+    # DeepLabCut names its predictions after the video, and then after the network.
+    stems = (path.stem.partition("DLC")[0] + suffix for suffix in _VIDEO_SUFFIXES)
+    video = next(filter(None, (find_video(name, path, options.images) for name in stems)), None)
     samples = []
-    for animal, values in zip(layout.animals, in_frame, strict=True):
-        points = values[:, :-1] if is_predicted else values
-        if np.isnan(points).all():
-            continue
-        name = f"{stem} {animal}" if len(layout.animals) > 1 else stem
-        confidence = float(np.nan_to_num(values[:, -1]).mean()) if is_predicted else None
-        samples.append(Sample(points, name, where, image, confidence=confidence))
-    return samples or [Sample(NO_POINTS, stem, where, image)]
+    for (where, image), in_frame in zip(rows, values, strict=True):
+        blank = Sample(NO_POINTS, PureWindowsPath(image).stem, where, image)
+        if image.startswith(FRAMES_FOLDER):
+            blank.other_images = (f"{_TO_ROOT}/{image}",)
+        elif image.isdecimal():
+            blank.frame = int(image)
+            if video:
+                blank.name = frame_name(video.name, blank.frame)
+                blank.image, blank.picture = f"{blank.name}.png", VideoFrame(video, blank.frame)
+        found = []
+        for animal, own in zip(animals, in_frame, strict=True):
+            sample = replace(blank, points=own, individual=animal or None)
+            if len(animals) > 1:
+                sample.name += f" {animal}"
+            if "likelihood" in kinds:
+                sample.points, sample.scores = own[:, :-1], own[:, -1]
+                if not np.isnan(sample.scores).all():
+                    sample.confidence = float(np.nan_to_num(sample.scores).mean())
+            if not np.isnan(sample.points).all():
+                found.append(sample)
+        samples += found or [blank]
+    return LabelFile(path, samples, Scheme(point_names=parts))
 
 
 def header_rows(
     point_names: Sequence[str] | None,
     n_points: int,
     individuals: Sequence[str] = (),
-    likelihood: bool = True,
-    dims: int = 2,
+    values: Sequence[str] = ("x", "y", "likelihood"),
 ) -> list[list[str]]:
     """The header of a table whose rows start with one cell: an image's path or a frame's number."""
-    names = list(point_names or ())
-    if len({name.strip() for name in names}) != n_points:
-        names = [f"point{at}" for at in range(n_points)]
-    values = [*"xyz"[:dims], "likelihood"] if likelihood else [*"xyz"[:dims]]
     columns = [
         (_SCORER, as_text(animal), as_text(name), value)
         for animal in individuals or [""]
-        for name in names
+        for name in names_for_writing(point_names, n_points)
         for value in values
     ]
     rows = [list(row) for row in zip(("scorer", *_LEVELS), *columns, strict=True)]
     return [row for row in rows if individuals or row[0] != "individuals"]
 
 
-def write(labels: LabelFile) -> str:
-    """The text of a table for one animal. A prediction's confidence is each point's likelihood."""
+def contents(path: Path, header: list[list[str]], index: Sequence[Any], values: Array) -> bytes:
+    """Of a table with these `header_rows`, as HDF5 or as text by its suffix."""
+    values = values.reshape(len(index), -1)
+    if path.suffix.lower() != HDF5_SUFFIX:
+        keys = (as_text(str(key)) for key in index)
+        rows = ([key, *map(table.cell, row)] for key, row in zip(keys, values, strict=True))
+        return table.written([*header, *rows], table.separator_for(path)).encode(errors="replace")
+    pandas = formats_library("pandas", path)
+    formats_library("tables", path)
+    levels = [list(map(from_text, row[1:])) for row in header]
+    columns = pandas.MultiIndex.from_arrays(levels, names=[row[0] for row in header])
+    frame = pandas.DataFrame(values, list(index), columns)
+    return hdf5.written(lambda to: frame.to_hdf(to, key="df_with_missing"), HDF5_SUFFIX)
+
+
+def write(labels: LabelFile) -> bytes:
+    """A row for each picture. A prediction's confidence is each likelihood."""
+    pictured: dict[object, list[Sample]] = {}
+    for at, sample in enumerate(labels.samples):
+        pictured.setdefault(sample.image or at, []).append(sample)
+    animals = [_individuals(samples) for samples in pictured.values()]
+    individuals = list(dict.fromkeys(name for names in animals for name in names))
     n_points, dims = labels.samples[0].points.shape
-    likelihood = labels.samples[0].confidence is not None
-    header = header_rows(labels.scheme.point_names, n_points, likelihood=likelihood, dims=dims)
+    is_predicted = labels.samples[0].confidence is not None
+    kinds = [*"xyz"[:dims], *["likelihood"] * is_predicted]
+    values = np.full((len(pictured), len(individuals), n_points, len(kinds)), math.nan)
+    for row, names, samples in zip(values, animals, pictured.values(), strict=True):
+        for name, sample in zip(names, samples, strict=True):
+            row[individuals.index(name), :, :dims] = sample.points
+            row[individuals.index(name), :, dims:] = sample.confidence
+    is_named = len(individuals) > 1 or labels.samples[0].individual
+    header = header_rows(labels.scheme.point_names, n_points, individuals * bool(is_named), kinds)
+    index = [_from_project_root(first, labels.path) for first, *_ in pictured.values()]
+    return contents(labels.path, header, index, values)
 
-    def row(sample: Sample) -> list[str]:
-        image = _from_project_root(sample.image, labels.path) if sample.image else sample.name
-        after_each = [sample.confidence] if likelihood else []
-        values = (value for point in sample.points.tolist() for value in (*point, *after_each))
-        return [as_text(image), *map(table.cell, values)]
 
-    return table.written(chain(header, map(row, labels.samples)), table.separator_for(labels.path))
+def _individuals(samples: list[Sample]) -> list[str]:
+    """Of one picture: the samples' own, or else numbers."""
+    names = [sample.individual for sample in samples if sample.individual]
+    if len(set(names)) == len(samples):
+        return names
+    return [f"individual{number}" for number in range(1, len(samples) + 1)]
 
 
-def _from_project_root(image: str, label_file: Path) -> str:
+def _from_project_root(sample: Sample, label_file: Path) -> str:
     """Within a project, DeepLabCut counts an image's path from the root, not from the labels."""
+    if not sample.image:
+        return sample.name
     home = label_file.parent.resolve()
-    place = (home / image).parent.resolve() / Path(image).name
-    if home.parent.name == _FRAMES_FOLDER and place.parent == home:
+    place = (home / sample.image).parent.resolve() / Path(sample.image).name
+    if home.parent.name == FRAMES_FOLDER and place.parent == home:
         return place.relative_to(home.parent.parent).as_posix()
-    return image
+    return sample.image

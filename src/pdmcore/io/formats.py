@@ -9,23 +9,29 @@ from pdmcore.errors import FormatError, InputError
 from pdmcore.io import (
     asf,
     coco,
+    columns,
     csv_labels,
     cvat,
     deeplabcut,
+    deeplabcut_project,
     dlib_xml,
     json_file,
     label_studio,
     labelme,
     ljson,
     morphologika,
+    npy,
     nts,
     pts,
+    sleap,
     slicer,
     stereomorph,
     text,
     tps,
     wide_csv,
+    workbook,
     xml_file,
+    yaml_file,
     yolo,
 )
 from pdmcore.io.limits import read_bytes
@@ -44,9 +50,10 @@ class Format:
         read_all: reads the files of one set.
         recognises: tells this format's files from others that have its suffix.
         layout: what its files look like, for a message about a file that is in no format.
-        write: gives the text of one file.
+        write: gives the contents of one file.
         write_files: gives the text of each file, for a format whose sets are trees of folders.
         image_folder: where in that tree the images must be.
+        image_suffixes: those that its tool reads, if it does not read all.
         axes, origin, ignores_orientation: of the files that are written; see `LabelFile`.
         one_shape: a file holds one shape, or one picture's, so a set is a folder.
         is_derived: such files are mostly made from other labels, which count for more beside them.
@@ -58,16 +65,19 @@ class Format:
     read_all: _SetReader
     recognises: _Recogniser | None = None
     layout: str = ""
-    write: Callable[[LabelFile], str] | None = None
+    write: Callable[[LabelFile], str | bytes] | None = None
     write_files: Callable[[LabelFile], dict[Path, str]] | None = None
     image_folder: str | None = None
+    image_suffixes: tuple[str, ...] = ()
     axes: Axes = "pixels"
     origin: float = 0.0
     ignores_orientation: bool = False
     one_shape: bool = False
     names_images: bool = True
     states_size: bool = False
+    names_videos: bool = False
     holds_3d: bool = True
+    holds_confidence: bool = False
     holds_scales: bool = False
     holds_groups: bool = False
     holds_visibility: bool = False
@@ -191,6 +201,7 @@ _ALL = (
         recognises=_by_text(coco.recognises),
         layout=coco.LAYOUT,
         write=coco.write,
+        holds_confidence=True,
         holds_visibility=True,
         states_size=True,
         holds_3d=False,
@@ -223,6 +234,13 @@ _ALL = (
         is_derived=True,
     ),
     Format(
+        name="deeplabcut-project",
+        suffixes=(".yaml",),
+        read_all=deeplabcut_project.read_set,
+        recognises=_by_text(deeplabcut_project.recognises),
+        layout=deeplabcut_project.LAYOUT,
+    ),
+    Format(
         name="yolo",
         suffixes=(".yaml", ".yml", ".txt"),
         read_all=yolo.read_set,
@@ -230,6 +248,7 @@ _ALL = (
         layout=yolo.LAYOUT,
         write_files=yolo.write_files,
         image_folder=yolo.IMAGE_FOLDER,
+        image_suffixes=yolo.IMAGE_SUFFIXES,
         axes="fractions",
         origin=CORNER_ORIGIN,
         holds_visibility=True,
@@ -253,21 +272,50 @@ _ALL = (
         recognises=csv_labels.holds_labels,
         layout="a table headed 'image,x0,y0,x1,y1,...' or 'image,point,x,y'",
         write=wide_csv.write,
+        holds_confidence=True,
         holds_attributes=True,
         holds_visibility=True,
         holds_scales=True,
         holds_groups=True,
     ),
     Format(
+        name="sleap",
+        suffixes=(".slp",),
+        read_all=_each(sleap.read),
+        write=sleap.write,
+        states_size=True,
+        names_videos=True,
+        holds_3d=False,
+        holds_confidence=True,
+        has_categories=True,
+    ),
+    Format(
+        name="sleap-analysis",
+        suffixes=(".h5",),
+        read_all=_each(sleap.read),
+        recognises=sleap.recognises_analysis,
+        layout=sleap.LAYOUT,
+    ),
+    Format(
         name="deeplabcut",
-        suffixes=_TABLE_SUFFIXES,
+        suffixes=(*_TABLE_SUFFIXES, deeplabcut.HDF5_SUFFIX),
         read_all=_read_tables,
         recognises=csv_labels.holds_labels,
         write=deeplabcut.write,
+        holds_confidence=True,
     ),
+    Format(
+        name="excel",
+        suffixes=workbook.SUFFIXES,
+        read_all=_each(csv_labels.read_workbook),
+        has_categories=True,
+    ),
+    Format(name="npy", suffixes=(".npy",), read_all=_each(npy.read), names_images=False),
 )
 FORMATS = {entry.name: entry for entry in _ALL}
 SUFFIXES = tuple(dict.fromkeys(suffix for entry in _ALL for suffix in entry.suffixes))
+# Files of these kinds mostly hold something else, or need a library that may not be there.
+BINARY_SUFFIXES = (".slp", ".h5", ".npy", *workbook.SUFFIXES)
 
 
 def format_named(name: str) -> Format:
@@ -283,12 +331,14 @@ def format_of(path: Path) -> Format | None:
     candidates = _with_suffix(path)
     if path.name.lower().endswith(".mrk.json"):
         return FORMATS["slicer"]
-    written = [candidate for candidate in candidates if candidate.write]
+    written = [candidate for candidate in candidates if candidate.is_writable]
     return next(iter(written or candidates), None)
 
 
 def detect(path: Path, options: ReadOptions) -> Format | None:
     """The format of a file, by its suffix and its contents. None if it holds no labels."""
+    if options.columns and path.name.lower().endswith(_TABLE_SUFFIXES):
+        return FORMATS["csv"]
     for candidate in _with_suffix(path):
         if candidate.recognises is None or candidate.recognises(path, options):
             return candidate
@@ -306,6 +356,8 @@ def identify(path: Path, options: ReadOptions) -> Format:
         return candidates[0]  # Its reader can tell best what is wrong.
     _check_syntax(path, options)
     layouts = "".join(f"\n  {one.name}: {one.layout}" for one in candidates if one.layout)
+    if FORMATS["csv"] in candidates:
+        layouts += f"\nFor any other table, {columns.HOW}"
     raise FormatError(f"{path} has no landmarks in a known layout. Expected one of:{layouts}")
 
 
@@ -320,5 +372,7 @@ def _check_syntax(path: Path, options: ReadOptions) -> None:
         json_file.parse(path, options.encoding)
     elif suffix == ".xml":
         xml_file.parse(path, xml_file.source(path, options.encoding))
+    elif suffix in (".yaml", ".yml"):
+        yaml_file.parse(path, options.encoding)
     else:
         text.read_text(path, options.encoding)

@@ -11,6 +11,7 @@ from pdmcore.io import table, text
 NAME = ("name", "id", "specimen", "sample", "specimenid", "sampleid")
 IMAGE = ("image", "file", "filename", "imagename", "imagefile", "imagepath", "path", "photo")
 GROUP = ("group", "subject")
+CONFIDENCE = ("confidence", "likelihood", "instancescore")
 # What comes before an attribute's name. So no name can pass for a coordinate, or for a formula.
 ATTRIBUTE = "attribute:"
 

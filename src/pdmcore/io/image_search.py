@@ -125,7 +125,9 @@ class _Search:
             # Unlike Path.is_dir, this never raises, whatever name a label file states.
             if os.path.isdir(folder) and os.access(folder, os.R_OK):  # noqa: PTH112
                 for path in list_images(folder.resolve(), quiet=True):
-                    for name in {path.name, path.stem}:
+                    # Label Studio stores "wing 1 (a).png" as "wing_1_a.png".
+                    cleaned = re.sub(r"[^-\w.]", "", path.name.replace(" ", "_"))
+                    for name in {path.name, path.stem, cleaned}:
                         listing.setdefault(name_key(name), []).append(path)
         return self._listings[folder]
 

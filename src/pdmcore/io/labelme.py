@@ -8,6 +8,7 @@ from pdmcore._base.warnings import warn
 from pdmcore.io import json_file
 from pdmcore.io.marked_shapes import shapes_of
 from pdmcore.io.marks import CORNER_ORIGIN, OCCLUDED_WORDS, Kind, Mark, Picture
+from pdmcore.io.pictures import EmbeddedImage
 from pdmcore.io.records import LabelFile, ReadOptions
 
 LAYOUT = '{"imagePath": "a.jpg", "shapes": [{"label": "nose", "points": [[x, y]], ...}]}'
@@ -19,8 +20,10 @@ _KINDS: dict[str, Kind] = {
     "linestrip": "line",
     "polygon": "polygon",
     "rectangle": "box",
+    "rotation": "box",
+    "oriented_rectangle": "box",
 }
-_WITHOUT_LANDMARKS = ("circle", "mask", "rotation", "oriented_rectangle", "cuboid")
+_WITHOUT_LANDMARKS = ("circle", "mask", "cuboid")
 
 
 def recognises(text: str) -> bool:
@@ -52,7 +55,7 @@ def _picture(path: Path, options: ReadOptions) -> Picture:
         )
         # A set's copies take as much memory as its files, so one is kept only if it may be needed.
         if root.get("imageData") and not _is_file(path.parent / picture.image):
-            picture.embedded = base64.b64decode(root["imageData"])
+            picture.embedded = EmbeddedImage(base64.b64decode(root["imageData"]), str(path))
         for shape in root["shapes"]:
             shape_type = shape.get("shape_type") or "polygon"
             if shape_type in _WITHOUT_LANDMARKS or not shape["points"]:
@@ -67,7 +70,9 @@ def _picture(path: Path, options: ReadOptions) -> Picture:
                 label=label,
                 kind=_KINDS[shape_type],
                 points=points,
-                occluded=_is_occluded(shape.get("flags") or {}),
+                # X-AnyLabeling has "difficult" for a covered point, and a score for its own guess.
+                occluded=bool(shape.get("difficult")) or _is_occluded(shape.get("flags") or {}),
+                score=None if shape.get("score") is None else float(shape["score"]),
                 group=None if group is None else str(group),
             )
             picture.marks.append(mark)

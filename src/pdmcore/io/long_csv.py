@@ -17,6 +17,7 @@ from pdmcore._base.warnings import warn
 from pdmcore.errors import FormatError
 from pdmcore.io import headings, table, text, visibility
 from pdmcore.io.limits import check_size
+from pdmcore.io.point_names import usual_spellings
 from pdmcore.io.records import (
     NO_POINTS,
     LabelFile,
@@ -66,6 +67,9 @@ def read_table(source: table.Table) -> LabelFile:
     """One sample for each set of rows."""
     axes = [column for axis in "xyz" if (column := source.column([axis])) is not None]
     records = source.records(axes)
+    if source.picks:  # VIA gives a row with no point to each picture that has none.
+        point = source.column(_POINT_HEADINGS)
+        records = (row for row in records if row.cells[axes[0]] or row.text_at(point))
     head = list(islice(records, table.HEAD_ROWS))
     if not head:
         return LabelFile(source.path, [])
@@ -107,9 +111,10 @@ def _roles(source: table.Table, head: list[table.Row]) -> _Roles:
     def columns(choices: tuple[str, ...]) -> list[int]:
         return [column for one in choices if (column := source.column([one])) is not None]
 
+    point = source.column(_POINT_HEADINGS)
     roles = _Roles(
         image=_image_column(source, head[0]),
-        point=source.column(_POINT_HEADINGS),
+        point=point if any(row.text_at(point) for row in head) else None,
         names=columns(_SPECIMEN + _OBJECT),
         frames=columns(_FRAME),
     )
@@ -121,9 +126,6 @@ def _roles(source: table.Table, head: list[table.Row]) -> _Roles:
             roles.names.append(column)
         elif roles.point is None:
             roles.point = column
-    n_points = len({row.text_at(roles.point) for row in head})
-    if roles.image is None and not roles.names and not roles.frames and n_points < len(head):
-        roles.names = _column_like_names(source, head)
     return roles
 
 
@@ -131,18 +133,6 @@ def _is_steady(head: list[table.Row], column: int) -> bool:
     """Whether a column mostly repeats the row above."""
     changes = sum(above.cells[column] != row.cells[column] for above, row in pairwise(head))
     return changes < len(head) / 2
-
-
-def _column_like_names(source: table.Table, head: list[table.Row]) -> list[int]:
-    """The first column of text that comes in runs, under a heading that is not known, if any."""
-    for column, heading in enumerate(source.header.cells):
-        is_text = text.parsed_number(head[0].cells[column]) is None
-        varies = len({row.cells[column] for row in head}) > 1
-        is_flag = table.key(heading) in visibility.HEADINGS
-        if is_text and varies and not is_flag and _is_steady(head, column):
-            warn(f"{source.header.where}: {text.quoted(heading)} is taken to name the samples")
-            return [column]
-    return []
 
 
 def _image_column(source: table.Table, first: table.Row) -> int | None:
@@ -170,6 +160,7 @@ def _described(source: table.Table, row: table.Row, image: str, name: str) -> Sa
         image=image or None,
         scale=text.scale(row.text_at(source.column(["scale"])), row.where),
         group=row.text_at(source.column(headings.GROUP)) or None,
+        confidence=text.number_or_none(row.text_at(source.column(headings.CONFIDENCE))),
     )
 
 
@@ -185,6 +176,10 @@ def _match_points(
 ) -> list[str] | None:
     """Gives each sample every point, with NaN for those it lacks. Returns the points' names."""
     check_size(found[0].sample.where, len(labels), len(found))
+    spelling = usual_spellings([labels[code] for code in point_of_row[one.rows]] for one in found)
+    usual = [spelling.get(label, label) for label in labels]
+    labels = list(dict.fromkeys(usual))
+    point_of_row = np.array(list(map(labels.index, usual)))[point_of_row]
     numbered = all(re.fullmatch("[0-9]{1,9}", label) for label in labels)
     order = np.argsort([int(label) for label in labels]) if numbered else np.arange(len(labels))
     place_of_code = np.argsort(order)
@@ -195,7 +190,8 @@ def _match_points(
             raise FormatError(
                 f"{one.sample.where}: the sample that starts here has point "
                 f"{text.quoted(labels[uses.argmax()])} {uses.max()} times; tell samples apart "
-                f"in a column headed image, specimen, frame or object"
+                f"in a column headed image, specimen, frame or object, or name the one that does "
+                f"with columns= (--columns name=...,point=...,x=...,y=...)"
             )
         spread_points(one.sample, place_of_code[codes], len(labels))
     n_uses = np.bincount(point_of_row)

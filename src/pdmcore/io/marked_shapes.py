@@ -1,7 +1,6 @@
 """From the marks on a set of pictures to shapes whose points are in one order."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,6 +12,7 @@ from pdmcore.errors import FormatError, InputError
 from pdmcore.io import categories
 from pdmcore.io.limits import check_size
 from pdmcore.io.marks import Kind, MarkedObject, Picture, objects_in
+from pdmcore.io.point_names import usual_spellings
 from pdmcore.io.records import Chain, Sample, Scheme, name_after_images
 
 # A label such as "7", "p7" or "LM_07".
@@ -49,17 +49,7 @@ def shapes_of(
 
 
 def _with_one_spelling(pictures: list[Picture]) -> list[Picture]:
-    """Labels are typed, so "Nose " is "nose", unless some picture has both."""
-    uses = Counter(mark.label for picture in pictures for mark in picture.marks)
-    keys = {label: unicodedata.normalize("NFKC", label).strip().casefold() for label in uses}
-    distinct = set()
-    for picture in pictures:
-        spellings = Counter(keys[label] for label in {mark.label for mark in picture.marks})
-        distinct |= {key for key, count in spellings.items() if count > 1}
-    usual: dict[str, str] = {}
-    for label, _ in uses.most_common():
-        usual.setdefault(keys[label], label)
-    spelling = {label: label if key in distinct else usual[key] for label, key in keys.items()}
+    spelling = usual_spellings([mark.label for mark in one.marks] for one in pictures)
     return [
         replace(picture, marks=[replace(one, label=spelling[one.label]) for one in picture.marks])
         for picture in pictures
@@ -179,6 +169,7 @@ def _sample(one: MarkedObject, counts: dict[str, int]) -> Sample:
             points[start : start + count] = mark.points
             occluded[start : start + count] = mark.occluded
         start += count
+    scores = [mark.score for mark in one.landmarks.values() if mark.score is not None]
     return Sample(
         points=points,
         visible=~occluded if occluded.any() else None,
@@ -186,7 +177,8 @@ def _sample(one: MarkedObject, counts: dict[str, int]) -> Sample:
         where=one.picture.where,
         image=one.picture.image,
         other_images=one.picture.other_images,
-        embedded=one.picture.embedded,
+        picture=one.picture.embedded,
+        confidence=float(np.mean(scores)) if len(scores) == len(one.landmarks) else None,
         size=one.picture.size,
         category=one.category,
         curves=[outline.points for outline in one.outlines],

@@ -14,6 +14,7 @@ import numpy as np
 from pdmcore._base.arrays import Array
 from pdmcore._base.boxes import bounding_boxes
 from pdmcore.errors import FormatError
+from pdmcore.io.pictures import EmbeddedImage
 
 Kind = Literal["points", "line", "polygon", "box"]
 
@@ -33,6 +34,7 @@ class Mark:
     occluded: bool | Array = False  # placed though covered: for the mark, or for each point
     group: Hashable = None  # marks of one picture that share this belong to one object
     category: str | None = None  # the class of that object, if the tool states it
+    score: float | None = None  # of a mark that a model has drawn
 
 
 @dataclass(kw_only=True)
@@ -43,7 +45,7 @@ class Picture:
     where: str
     image: str
     other_images: tuple[str, ...] = ()
-    embedded: bytes | None = None  # a copy of the image, for when its file is not found
+    embedded: EmbeddedImage | None = None  # for when its file is not found
     size: tuple[int, int] | None = None
     marks: list[Mark] = field(default_factory=list)
 
@@ -117,9 +119,15 @@ def _split_ungrouped(
 
 def _distances_outside(point: Array, frames: list[Mark]) -> Array:
     """How far the point lies outside the box round each frame; 0 if it is inside."""
-    boxes = np.array([bounding_boxes(frame.points) for frame in frames])
-    nearest = np.clip(point, boxes[:, :2], boxes[:, 2:])
-    return np.asarray(np.linalg.norm(nearest - point, axis=1))
+    distances = []
+    for frame in frames:
+        along = complex(1)
+        if frame.kind == "box" and len(frame.points) == 4:  # It may be turned.
+            along = np.exp(-1j * np.angle(complex(*(frame.points[1] - frame.points[0]))))
+        offsets = (frame.points - point) @ (1, 1j) * along
+        nearest = [np.clip(0, axis.min(), axis.max()) for axis in (offsets.real, offsets.imag)]
+        distances.append(np.hypot(*nearest))
+    return np.array(distances)
 
 
 def _as_object(picture: Picture, marks: list[Mark], others: list[Mark]) -> MarkedObject:

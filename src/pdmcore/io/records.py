@@ -1,7 +1,7 @@
 """What a format's reader gives and its writer takes."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import Literal, NamedTuple, TypeAlias
@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from pdmcore._base.arrays import Array
+from pdmcore.io.pictures import StoredPicture
 
 # How a file's coordinates relate to its image: pixels with y down, pixels with y up, or shares
 # of the width and the height, from 0 to 1.
@@ -26,12 +27,16 @@ class ReadOptions:
             None leaves this to the format, and an empty tuple says that every point is real.
         category: the class of object to read, where the labels have several.
         dims: 2 or 3, for a table with no header.
+        columns: the columns of each role, for a table of another layout.
+        images: the folder of the images or videos, if they are not near the labels.
     """
 
     encoding: str | None = None
     missing: tuple[float, ...] | None = None
     category: str | None = None
     dims: int | None = None
+    columns: Mapping[str, list[str]] | None = None
+    images: Path | None = None
 
 
 @dataclass(slots=True)
@@ -43,17 +48,20 @@ class Sample:
     where: str = ""  # the file and line, for messages
     image: str | None = None  # as the file refers to it
     other_images: tuple[str, ...] = ()  # references to try in turn if `image` is not found
-    embedded: bytes | None = None  # an image file's contents, used if no image is found
+    picture: StoredPicture | None = None  # used if no image file is found
+    frame: int | None = None  # its number in a video
+    individual: str | None = None  # which of a video's animals it is
     size: tuple[int, int] | None = None  # the image's (width, height), if the file states it
     category: str | None = None  # the object's class, such as "wing"
     scale: float | None = None  # the length of one unit of `points`
     unit: str | None = None  # of `scale`, such as "mm"
     group: str | None = None
     confidence: float | None = None  # of a prediction
+    scores: Array | None = None  # (points,) of a prediction
     depth: Array | None = None  # (points,) of a prediction; it is written and never read
     attributes: dict[str, float] | None = None  # NaN where unknown
     visible: Array | None = None  # (points,) bool; None if every placed point is in view
-    curves: list[Array] = field(default_factory=list)
+    curves: Sequence[Array] = ()
 
 
 def name_after_images(samples: list[Sample]) -> None:
@@ -67,6 +75,13 @@ def name_after_images(samples: list[Sample]) -> None:
         sample.name = PureWindowsPath(sample.image or "").stem
         if total[sample.image] > 1:
             sample.name += f"_{seen[sample.image]}"
+
+
+def names_for_writing(point_names: Sequence[str] | None, n_points: int) -> list[str]:
+    """The points' names, for a format that needs a different one for each."""
+    if len({name.strip() for name in point_names or ()}) == n_points:
+        return list(point_names or ())
+    return [f"point{at}" for at in range(n_points)]
 
 
 def spread_points(sample: Sample, places: Sequence[int] | Array, n_points: int) -> None:
@@ -121,6 +136,7 @@ class LabelFile:
             -1. The reader leaves them in place, and they are judged over the whole set.
         informal_marks: the format has no firm rule, so people also type marks such as 0 or -1.
         counted_from: what the reader has already subtracted from every coordinate.
+        traced_curves: the curves are traced pixel by pixel, so their points do not correspond.
         companions: other files that were read with this one, which a save must not replace.
     """
 
@@ -133,4 +149,5 @@ class LabelFile:
     missing_marks: tuple[float, ...] = ()
     informal_marks: bool = False
     counted_from: int = 0
+    traced_curves: bool = False
     companions: list[Path] = field(default_factory=list)

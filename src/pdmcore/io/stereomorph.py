@@ -54,7 +54,7 @@ def read(path: Path, options: ReadOptions) -> LabelFile:
         sample.other_images = (f"../Images/{path.stem}",)
         sample.scale = text.scale(_value(path, contents, "scaling"), f"{path}, <scaling>")
         sample.unit = (_value(path, contents, "scaling.units") or None) if sample.scale else None
-    return LabelFile(path, [sample], Scheme(point_names=names or None))
+    return LabelFile(path, [sample], Scheme(point_names=names or None), traced_curves=True)
 
 
 def _element(path: Path, contents: str, tag: str) -> str:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import math
 import re
 from array import array
@@ -17,8 +18,9 @@ from pdmcore._base.arrays import Array
 from pdmcore._base.spreadsheet import from_text
 from pdmcore._base.warnings import warn
 from pdmcore.errors import FormatError
-from pdmcore.io import text
+from pdmcore.io import text, workbook
 from pdmcore.io.limits import check_size
+from pdmcore.io.records import ReadOptions
 
 SEPARATORS = ",;\t| "
 HEAD_ROWS = 50  # the rows that are looked at to tell a table's layout
@@ -41,19 +43,32 @@ class Row(NamedTuple):
         return "" if column is None else from_text(self.cells[column])
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Table:
     """A table whose header is known. `first_row` counts the rows that lie above the data."""
 
     path: Path
-    encoding: str | None
+    options: ReadOptions
     separator: str
     header: Row
     first_row: int
+    # The file's columns that are read, if not all: each an index, and a key within a cell's JSON.
+    picks: Sequence[tuple[int, str]] = ()
 
     def body(self) -> Iterator[Row]:
         """Every row below the header."""
-        return islice(rows(self.path, self.encoding, self.separator), self.first_row, None)
+        below = islice(rows(self.path, self.options, self.separator), self.first_row, None)
+        return map(self._picked, below) if self.picks else below
+
+    def _picked(self, row: Row) -> Row:
+        try:
+            cells = [
+                json.loads(row.cells[at]).get(key, "") if key else row.cells[at]
+                for at, key in self.picks
+            ]
+        except (ValueError, AttributeError, IndexError, RecursionError) as error:
+            raise FormatError(f"{row.where} lacks a column that columns= names") from error
+        return Row(row.where, list(map(str, cells)))
 
     def records(self, coordinates: Sequence[int]) -> Iterator[Row]:
         """The rows of data, each as wide as the header: no repeated headers, units or notes."""
@@ -99,42 +114,40 @@ def _are_units(cells: list[str]) -> bool:
     return has_mark and not re.search(r"\d", "".join(cells))
 
 
-def rows(
-    path: Path, encoding: str | None = None, separator: str = ",", errors: str = "strict"
-) -> Iterator[Row]:
-    """The rows of a file that are not empty, with no space round their cells."""
-    with text.opened(path, encoding, errors) as stream:
+def rows(path: Path, options: ReadOptions, separator: str, errors: str = "strict") -> Iterator[Row]:
+    """The rows that are not empty, with no space round their cells. A category names a sheet."""
+    if path.suffix.lower() in workbook.SUFFIXES:
+        sheet = workbook.sheets(path)[str(options.category)]
+        width = max(map(len, sheet), default=0)
+        for number, cells in enumerate(sheet, 1):
+            if any(stripped := [cell.strip() for cell in cells]):
+                yield Row(f"{path}, row {number}", stripped + [""] * (width - len(cells)))
+        return
+    with text.opened(path, options.encoding, errors) as stream:
         lines = (line.lstrip("\N{BYTE ORDER MARK}").rstrip("\x1a") for line in stream)
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         try:
             for cells in reader:
-                stripped = [cell.strip() for cell in cells]
-                if any(stripped):
+                if any(stripped := [cell.strip() for cell in cells]):
                     yield Row(f"{path}, line {reader.line_num}", stripped)
         except csv.Error as error:
             raise FormatError(f"{path}, line {reader.line_num}: {error}") from error
 
 
-def head(path: Path, encoding: str | None, separator: str) -> list[Row]:
+def head(path: Path, options: ReadOptions, separator: str) -> list[Row]:
     """The first rows, to tell the layout by. Text that is wrong is left for the reading to name."""
     try:
-        return list(islice(rows(path, encoding, separator, errors="replace"), HEAD_ROWS))
+        return list(islice(rows(path, options, separator, errors="replace"), HEAD_ROWS))
     except FormatError:
         return []
 
 
-def find(path: Path, encoding: str | None, is_header: Callable[[list[str]], bool]) -> Table | None:
+def find(path: Path, options: ReadOptions, is_header: Callable[[list[str]], bool]) -> Table | None:
     """The table below the first header, split by the separator under which there is one."""
     for separator in SEPARATORS:
-        for index, row in enumerate(head(path, encoding, separator)):
+        for index, row in enumerate(head(path, options, separator)):
             if is_header(row.cells):
-                return Table(
-                    path=path,
-                    encoding=encoding,
-                    separator=separator,
-                    header=row,
-                    first_row=index + 1,
-                )
+                return Table(path, options, separator, row, first_row=index + 1)
     return None
 
 

@@ -148,6 +148,12 @@ def number(text: str, where: str) -> float:
     return value
 
 
+def number_or_none(text: str) -> float | None:
+    """A number that need not be there."""
+    value = parsed_number(text)
+    return None if value is None or math.isnan(value) else value
+
+
 def count(text: str, where: str) -> int:
     """Reads how many points or curves follow."""
     if not re.fullmatch(r"[0-9]{1,18}", text.strip()):

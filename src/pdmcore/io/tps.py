@@ -81,7 +81,7 @@ def _read_specimen(lines: deque[text.Line], empty_scales: list[str]) -> Sample:
             raise line.error(f"a second {keyword}= in one specimen: is an LM= line lost?")
         seen.add(keyword)
         if keyword == "POINTS":
-            sample.curves.append(_read_points(line, value, lines, dims=(2, 3)))
+            sample.curves = [*sample.curves, _read_points(line, value, lines, dims=(2, 3))]
         elif keyword in ("CURVES", "OUTLINES"):
             declared_curves += text.count(value, line.where)
         elif keyword == "ID":

@@ -1,6 +1,5 @@
 """Tables with one sample a row."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -77,15 +76,20 @@ class _Describer:
         self._group = source.column(headings.GROUP)
         self._scale = source.column(["scale"])
         self._unit = source.column(["scaleunit"])
-        self._confidence = source.column(["confidence"])
+        self._confidence = source.column(headings.CONFIDENCE)
+        self._frame = source.column(["frame", "frameidx"])
+        self._individual = (
+            None if self._frame is None else source.column(["individual", "track", "id"])
+        )
         self._y_axis = source.column(["yaxis"])
         self._width = source.column(["imagewidth", "imgwidth"])
         self._height = source.column(["imageheight", "imgheight"])
 
     def sample(self, row: table.Row, default_name: str) -> Sample:
         """The row's sample, whose points are still to come."""
-        width = _number_or_none(row.text_at(self._width))
-        height = _number_or_none(row.text_at(self._height))
+        width = text.number_or_none(row.text_at(self._width))
+        height = text.number_or_none(row.text_at(self._height))
+        frame = row.text_at(self._frame)
         attributes = {
             name: text.number(row.cells[column], row.where)
             for name, column in self._attributes.items()
@@ -99,18 +103,15 @@ class _Describer:
             scale=text.scale(row.text_at(self._scale), row.where),
             unit=row.text_at(self._unit) or None,
             group=row.text_at(self._group) or None,
-            confidence=_number_or_none(row.text_at(self._confidence)),
+            confidence=text.number_or_none(row.text_at(self._confidence)),
             attributes=attributes or None,
+            frame=int(frame) if frame.isdecimal() else None,
+            individual=row.text_at(self._individual) or None,
         )
 
     def axes(self, row: table.Row) -> Axes:
         """Which way the row says that y runs."""
         return "y_up" if row.text_at(self._y_axis).lower() == "up" else "pixels"
-
-
-def _number_or_none(cell: str) -> float | None:
-    value = text.parsed_number(cell)
-    return None if value is None or math.isnan(value) else value
 
 
 def _mind_summary(samples: list[Sample], last: table.Row) -> None:

@@ -22,8 +22,18 @@ from pdmcore.io.yolo_yaml import Description
 
 LAYOUT = "lines of 'class x y width height x1 y1 v1 x2 y2 v2 ...' in shares of the image's size"
 IMAGE_FOLDER = "images/train"
+IMAGE_SUFFIXES = (
+    ".bmp",
+    ".jpeg",
+    ".jpg",
+    ".png",
+    ".tif",
+    ".tiff",
+    ".webp",
+)  # Ultralytics lists these
 
 _LABEL_FOLDER = "labels/train"
+_VALIDATION_SHARE = 0.2  # of the images: the last, so that neighbouring frames stay together
 _BOX_COLUMNS = 5  # the class, and the box's centre and size
 # A share of the image's size beyond this is a pixel coordinate by mistake.
 _LARGEST_SHARE = 2.0
@@ -116,7 +126,10 @@ def _objects(
         for where, values in its_rows:
             table = _point_table(where, values, layout)
             category = description.class_name(int(values[0]))
-            objects[path].append(Sample(table[:, :2], name="", where=where, category=category))
+            sample = Sample(table[:, :2], name="", where=where, category=category)
+            if len(values) > _BOX_COLUMNS + table.size:
+                sample.confidence = float(values[-1])
+            objects[path].append(sample)
             flags.append(table[:, 2] if table.shape[1] == 3 else _implied_flags(table))
     keypoint_flags.apply_flags([sample for some in objects.values() for sample in some], flags)
     return objects
@@ -169,7 +182,11 @@ def write_files(labels: LabelFile) -> dict[Path, str]:
             f"They are written as they are, and Ultralytics passes over such images"
         )
     n_points = len(labels.samples[0].points)
-    texts[description] = yolo_yaml.write(labels.scheme, n_points, IMAGE_FOLDER)
+    lines = [f"./{image}\n" for image in dict.fromkeys(one.image for one in labels.samples)]
+    split = max(1, int((1 - _VALIDATION_SHARE) * len(lines)))
+    texts[description] = yolo_yaml.write(labels.scheme, n_points)
+    texts[description.with_name("train.txt")] = "".join(lines[:split])
+    texts[description.with_name("val.txt")] = "".join(lines[split:] or lines)
     return texts
 
 

@@ -9,7 +9,7 @@ import yaml
 from pdmcore._base.warnings import warn
 from pdmcore.errors import FormatError
 from pdmcore.images import list_files
-from pdmcore.io import json_file, text
+from pdmcore.io import json_file, yaml_file
 from pdmcore.io.limits import check_size, read_bytes
 from pdmcore.io.records import Scheme
 
@@ -67,10 +67,7 @@ def read(path: Path | None, encoding: str | None) -> Description:
     """Reads a data.yaml."""
     if path is None:
         return Description()
-    try:
-        root = yaml.safe_load(text.read_text(path, encoding))
-    except (yaml.YAMLError, RecursionError) as error:
-        raise FormatError(f"{path} is not valid YAML: {error}") from error
+    root = yaml_file.parse(path, encoding)
     with json_file.expecting(path, "the data.yaml of a YOLO-pose set"):
         n_points, per_point = map(int, root["kpt_shape"])
         if n_points < 1 or per_point not in (2, 3):
@@ -137,11 +134,11 @@ def swap_folder(folder: Path, old: str, new: str) -> Path:
     return folder
 
 
-def write(scheme: Scheme, n_points: int, image_folder: str) -> str:
-    """The text of a data.yaml for one class. Ultralytics requires `val`, so it repeats `train`."""
+def write(scheme: Scheme, n_points: int) -> str:
+    """The text of a data.yaml for one class. Each split is a file that lists its images."""
     root: dict[str, object] = {
-        "train": image_folder,
-        "val": image_folder,
+        "train": "train.txt",
+        "val": "val.txt",
         "names": {0: "object"},
         "kpt_shape": [n_points, 3],
     }

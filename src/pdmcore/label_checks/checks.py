@@ -16,6 +16,7 @@ from pdmcore.data.dataset import Dataset
 from pdmcore.errors import Error, InputError
 from pdmcore.io.text import some_of
 from pdmcore.label_checks import evidence, flips
+from pdmcore.label_checks.correspondence import NO_COMMON_ORDER, lacks_common_order
 from pdmcore.label_checks.order import Explainer, symmetry
 from pdmcore.label_checks.placeholders import find_placeholders
 from pdmcore.shape.oddness import LEAST_SHAPES, Oddness
@@ -48,7 +49,8 @@ class Finding:
 def check_labels(data: Dataset) -> list[Finding]:
     """Lists the samples that look swapped, flipped, out of order or off the image, in order.
 
-    A sample has one finding at most. If the whole set is upside down, each has that one.
+    A sample has one finding at most. If the whole set is upside down, or has no common order, each
+    has that one.
     """
     problems = dict(_without_shape(data.shapes))
     sound = _others(data, problems)
@@ -60,7 +62,9 @@ def check_labels(data: Dataset) -> list[Finding]:
     data = data.replace(shapes=np.where(marks[..., None], np.nan, data.shapes))
 
     samples, points = _comparable(data.shapes, sound)
-    if _is_upside_down(data, samples, points):
+    if lacks_common_order(data.shapes[samples][:, points]):
+        problems = dict.fromkeys(range(len(data)), NO_COMMON_ORDER) | problems
+    elif _is_upside_down(data, samples, points):
         problems = dict.fromkeys(range(len(data)), flips.UPSIDE_DOWN) | problems
     else:
         problems = _against_the_others(data, samples, points) | problems
@@ -72,6 +76,7 @@ def check_labels(data: Dataset) -> list[Finding]:
 
 def warn_of_findings(data: Dataset) -> None:
     """Runs the checks, and warns of the first few findings. Samples that share one are counted."""
+    warn_of_predictions(data)
     by_problem: dict[str, list[Finding]] = {}
     for finding in check_labels(data):
         by_problem.setdefault(finding.problem, []).append(finding)
@@ -80,6 +85,12 @@ def warn_of_findings(data: Dataset) -> None:
         warn(f"{some_of([finding.name for finding in findings])}: {findings[0].problem}.")
     if unlisted := sum(map(len, commonest_first[_MOST_WARNINGS:])):
         warn(f"{unlisted} more samples look wrong: pdmcore.label_checks.check_labels lists them")
+
+
+def warn_of_predictions(data: Dataset) -> None:
+    """For a caller that will take the samples for the truth."""
+    if count := np.count_nonzero(~np.isnan(np.array(data.confidences or [], float))):
+        warn(f"{count} of these {len(data)} samples are a model's predictions, and not labels")
 
 
 def warn_of_upside_down(data: Dataset) -> None:

@@ -11,7 +11,8 @@ from pdmcore._base.arrays import Array, Box, Frame, ImageLike
 from pdmcore.errors import InputError, InputTypeError
 from pdmcore.images import Yuv, as_pixels
 from pdmcore.images.depth import is_read_in_place, scaled, without_alpha
-from pdmcore.images.levels import Levels, Samples, find_levels, levels_at_a_glance
+from pdmcore.images.levels import Levels, find_levels
+from pdmcore.images.yuv import YUV_SHAPES, warn_of_yuv
 
 Pins: TypeAlias = Mapping[int, ArrayLike]
 """From a point's index to its x and y."""
@@ -33,14 +34,22 @@ def as_frame(image: ImageLike, channels: str, near: Box | None = None) -> tuple[
     if not isinstance(image, np.ndarray):
         return image if isinstance(image, Yuv) else as_pixels(image), False
     if image.dtype.char == "B" and image.ndim > 1:
+        if image.shape in YUV_SHAPES:
+            warn_of_yuv(image)
         return image, channels == "rgb"  # the core checks its shape
-    return _deep_frame(image, near), channels == "rgb"
+    return _any_array(image, near), channels == "rgb"
 
 
-def _deep_frame(image: Array, near: Box | None) -> Frame:
+def deep_frame(image: Array, levels: Levels) -> Frame:
+    """A deep picture as the core reads it: in place, unless its levels have a knee."""
+    if levels.knee is None:
+        return image, levels.black, levels.white
+    return scaled(without_alpha(image), levels)
+
+
+def _any_array(image: Array, near: Box | None) -> Frame:
     if is_read_in_place(image):
-        levels = None if near is None else levels_at_a_glance(image, near)
-        return image, *(levels or find_levels(Samples.of(without_alpha(image))))
+        return deep_frame(image, find_levels(image, near))
     if near is None:
         return as_pixels(image)
     left, top, right, bottom = near

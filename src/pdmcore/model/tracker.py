@@ -12,7 +12,8 @@ from pdmcore._base.checks import as_number, check_choice, check_count
 from pdmcore._base.warnings import warn
 from pdmcore.errors import InputError, InputTypeError
 from pdmcore.images import Yuv, as_pixels
-from pdmcore.images.depth import SteadyRange, is_read_in_place, without_alpha
+from pdmcore.images.depth import is_read_in_place
+from pdmcore.images.levels import SteadyRange
 from pdmcore.model.arguments import (
     Detector,
     Pins,
@@ -21,6 +22,7 @@ from pdmcore.model.arguments import (
     as_list,
     as_pins,
     as_start,
+    deep_frame,
     detected_boxes,
 )
 from pdmcore.model.fit import Fit
@@ -239,7 +241,7 @@ class Tracker:
         if frame.dtype.char == "B" and frame.ndim > 1:
             return frame, self._rgb  # The core checks its shape.
         if is_read_in_place(frame):
-            return (frame, *self._range.levels_for(without_alpha(frame))), self._rgb
+            return deep_frame(frame, self._range.levels_for(frame)), self._rgb
         return as_pixels(frame, steady=self._range), self._rgb
 
     def _unpack(self, packed: list[tuple[int, Array]]) -> list[Track]:

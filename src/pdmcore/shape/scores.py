@@ -20,7 +20,7 @@ def write_scores(path: PathLike, model: ShapeModel, data: ShapeSet) -> None:
     The columns are `name`; `group`, if there are groups; `centroid_size` in the labels' units;
     `scaled_centroid_size`, if the Dataset has scales; `mirrored`; the parameters `mode1`...; and
     the tangent coordinates `x0`, `y0`... A missing point is estimated for the size and the
-    parameters, and its own cells are empty.
+    parameters, and its own cells are empty. Labels from a TPS file get their y up again.
     """
     if isinstance(data, Dataset):
         refuse_overwrite(path, [*data.sources, *data.image_paths])
@@ -36,6 +36,8 @@ def write_scores(path: PathLike, model: ShapeModel, data: ShapeSet) -> None:
     numbers["mirrored"] = np.asarray(pose.mirrored, int)
     numbers |= {f"mode{mode + 1}": scores for mode, scores in enumerate(parameters.T)}
     aligned = pose.invert(samples.shapes)
+    if isinstance(data, Dataset) and _came_with_y_up(data):
+        aligned[..., 1] *= -1
     for point, axis in np.ndindex(model.mean.shape):
         numbers[f"{'xyz'[axis]}{point}"] = aligned[:, point, axis]
     for name, values in numbers.items():
@@ -46,3 +48,9 @@ def write_scores(path: PathLike, model: ShapeModel, data: ShapeSet) -> None:
     writer.writerows(zip(*columns.values(), strict=True))
     # A sample may be named after a file whose name is not valid text.
     write_file(path, table.getvalue().encode("utf-8", errors="replace"))
+
+
+def _came_with_y_up(data: Dataset) -> bool:
+    """Whether loading has turned the shapes over."""
+    is_tps = any(source.suffix.lower() == ".tps" for source in data.sources)
+    return is_tps and not data.y_up and data.has_images

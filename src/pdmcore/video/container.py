@@ -1,7 +1,9 @@
 """Frames from a video file or a stream, through PyAV."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -10,7 +12,7 @@ from pdmcore._base.arrays import Array
 from pdmcore._base.pyav import av
 from pdmcore._base.warnings import warn
 from pdmcore.errors import FileError, FormatError
-from pdmcore.images.depth import SteadyRange
+from pdmcore.images.levels import SteadyRange
 from pdmcore.video.conversion import Converter, deep_pixels, is_deep
 from pdmcore.video.coverage import kind_of
 from pdmcore.video.cut_off import is_cut_off
@@ -26,6 +28,11 @@ _TCP_FIRST = {"rtsp_flags": "prefer_tcp"}
 _MOST_SECONDS_UNREAD = 0.5
 # A stated frame rate above this is the resolution of the container's clock.
 _HIGHEST_FPS = 10_000
+# Of a frame; 8K has 33 million. FFmpeg is told too, as it decodes a frame on opening a file.
+_MAX_PIXELS = 40_000_000
+_LIMIT = {"max_pixels": str(_MAX_PIXELS)}
+# The containers that index their key frames.
+_SEEKABLE = ("mov", "matroska", "avi")
 
 
 class ContainerReader(Reader):
@@ -38,7 +45,10 @@ class ContainerReader(Reader):
         # A URL or a pipe can be read only once.
         self._file = source if isinstance(source, Path) and source.is_file() else None
         self._container, self._stream = self._open()
-        stated = (self._stream.average_rate, self._stream.guessed_rate)
+        stated = [self._stream.average_rate, self._stream.guessed_rate]
+        if self._container.format.flags & av.format.Flags.no_timestamps.value:
+            # A raw stream has no clock, and FFmpeg makes up a rate for it. Its codec may state one.
+            stated = [self._stream.codec_context.framerate]
         if rates := [float(rate) for rate in stated if rate and rate < _HIGHEST_FPS]:
             # AVI counts its empty frames in the average, so that is not always the lower.
             self.fps = min(rates)
@@ -47,7 +57,6 @@ class ContainerReader(Reader):
 
     def frames(self) -> Frames:
         is_live = self.count is None and isinstance(self._source, str)
-        convert = Converter(SteadyRange(self._deep_samples()))
         given = 0
         for picture, place in self._pictures():
             self.bad_frames += len(place.lost)
@@ -59,13 +68,44 @@ class ContainerReader(Reader):
                 # AVI's clock may tick many times a frame, and it calls one tick a duration.
                 shortest = 1 / (self.peak_fps or self.fps)
                 duration = max(float(picture.duration * self._stream.time_base), shortest)
-            yield Frame(convert(picture), place.index, place.time, duration=duration)
+            yield Frame(self._convert(picture), place.index, place.time, duration=duration)
             given += 1
         if not is_live:
             self._check_end(given)
 
+    def key_frames(self) -> list[int]:
+        """The frames at which `frames_from` can start: none, unless timestamps tell every frame."""
+        packets = [
+            (packet.pts, packet.is_keyframe)
+            for packet in self._container.demux(self._stream)
+            if packet.size and not packet.is_discard
+        ]
+        self._stamps = sorted({stamp for stamp, _ in packets if stamp is not None})
+        is_reordered = kind_of(self._container) == "avi" and self._stream.codec_context.has_b_frames
+        if (
+            len(self._stamps) < len(packets)
+            or is_reordered
+            or kind_of(self._container) not in _SEEKABLE
+        ):
+            return []
+        return sorted(
+            {0, *(bisect_left(self._stamps, at or 0) for at, is_key in packets if is_key)}
+        )
+
+    def frames_from(self, key_frame: int) -> Frames:
+        """The frames of a sound file, from one of its `key_frames`."""
+        self._container.seek(self._stamps[key_frame], stream=self._stream)
+        for picture in self._container.decode(self._stream):
+            stamp = picture.pts or 0
+            time = float((stamp - self._stamps[0]) * (self._stream.time_base or 0))
+            yield Frame(self._convert(picture), bisect_left(self._stamps, stamp), time)
+
     def close(self) -> None:
         self._container.close()
+
+    @cached_property
+    def _convert(self) -> Converter:
+        return Converter(SteadyRange(self._deep_samples(), self.levels), self._name)
 
     def _open(self) -> tuple[av.container.InputContainer, av.VideoStream]:
         container = self._open_container({})
@@ -79,6 +119,11 @@ class ContainerReader(Reader):
         if is_text or not isinstance(stream, av.VideoStream) or stream.codec_context is None:
             container.close()
             raise FormatError(f"cannot read {self._name}: it is not a video that can be decoded")
+        codec = stream.codec_context
+        if codec.width * codec.height > _MAX_PIXELS:
+            container.close()
+            raise FormatError(f"{self._name} is too large: a frame may have {_MAX_PIXELS:,} pixels")
+        codec.options = dict(_LIMIT)
         return container, stream
 
     def _open_container(self, options: dict[str, str]) -> av.container.InputContainer:
@@ -89,6 +134,7 @@ class ContainerReader(Reader):
             container: av.container.InputContainer = av.open(
                 # FFmpeg would take the "a" of a relative "a:b.mp4" for a protocol.
                 str(self._source if is_url else Path(self._source).absolute()),
+                options=dict(_LIMIT),
                 container_options=options,
                 timeout=self._timeout if is_url else None,
                 **_lenient_tags(),
@@ -139,7 +185,7 @@ class ContainerReader(Reader):
 
     def _start(self, *, strict: bool, threaded: bool) -> Decoding:
         if strict:
-            self._stream.codec_context.options = dict(_STRICT)
+            self._stream.codec_context.options = {**_STRICT, **_LIMIT}
         self._decoding = Decoding(self._container, self._stream, fps=self.fps, threaded=threaded)
         return self._decoding
 
@@ -147,7 +193,7 @@ class ContainerReader(Reader):
         """False for the files of cameras that break the standard, harmlessly, in every frame."""
         container, stream = self._open()
         with container:
-            stream.codec_context.options = dict(_STRICT)
+            stream.codec_context.options = {**_STRICT, **_LIMIT}
             try:
                 next(container.decode(stream), None)
             except av.FFmpegError:

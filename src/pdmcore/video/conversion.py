@@ -5,13 +5,22 @@ import numpy as np
 from pdmcore._base.arrays import Array
 from pdmcore._base.opencv import cv2
 from pdmcore._base.pyav import av
-from pdmcore.images.depth import SteadyRange, to_eight_bits
+from pdmcore.errors import FormatError
+from pdmcore.images.depth import to_eight_bits
+from pdmcore.images.levels import SteadyRange
+
+# FFmpeg's numbers for the matrices of H.273 that it can convert.
+_BT_709, _UNSTATED, _BT_601 = 1, 2, 5
+_MATRICES = (_BT_709, 4, _BT_601, 6, 7, 9)
+# Where no matrix is stated, players take BT.709 for a larger frame than this, unless it is JPEG.
+_LARGEST_SD = (1279, 576)
 
 
 class Converter:
     """Converts the pictures of one video. Deep ones are scaled by `steady`."""
 
-    def __init__(self, steady: SteadyRange) -> None:
+    def __init__(self, steady: SteadyRange, name: str) -> None:
+        self._name = name
         self._steady = steady
         self._reformatter = av.video.reformatter.VideoReformatter()
         self._display: Array | None = None
@@ -19,14 +28,34 @@ class Converter:
     def __call__(self, picture: av.VideoFrame) -> Array:
         if self._display is None:
             self._display = _display_matrix(picture)
+        self._settle_matrix(picture)
         if is_deep(picture.format):
             pixels = to_eight_bits(deep_pixels(picture), steady=self._steady)
             if pixels.ndim == 2:
                 pixels = cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR)
         else:
-            bgr = self._reformatter.reformat(picture, format="bgr24", interpolation="BICUBIC")
+            bgr = self._reformatter.reformat(
+                picture,
+                format="bgr24",
+                interpolation="BICUBIC",
+                src_colorspace=picture.colorspace if picture.colorspace in _MATRICES else None,
+                src_color_range=picture.color_range,
+                dst_color_range=av.video.reformatter.ColorRange.JPEG,
+            )
             pixels = bgr.to_ndarray()
         return np.require(_as_displayed(pixels, self._display), requirements=["C", "W"])
+
+    def _settle_matrix(self, picture: av.VideoFrame) -> None:
+        if picture.format.is_rgb or len(picture.format.components) < 3:
+            return
+        if picture.colorspace == _UNSTATED:
+            is_hd = picture.width > _LARGEST_SD[0] or picture.height > _LARGEST_SD[1]
+            picture.colorspace = _BT_709 if is_hd and "yuvj" not in picture.format.name else _BT_601
+        elif picture.colorspace not in (0, *_MATRICES):
+            raise FormatError(
+                f"cannot read {self._name}: its colour matrix, number {picture.colorspace} in "
+                "H.273, is not one that FFmpeg converts. Encode it again as BT.709"
+            )
 
 
 def is_deep(format: av.VideoFormat | None) -> bool:

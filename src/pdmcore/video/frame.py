@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from pdmcore._base.arrays import Array
+from pdmcore.images.levels import Levels
 
 # The frame rate of a source that states none, such as a folder.
 DEFAULT_FPS = 30.0
@@ -34,6 +35,7 @@ class Reader(ABC):
     peak_fps: float | None = None  # of a source whose rate varies
     count: int | None = None  # of its frames, which some files give only roughly
     bad_frames: int = 0  # passed over so far
+    levels: Levels | None = None  # of deep frames, if the user has given them
 
     @abstractmethod
     def frames(self) -> Frames:

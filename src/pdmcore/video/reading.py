@@ -4,7 +4,7 @@ import math
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -14,6 +14,7 @@ from pdmcore._base.checks import as_number
 from pdmcore._base.files import existing
 from pdmcore.errors import InputError
 from pdmcore.images.decoders.kinds import kind_of_file
+from pdmcore.images.levels import Levels
 from pdmcore.video.camera import CameraReader
 from pdmcore.video.container import ContainerReader
 from pdmcore.video.frame import Frame, Frames, Reader
@@ -53,6 +54,7 @@ class FrameSource:
         live: bool | None = None,
         timeout: float = 10.0,
         stop: threading.Event | None = None,
+        levels: Sequence[float] | None = None,
     ) -> None:
         for name, value in (("fps", fps), ("timeout", timeout)):
             number = as_number(name, value)
@@ -60,7 +62,7 @@ class FrameSource:
                 raise InputError(f"{name} must be a positive number, not {value}")
         self.name = source_name(source)
         self._stop = stop or threading.Event()
-        self._reader = reader = _open(source, self.name, timeout)
+        self._reader = reader = open_reader(source, timeout=timeout, levels=levels)
         self.fps = fps or reader.fps
         self.peak_fps = fps or reader.peak_fps or reader.fps
         self.count = reader.count
@@ -120,6 +122,7 @@ def read_frames(
     live: bool | None = None,
     timeout: float = 10.0,
     stop: threading.Event | None = None,
+    levels: Sequence[float] | None = None,
 ) -> FrameSource:
     """Opens a video, a TIFF or DICOM file of several pages, a folder, a camera's index or a URL.
 
@@ -129,9 +132,20 @@ def read_frames(
 
     `fps` replaces the source's own times; a folder has 30 by default. `live` overrides the guess
     that cameras, and streams of unknown length, are live. Setting `stop`, from any thread or a
-    signal handler, ends the frames with no error.
+    signal handler, ends the frames with no error. `levels` are the values of deep frames that
+    become black and white.
     """
-    return FrameSource(source, fps=fps, live=live, timeout=timeout, stop=stop)
+    return FrameSource(source, fps=fps, live=live, timeout=timeout, stop=stop, levels=levels)
+
+
+def open_reader(
+    source: PathLike | int, *, timeout: float = 10.0, levels: Sequence[float] | None = None
+) -> Reader:
+    """The reader that suits a source."""
+    given = Levels.given(levels)
+    reader = _open(source, source_name(source), timeout)
+    reader.levels = given
+    return reader
 
 
 def _is_camera(source: PathLike | int) -> bool:

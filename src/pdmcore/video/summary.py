@@ -38,12 +38,13 @@ class Summary:
     source: str
     frames: int = 0
     held: int = 0  # frames with an object
+    mended: int = 0  # frames in which a gap was filled
     dropped: int = 0
     ids: set[int] = field(default_factory=set)
     seconds: float = 0.0  # of the whole run: decoding, tracking, drawing and writing
     tracking: Latencies = field(default_factory=Latencies)
     decoding: Latencies = field(default_factory=Latencies)
-    error: str | None = None
+    error: Exception | None = None
 
     @property
     def fps(self) -> float:
@@ -56,21 +57,23 @@ class Summary:
             "source": self.source,
             "frames": self.frames,
             "held": self.held,
+            "mended": self.mended,
             "dropped": self.dropped,
             "ids": len(self.ids),
             "fps": self.fps,
             "tracking_ms": {f"p{p}": self.tracking.milliseconds(p) for p in (50, 99)},
             "decoding_ms": {f"p{p}": self.decoding.milliseconds(p) for p in (50, 99)},
-            "error": self.error,
+            "error": self.error and str(self.error),
         }
 
     def __str__(self) -> str:
         share = self.held / max(1, self.frames)
         noun = "id" if len(self.ids) == 1 else "ids"
         dropped = f"; {self.dropped} frames dropped" if self.dropped else ""
+        mended = f"; gaps filled in {self.mended}" if self.mended else ""
         return (
             f"{self.source}: {self.frames} frames at {self.fps:g} frames a second; "
-            f"held in {self.held} ({share:.1%}), {len(self.ids)} {noun}{dropped}\n"
+            f"held in {self.held} ({share:.1%}), {len(self.ids)} {noun}{mended}{dropped}\n"
             f"  tracking  {self.tracking}\n"
             f"  decoding  {self.decoding}"
         )

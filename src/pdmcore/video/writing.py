@@ -15,15 +15,16 @@ from pdmcore._base.arrays import Array, ImageLike, PathLike
 from pdmcore._base.checks import as_number
 from pdmcore._base.files import whole_file
 from pdmcore._base.pyav import av
+from pdmcore._base.warnings import warn
 from pdmcore.errors import CancelledError, FileError, InputError
 from pdmcore.images import as_pixels
-from pdmcore.images.depth import SteadyRange
+from pdmcore.images.levels import SteadyRange
 
 # The fewest ticks a second of the clock that times the frames, where the container has a choice.
 _CLOCK_RATE = 30_000
 # Frame rates are written as fractions, such as NTSC's 30000/1001.
 _LARGEST_DENOMINATOR = 1001
-# A frame that could only be shown more ticks late than this is left out, so that time holds.
+# Frames that come faster than the clock ticks are shown late. Beyond this, the user is told.
 _MOST_TICKS_LATE = 2
 # FFmpeg's number for BT.601, the matrix that it converts with. Untagged, players guess by size.
 _BT_601 = 6
@@ -87,7 +88,8 @@ class VideoWriter:
         self._steady = SteadyRange()
         self._draft = ExitStack()
         self._encoder: _Encoder | None = None
-        self._next_time = 0.0
+        self._last_time = self._next_time = 0.0
+        self._clip_start = 0.0  # what is added to the times that are given
 
     def __enter__(self) -> Self:
         return self
@@ -113,12 +115,14 @@ class VideoWriter:
         """Appends a grey, BGR or BGRA frame.
 
         It is shown at `time` seconds, by default when the one before ends, until the next one is.
-        `duration` is 1 / fps by default.
+        `duration` is 1 / fps by default. A time that goes back starts a new clip, which follows on.
         """
         for name, value in (("time", time), ("duration", duration)):
             if not 0 <= (as_number(name, value) or 0) < math.inf:
                 raise InputError(f"{name} must be 0 or more seconds, not {value}")
-        time = self._next_time if time is None else time
+        if time is not None and time + self._clip_start < self._last_time:
+            self._clip_start = self._next_time - time
+        time = self._last_time = self._next_time if time is None else time + self._clip_start
         duration = duration or 1 / self.fps
         pixels = _even_bgr(as_pixels(image, steady=self._steady))
         with self._naming_errors():
@@ -150,6 +154,7 @@ class _Encoder:
         ticks_a_frame = math.ceil(_CLOCK_RATE / rate) if encoding.has_own_clock else 1
         self._tick = 1 / (rate * ticks_a_frame)
         self._last_stamp = -1
+        self._is_late = False
         self._durations: dict[int, int] = {}  # by timestamp, of the frames inside the encoder
         self._reformatter = av.video.reformatter.VideoReformatter()
         self._container = av.open(
@@ -170,8 +175,12 @@ class _Encoder:
         """Encodes one BGR frame."""
         due = round(time / self._tick)
         stamp = max(due, self._last_stamp + 1)
-        if stamp - due > _MOST_TICKS_LATE:
-            return
+        if stamp - due > _MOST_TICKS_LATE and not self._is_late:
+            self._is_late = True
+            warn(
+                "frames come faster than this video can show them, so it plays slower than they "
+                "were timed: give a higher fps, or write an .mp4 or .mkv"
+            )
         codec = self._stream.codec_context
         picture = self._reformatter.reformat(
             av.VideoFrame.from_ndarray(pixels, format="bgr24"),

@@ -1,6 +1,6 @@
 """The fits that `pdmcore fit` made, as a set of labels, as JSON and in one line."""
 
-from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +11,10 @@ from pdmcore.data.label_set import LabelSet
 from pdmcore.io.formats import Format
 from pdmcore.model.fit import Fit
 from pdmcore.model.model import Model
+from pdmcore.tracks.rows import rounded_attributes
 
 # The core computes in 32-bit floats, so further decimals of a pixel would be noise.
 _DECIMALS = 4
-# An attribute may be in any unit, so it keeps digits and not decimals.
-_ATTRIBUTE_DIGITS = 6
 # A point is labelled as in view if that is more likely than not.
 _VISIBLE_FROM = 0.5
 
@@ -68,16 +67,11 @@ def as_labels(data: Dataset, found: list[Found], kind: Format) -> LabelSet:
     return labels
 
 
-def rounded_attributes(attributes: Mapping[str, float]) -> dict[str, float]:
-    """The values without the digits that are noise."""
-    return {name: float(f"{value:.{_ATTRIBUTE_DIGITS}g}") for name, value in attributes.items()}
-
-
 def as_record(found: Found) -> dict[str, object]:
     """One fit, for JSON."""
     record: dict[str, object] = {
         "name": found.name,
-        "image": str(found.target.image),
+        "image": str(found.target.image if isinstance(found.target.image, Path) else found.target),
         "confidence": round(found.fit.confidence, _DECIMALS),
         "points": found.fit.points.astype(float).round(_DECIMALS).tolist(),
         "uncertainty": found.fit.uncertainty.astype(float).round(_DECIMALS).tolist(),

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 
@@ -15,7 +16,11 @@ from pdmcore.cli.shared.label_options import load_labels
 from pdmcore.data.dataset import Dataset
 from pdmcore.errors import Error, InputError
 from pdmcore.images import list_files, list_images, pixel_spacing
-from pdmcore.io.formats import SUFFIXES, format_of
+from pdmcore.io.formats import format_of
+from pdmcore.io.pictures import StoredPicture
+from pdmcore.model.model import Model
+
+Source: TypeAlias = Path | StoredPicture
 
 # A pixel is square if its sides differ by less than this share, which is rounding in the header.
 _SQUARE_PIXELS = 1e-3
@@ -27,7 +32,7 @@ class Target:
 
     name: str
     title: str  # for messages
-    image: Path | None
+    image: Source | None
     points: Array | None = None
     scale: float | None = None
     unit: str | None = None
@@ -43,16 +48,15 @@ class Inputs:
 
     targets: list[Target] = field(default_factory=list)
     sources: list[Path] = field(default_factory=list)  # the label files that were read
-    neighbours: list[Path] = field(default_factory=list)  # the label files in the folders
     failures: list[Outcome[object]] = field(default_factory=list)
 
     @property
     def images(self) -> list[Path]:
-        """The image of each target that has one."""
-        return [target.image for target in self.targets if target.image]
+        """The image file of each target that has one."""
+        return [target.image for target in self.targets if isinstance(target.image, Path)]
 
 
-def gather(arguments: argparse.Namespace, *, to_tps: bool) -> Inputs:
+def gather(arguments: argparse.Namespace, model: Model, *, to_tps: bool) -> Inputs:
     """Reads the inputs, going on past those that fail."""
     inputs = Inputs()
     for path in arguments.inputs:
@@ -62,7 +66,7 @@ def gather(arguments: argparse.Namespace, *, to_tps: bool) -> Inputs:
             elif format_of(path):
                 data = load_labels(path, arguments, unlabelled=True)
                 inputs.sources += data.sources
-                inputs.targets += _samples(data)
+                inputs.targets += _samples(data.with_points(model.point_names))
             else:
                 inputs.targets.append(_image_target(path))
         except Error as error:
@@ -86,14 +90,13 @@ def _add_folder(
     inputs: Inputs, folder: Path, arguments: argparse.Namespace, *, to_tps: bool
 ) -> None:
     """Adds a folder's images. For a TPS output, its one TPS file gives their names and scales."""
-    inputs.neighbours += list_files(folder, SUFFIXES)
     images = list_images(folder)
     if not images:
         raise InputError(f"{folder} has no images")
     listings = list_files(folder, (".tps",)) if to_tps else []
-    specimens: dict[Path | None, Target] = {}
+    specimens: dict[Source | None, Target] = {}
     if len(listings) == 1:
-        # The user did not name this file, so it stays a neighbour, which --force may replace.
+        # The user did not name this file, so it is no input, and --force may replace it.
         listing = load_labels(listings[0], arguments, unlabelled=True)
         specimens = {one.image: one for one in _samples(listing)}
     for image in images:
@@ -104,11 +107,12 @@ def _add_folder(
 
 
 def _samples(data: Dataset) -> Iterator[Target]:
-    for at, points in enumerate(data.shapes[..., :2]):
+    pictures = data.as_labels().pictures
+    for at, (points, picture) in enumerate(zip(data.shapes[..., :2], pictures, strict=True)):
         yield Target(
             name=data.names[at],
             title=data.describe(at),
-            image=data.image_paths[at],
+            image=picture if isinstance(picture, Source) else None,
             points=None if np.isnan(points).all() else points,
             scale=None if data.scales is None else data.scales[at],
             unit=data.units[at],

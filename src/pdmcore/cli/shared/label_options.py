@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import get_args
 
+from pdmcore.cli.shared.options import add_levels
 from pdmcore.data.axes import SizeRule
 from pdmcore.data.contour import Contour
 from pdmcore.data.dataset import Dataset
@@ -14,6 +15,7 @@ from pdmcore.io.limits import MAX_POINTS
 
 def add_loading(parser: argparse.ArgumentParser) -> None:
     """Adds an option for each argument of `Dataset.load`."""
+    add_levels(parser)
     add = parser.add_argument_group("reading the labels").add_argument
     add("--from", dest="source", choices=list(FORMATS), help="the format to read")
     add("--images", type=Path, metavar="FOLDER", help="where the images are, if not found")
@@ -32,6 +34,8 @@ def add_loading(parser: argparse.ArgumentParser) -> None:
         help="the values that mark a missing point, as --missing=0,-1; or none, if all are real",
     )
     add("--dims", type=int, choices=(2, 3), help="of the points in a table with no header")
+    add("--columns", metavar="ROLES", help="of a table in another layout: image=207,points=1-196")
+    add("--predictions", action="store_true", help="keep a model's predictions beside the labels")
     add(
         "--image-sizes",
         choices=get_args(SizeRule),
@@ -55,7 +59,9 @@ def add_loading(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def load_labels(path: Path, arguments: argparse.Namespace, unlabelled: bool = False) -> Dataset:
+def load_labels(
+    path: Path | list[Path], arguments: argparse.Namespace, unlabelled: bool = False
+) -> Dataset:
     """The labels at `path`, read as those options say. Warns if they are upside down."""
     data = Dataset.load(
         path,
@@ -72,6 +78,9 @@ def load_labels(path: Path, arguments: argparse.Namespace, unlabelled: bool = Fa
         dims=arguments.dims,
         image_sizes=arguments.image_sizes,
         unlabelled=unlabelled,
+        predictions=arguments.predictions,
+        columns=arguments.columns,
+        levels=arguments.black_white,
     )
     if any(map(data.has_image, range(len(data)))):
         # The check needs OpenCV, which shapes alone must do without.

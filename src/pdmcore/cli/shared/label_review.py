@@ -34,6 +34,10 @@ class Review:
         self._inputs = inputs
         self._labeller = labeller
 
+    def files(self) -> list[Path]:
+        """Those that every review has."""
+        return [self.first_sheet, self.refusal_table]
+
     def write(self, data: Dataset | None, refusals: list[Refusal]) -> None:
         """Writes the folder. `data` is None if nothing could be labelled."""
         if data:

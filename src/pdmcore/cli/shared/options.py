@@ -12,6 +12,7 @@ from typing import Any
 from pdmcore import fitters, ready
 from pdmcore._base.batch import Outcome
 from pdmcore._base.checks import check_count
+from pdmcore._base.wording import printable
 from pdmcore.errors import InputError
 from pdmcore.shape.model import RESTRICTIONS
 from pdmcore.training.architecture import Architecture
@@ -170,12 +171,22 @@ def add_jobs(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_levels(parser: argparse.ArgumentParser) -> None:
+    """Adds --black-white, which is `levels=`. The ASM has --levels."""
+    parser.add_argument(
+        "--black-white",
+        type=lambda words: words.split(","),
+        metavar="BLACK,WHITE",
+        help="the values of deep pictures that become black and white, such as 100,4000",
+    )
+
+
 def add_force(parser: argparse.ArgumentParser) -> None:
     """Adds --force."""
     parser.add_argument(
         "--force",
         action="store_true",
-        help="replace labels that belong to the pictures being read (never an input)",
+        help="replace labels, or any file that this command did not write (never an input)",
     )
 
 
@@ -185,7 +196,7 @@ def report_failures(outcomes: Iterable[Outcome[Any]]) -> int:
     for outcome in failed:
         message = " ".join(str(outcome.error).splitlines())
         subject = "" if str(outcome.item) in message else f"{outcome.item}: "
-        print(f"pdmcore: {subject}{message}", file=sys.stderr)
+        print(printable(f"pdmcore: {subject}{message}"), file=sys.stderr)
     return 1 if failed else 0
 
 

@@ -3,21 +3,18 @@
 import argparse
 import os
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
 from pdmcore._base.files import is_stream, refuse_overwrite
-from pdmcore.cli.shared.track_rows import LAYOUTS, holds_tracks
-from pdmcore.data.ownership import labels_of
 from pdmcore.data.placing import unique_stems
 from pdmcore.errors import InputError
-from pdmcore.images.listing import is_image, list_images
+from pdmcore.images.listing import list_images
+from pdmcore.tracks.files import SUFFIXES, format_for
 from pdmcore.video.reading import is_live, source_name
 
 STANDARD_OUTPUT = Path("-")
-_LAYOUT_OF_SUFFIX = {"": "csv", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,9 +26,22 @@ class Job:
     layout: str
     overlay: Path | None
 
+    @property
+    def files(self) -> list[Path]:
+        """Those that it writes."""
+        return [path for path in (self.rows, self.overlay) if path and path != STANDARD_OUTPUT]
+
+    def beside(self) -> "Job":
+        """The same job, with files such as points.partial.csv."""
+        rows, overlay = (
+            path.with_suffix(f".partial{path.suffix}") if path and path in self.files else path
+            for path in (self.rows, self.overlay)
+        )
+        return replace(self, rows=rows, overlay=overlay)
+
 
 def plan(arguments: argparse.Namespace) -> list[Job]:
-    """A job for each source. Raises if an output would replace something that it must not."""
+    """A job for each source. Raises if an output would replace an input."""
     sources, output = arguments.sources, arguments.output
     several = len(sources) > 1
     if several and (arguments.show or output == "-"):
@@ -40,33 +50,19 @@ def plan(arguments: argparse.Namespace) -> list[Job]:
         if several:
             raise InputError("several sources need a folder for their points: use -o FOLDER")
         output = "-"
-    layout = arguments.format or _layout_of(output)
-    rows = _outputs(output, sources, LAYOUTS[layout].suffix)
+    layout = format_for(Path("" if not output or _is_folder(output) else output), arguments.format)
+    rows = _outputs(output, sources, SUFFIXES[layout])
     overlays = _outputs(arguments.overlay, sources, ".mp4")
     paths = [path for path in (*rows, *overlays) if path and path != STANDARD_OUTPUT]
     if len(set(map(os.path.realpath, paths))) < len(paths):
         raise InputError("the points and the overlay cannot go to the same file")
     recordings = [Path(source) for source in sources if not is_live(source)]
-    pictures = chain(_pictures(recordings), _cut_frames(recordings, paths))
-    refuse_overwrite(
-        paths,
-        chain([arguments.model], recordings, _pictures(recordings)),
-        labels=(path for path in labels_of(paths, pictures) if not holds_tracks(path)),
-        force=arguments.force,
-    )
+    frames = (one for path in recordings if path.is_dir() for one in list_images(path, quiet=True))
+    refuse_overwrite(paths, chain([arguments.model], recordings, frames))
     return [
         Job(source=source, rows=points, layout=layout, overlay=overlay)
         for source, points, overlay in zip(sources, rows, overlays, strict=True)
     ]
-
-
-def _layout_of(output: str | None) -> str:
-    if not output or output == "-" or _is_folder(output):
-        return "csv"
-    suffix = Path(output).suffix.lower()
-    if suffix not in _LAYOUT_OF_SUFFIX:
-        raise InputError(f"cannot write tracks as {output}: use .csv or .jsonl, or --format")
-    return _LAYOUT_OF_SUFFIX[suffix]
 
 
 def _is_folder(target: str) -> bool:
@@ -90,25 +86,3 @@ def _stem(source: str) -> str:
     if is_live(source):
         return re.sub(r"\W+", "_", source_name(source))
     return Path(os.path.realpath(source)).stem
-
-
-def _pictures(recordings: list[Path]) -> Iterator[Path]:
-    """The image files that will be read."""
-    for recording in recordings:
-        if recording.is_dir():
-            yield from list_images(recording, quiet=True)
-        elif is_image(recording):
-            yield recording
-
-
-def _cut_frames(recordings: list[Path], outputs: list[Path]) -> Iterator[Path]:
-    """Frames that were cut from the videos to be labelled, and lie beside an output.
-
-    DeepLabCut names their folder after the video, and `pdmcore label` names each frame after it.
-    """
-    stems = [recording.stem for recording in recordings if recording.is_file()]
-    prefixes = tuple(f"{stem}_" for stem in stems)
-    for folder in {Path(os.path.realpath(output)).parent for output in outputs if output.is_file()}:
-        for image in list_images(folder, quiet=True):
-            if folder.name in stems or image.name.startswith(prefixes):
-                yield image

@@ -2,14 +2,16 @@
 
 from abc import ABC, abstractmethod
 
+from pdmcore._base.arrays import Array
 from pdmcore.images.page import Page
 
 # Three bytes for each of these come to half a gigabyte. Pillow refuses at about the same size.
 MAX_IMAGE_PIXELS = 175_000_000
+MAX_PAGES = 10_000_000  # nearly four days at 30 a second
 
 
 class TooLargeError(ValueError):
-    """A header that states more pixels than an image may have."""
+    """A header that states more pixels or pages than a file may have."""
 
 
 class Decoder(ABC):
@@ -18,7 +20,6 @@ class Decoder(ABC):
     size: tuple[int, int]  # the first page's width and height, as stored
     orientation: int = 1  # the first page's, as in EXIF
     spacing: tuple[float, float] | None = None  # a pixel's width and height, in millimetres
-    interval: float | None = None  # seconds from one page to the next
 
     @abstractmethod
     def page(self, index: int) -> Page:
@@ -27,6 +28,10 @@ class Decoder(ABC):
     def count_pages(self) -> int:
         """How many pictures the file holds."""
         return 1
+
+    def times(self) -> Array | None:
+        """Each page's time in seconds from the first, if the file states them."""
+        return None
 
     def is_cut_off(self) -> bool:
         """Whether the file refers to pages past those that it holds."""
@@ -42,3 +47,10 @@ def check_size(width: int, height: int) -> None:
     """Raises before a picture that is too large is decoded."""
     if width * height > MAX_IMAGE_PIXELS:
         raise TooLargeError(f"an image may have {MAX_IMAGE_PIXELS:,} pixels")
+
+
+def checked_count(pages: int) -> int:
+    """A stated number of pages. Raises if it is past the limit."""
+    if pages > MAX_PAGES:
+        raise TooLargeError(f"it states {pages:,} pages, and a file may have {MAX_PAGES:,}")
+    return pages

@@ -11,8 +11,10 @@ from PIL import Image
 from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
 from pdmcore._base.arrays import Array
+from pdmcore._base.warnings import warn
 from pdmcore.images.decoders.base import Decoder, check_size, valid_orientation
 from pdmcore.images.decoders.pillow import xmp_orientation
+from pdmcore.images.decoders.tiff_stack import Stack, stated_times
 from pdmcore.images.depth import to_eight_bits
 from pdmcore.images.page import Page
 
@@ -31,22 +33,30 @@ class TiffDecoder(Decoder):
     """Every picture of a file, but not its thumbnails or masks."""
 
     def __init__(self, file: BinaryIO) -> None:
-        self._tiff = tifffile.TiffFile(file)
+        # The other files of an OME set are pictures in their own right.
+        self._tiff = tifffile.TiffFile(file, _multifile=False)
+        self._name = file.name
         if not self._tiff.pages:
             raise ValueError("it is cut off or damaged")
-        self._imagej = self._tiff.imagej_metadata or {}
         first = self._tiff.pages.first
         self._first = first if _is_picture(first) else self._pictures[0]
         self.size = (self._first.imagewidth, self._first.imagelength)
         self.orientation = _orientation_of(self._first)
-        if self._imagej.get("tunit", "sec") in ("s", "sec"):
-            self.interval = self._imagej.get("finterval")
 
     def count_pages(self) -> int:
-        return len(self._pictures)
+        return len(self._stack.planes) if self._stack else len(self._pictures)
+
+    def times(self) -> Array | None:
+        if self._stack is None:
+            return None
+        if left_out := self._stack.left_out:
+            warn(f"{self._name} has {left_out}, and only the first of each is read")
+        return stated_times(self._tiff, len(self._stack.planes), self._name)
 
     def is_cut_off(self) -> bool:
-        if self._imagej.get("images", 0) > len(self._tiff.pages):
+        if self._stack is None and (self._tiff.imagej_metadata or {}).get("images", 0) > 1:
+            return True  # tifffile has found too few pictures for the stack that is stated.
+        if self._stack and self._stack.is_cut_off:
             return True
         # The last page ends with the place of the next one, which in a whole file is zero.
         self._tiff.filehandle.seek(self._tiff.pages.next_page_offset or 0)
@@ -54,10 +64,11 @@ class TiffDecoder(Decoder):
         return self._tiff.filehandle.read(size) != bytes(size)
 
     def page(self, index: int) -> Page:
-        stored = self._pictures[index] if index else self._first
+        stored = self._first if index == 0 or self._stack else self._pictures[index]
         check_size(stored.imagewidth, stored.imagelength)
         # tifffile's five axes are: samples in planes, depth, rows, columns, samples side by side.
-        planes = stored.asarray(squeeze=False, maxworkers=1)[:, 0]
+        values = self._stack.read(index) if index and self._stack else stored.asarray(maxworkers=1)
+        planes = values.reshape(stored.shaped)[:, 0]
         samples = np.moveaxis(planes, 0, -1).reshape(*planes.shape[1:3], -1)
         colour = _colour(stored, samples)
         page = Page(
@@ -73,6 +84,10 @@ class TiffDecoder(Decoder):
         return page
 
     @cached_property
+    def _stack(self) -> Stack | None:
+        return Stack.of(self._tiff)
+
+    @cached_property
     def _pictures(self) -> list[tifffile.TiffPage]:
         pages = []
         try:
@@ -80,10 +95,6 @@ class TiffDecoder(Decoder):
                 pages.append(page.aspage())
         except (tifffile.TiffFileError, struct.error):
             pass  # the pages so far are good, and `is_cut_off` tells of the rest
-        # ImageJ stores each channel of each moment as a page. The first channel stands for them.
-        channels = self._imagej.get("channels", 1)
-        if channels < self._imagej.get("images", 1):
-            pages = pages[::channels]
         return [page for page in pages if _is_picture(page)] or pages[:1]
 
 

@@ -10,6 +10,7 @@ from pdmcore import _core
 from pdmcore._base.progress import Monitor
 from pdmcore.data.dataset import Dataset
 from pdmcore.errors import InputError
+from pdmcore.io.point_names import usual_spellings
 from pdmcore.model.parts.base import Detector
 from pdmcore.model.parts.network import (
     Convolution,
@@ -202,9 +203,12 @@ class NetworkMethod(Method):
     def _first_layers(self, session: Session) -> list[Operation]:
         """The start's hidden layers, and its heads if it has the same points by name."""
         start, names = self.options.start_model, session.data.point_names
+        theirs = None if start is None else start.point_names
         kept = []
-        if start is not None and names is not None and start.point_names == names:
-            kept = ["points"] if session.depths is None else ["points", "depth"]
+        if names and theirs:
+            spelling = usual_spellings([theirs, names])
+            if list(map(spelling.get, theirs)) == list(map(spelling.get, names)):
+                kept = ["points"] if session.depths is None else ["points", "depth"]
         return [
             one
             for one in operations_in(self._start_tensors())

@@ -1,0 +1,1 @@
+"""Whole recordings: tracking them both ways, and the table of results."""
