@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,9 +14,11 @@ from pdmcore.io import deeplabcut, sleap
 from pdmcore.io.limits import check_size
 from pdmcore.io.pictures import VideoFrame
 from pdmcore.io.records import LabelFile, Sample, Scheme
-from pdmcore.tracks.rows import LAYOUTS, Columns
-from pdmcore.tracks.table import Tracks
+from pdmcore.tracks.arrays import TrackArrays
+from pdmcore.tracks.rows import LAYOUTS, Columns, rows_of
 from pdmcore.video.frame import DEFAULT_FPS
+
+Kind = TypeVar("Kind", bound=TrackArrays)
 
 FORMATS = (*LAYOUTS, "sleap")
 SUFFIXES = {"csv": ".csv", "jsonl": ".jsonl", "deeplabcut": ".csv", "sleap": ".slp"}
@@ -39,16 +42,21 @@ def is_text(path: Path, format: str) -> bool:
     return format in LAYOUTS and path.suffix.lower() != deeplabcut.HDF5_SUFFIX
 
 
-def lines(tracks: Tracks, format: str, columns: Columns) -> Iterator[str]:
+def lines(tracks: TrackArrays, format: str, columns: Columns) -> Iterator[str]:
     """The text of a table, a frame at a time."""
     layout = LAYOUTS[format](columns)
     yield layout.header()
     for frame in range(len(tracks)):
-        yield layout.frame(frame, tracks.rows(frame))
+        yield layout.frame(frame, rows_of(tracks, frame))
 
 
 def save(
-    tracks: Tracks, path: Path, format: str | None, *, force: bool, columns: Columns | None = None
+    tracks: TrackArrays,
+    path: Path,
+    format: str | None,
+    *,
+    force: bool,
+    columns: Columns | None = None,
 ) -> None:
     """Does the work of `Tracks.save`."""
     format = format_for(path, format)
@@ -71,7 +79,7 @@ def save(
         write_file(path, deeplabcut.contents(path, header, range(len(tracks)), values))
 
 
-def _samples(tracks: Tracks) -> Iterator[Sample]:
+def _samples(tracks: TrackArrays) -> Iterator[Sample]:
     scores, names = tracks.likelihood, tracks.object_names
     has_own_ids = tracks.ids.max(initial=0) < len(names)
     for frame, column in np.argwhere(tracks.present).tolist():
@@ -85,16 +93,16 @@ def _samples(tracks: Tracks) -> Iterator[Sample]:
         )
 
 
-def load(path: Path) -> Tracks:
+def load(kind: type[Kind], path: Path) -> Kind:
     """Does the work of `Tracks.load`."""
     _, files, _ = loading.read_files(existing(path), loading.LoadOptions(predictions=True))
     samples = [sample for file in files for sample in file.samples]
     if any(sample.frame is None for sample in samples):
         raise FormatError(f"{path} labels pictures, and does not number the frames of a video")
-    return tracks_of(samples, files[0].scheme, path)
+    return tracks_of(kind, samples, files[0].scheme, path)
 
 
-def tracks_of(samples: list[Sample], scheme: Scheme, where: object) -> Tracks:
+def tracks_of(kind: type[Kind], samples: list[Sample], scheme: Scheme, where: object) -> Kind:
     """Of samples that all have their frames. A person's label stands in place of a prediction."""
     videos = {one.picture.path for one in samples if isinstance(one.picture, VideoFrame)}
     if len(videos) > 1:
@@ -108,7 +116,7 @@ def tracks_of(samples: list[Sample], scheme: Scheme, where: object) -> Tracks:
     nameless = Counter(one.frame for one in placed if one.individual is None)
     count, n_points = len(names) + max(nameless.values(), default=0), len(placed[0].points)
     check_size(str(where), n_points, length * count)
-    tracks = Tracks.empty(length, count, n_points)
+    tracks = kind.empty(length, count, n_points)
     for sample in placed:
         if sample.individual is None:
             column = count - nameless[sample.frame]

@@ -8,16 +8,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from pdmcore._base.arrays import Array
 from pdmcore._base.spreadsheet import as_text
 from pdmcore.io import deeplabcut, wide_csv
-
-if TYPE_CHECKING:
-    from pdmcore.tracks.table import Tracks
+from pdmcore.tracks.arrays import ABSENT, TrackArrays
 
 # What comes before the points in a row.
 _FIELDS = ("frame", "time", "id", "confidence")
@@ -49,6 +47,26 @@ class Row(NamedTuple):
     name: str | None = None
 
 
+def rows_of(tracks: TrackArrays, frame: int) -> list[Row]:
+    """The objects of one frame."""
+    return [
+        Row(
+            frame=frame,
+            time=float(tracks.times[frame]),
+            id=int(tracks.ids[frame, at]),
+            confidence=float(tracks.confidence[frame, at]),
+            points=tracks.points[frame, at],
+            visibility=tracks.visibility[frame, at],
+            uncertainty=tracks.uncertainty[frame, at],
+            depth=None if tracks.depth is None else tracks.depth[frame, at],
+            attributes={key: float(own[frame, at]) for key, own in tracks.attributes.items()},
+            mended=bool(tracks.mended[frame, at]),
+            name=tracks.names[at] if tracks.names else None,
+        )
+        for at in np.flatnonzero(tracks.ids[frame] != ABSENT).tolist()
+    ]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Columns:
     """What a layout must know before the first frame."""
@@ -64,7 +82,7 @@ class Columns:
     attribute_names: Sequence[str] = ()
 
     @classmethod
-    def of(cls, tracks: "Tracks") -> Self:
+    def of(cls, tracks: TrackArrays) -> Self:
         """All that the tracks have."""
         return cls(
             n_points=tracks.points.shape[2],

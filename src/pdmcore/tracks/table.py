@@ -1,150 +1,25 @@
-"""The objects of a whole recording, as arrays."""
+"""`Tracks`: the arrays of a whole recording, and their ways in and out."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
 import numpy as np
 
-from pdmcore._base.arrays import Array, PathLike
+from pdmcore._base.arrays import PathLike
 from pdmcore._base.extras import formats_library
-from pdmcore.io.records import Scheme
-
-if TYPE_CHECKING:
-    from pdmcore.tracks.rows import Row
-
-ABSENT = -1
-"""The id where there is no object."""
+from pdmcore.tracks import files
+from pdmcore.tracks.arrays import TrackArrays
+from pdmcore.tracks.rows import Columns
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class Tracks:
-    """What `pdmcore.track` gives. Every number is NaN where an object is absent.
+class Tracks(TrackArrays):
+    """What `pdmcore.track` gives: `points` by frame, object and point, and all that goes with them.
 
-    Attributes:
-        times: (frames,) in seconds. A frame's number is its row.
-        points: (frames, objects, points, 2) in pixels.
-        confidence: (frames, objects), the chance that the fit is right.
-        uncertainty: (frames, objects, points), each point's expected error in pixels.
-        visibility: (frames, objects, points), the chance that each point is in view.
-        mended: (frames, objects), true where a short gap was filled in. The confidence there is 0.
-        ids: (frames, objects), and -1 where absent. With `objects=`, each object has one id.
-            Otherwise objects that come and go share the columns, and this tells them apart.
-        depth: (frames, objects, points), if the model gives it.
-        attributes: by name, (frames, objects).
-        names: of the objects, if they were given any.
-        scheme: the points' names, contours and mirror order.
-        video: the file that was tracked.
+    `TrackArrays` lists the arrays.
     """
-
-    times: Array
-    points: Array
-    confidence: Array
-    uncertainty: Array
-    visibility: Array
-    mended: Array
-    ids: Array
-    depth: Array | None = None
-    attributes: dict[str, Array] = field(default_factory=dict)
-    names: list[str] | None = None
-    scheme: Scheme = field(default_factory=Scheme)
-    video: Path | None = None
-
-    def __len__(self) -> int:
-        return len(self.times)
-
-    def __repr__(self) -> str:
-        frames, objects, points, _ = self.points.shape
-        return f"<Tracks: {frames} frames, {objects} objects, {points} points>"
-
-    @property
-    def point_names(self) -> list[str] | None:
-        """Those of the model."""
-        return self.scheme.point_names
-
-    @property
-    def present(self) -> Array:
-        """(frames, objects): where there is an object."""
-        return np.asarray(self.ids != ABSENT)
-
-    @property
-    def likelihood(self) -> Array:
-        """(frames, objects, points): the chance that a point is right and in view."""
-        return np.asarray(self.confidence[..., None] * self.visibility)
-
-    @property
-    def object_names(self) -> list[str]:
-        """`names`, or else individual1 and so on."""
-        return self.names or [f"individual{at + 1}" for at in range(self.ids.shape[1])]
-
-    def measures(self) -> list[Array]:
-        """The arrays of numbers, each of which begins with (frames, objects)."""
-        optional = [] if self.depth is None else [self.depth]
-        usual = [self.points, self.confidence, self.uncertainty, self.visibility]
-        return [*usual, *optional, *self.attributes.values()]
-
-    def put(self, frame: int, column: int, id: int, fit: Any) -> None:
-        """Enters a `Fit`, or anything else that has its fields."""
-        values = [fit.points, fit.confidence, fit.uncertainty, fit.visibility]
-        if self.depth is not None:
-            values.append(np.nan if fit.depth is None else fit.depth)
-        if self.attributes:
-            values += [fit.attributes.get(name, np.nan) for name in self.attributes]
-        for array, value in zip(self.measures(), values, strict=True):
-            array[frame, column] = value
-        self.ids[frame, column] = id
-        self.mended[frame, column] = False
-
-    def clear(self, frames: int | slice, column: int) -> None:
-        """Makes an object absent."""
-        for array in self.measures():
-            array[frames, column] = np.nan
-        self.ids[frames, column] = ABSENT
-        self.mended[frames, column] = False
-
-    def swap(self, first: int, second: int, start: int = 0) -> None:
-        """Exchanges two objects, by their columns, from the frame `start` on."""
-        for array in (*self.measures(), self.mended, self.ids):
-            array[start:, [first, second]] = array[start:, [second, first]]
-        if self.ids.max() < self.ids.shape[1]:  # Each column keeps an id of its own.
-            for column in (first, second):
-                self.ids[start:, column][self.present[start:, column]] = column
-
-    def rows(self, frame: int) -> "list[Row]":
-        """The objects of one frame."""
-        from pdmcore.tracks.rows import Row
-
-        return [
-            Row(
-                frame=frame,
-                time=float(self.times[frame]),
-                id=int(self.ids[frame, at]),
-                confidence=float(self.confidence[frame, at]),
-                points=self.points[frame, at],
-                visibility=self.visibility[frame, at],
-                uncertainty=self.uncertainty[frame, at],
-                depth=None if self.depth is None else self.depth[frame, at],
-                attributes={key: float(own[frame, at]) for key, own in self.attributes.items()},
-                mended=bool(self.mended[frame, at]),
-                name=self.names[at] if self.names else None,
-            )
-            for at in np.flatnonzero(self.ids[frame] != ABSENT).tolist()
-        ]
-
-    def runs(self, column: int) -> Iterator[slice]:
-        """Each unbroken stretch of frames in which one id is in a column."""
-        ids = self.ids[:, column]
-        edges = np.flatnonzero(np.diff(ids, prepend=ABSENT, append=ABSENT)).tolist()
-        for start, stop in pairwise(edges):
-            if ids[start] != ABSENT:
-                yield slice(start, stop)
 
     def to_pandas(self) -> Any:
         """A DataFrame with a row for each object in each frame, and the columns of the CSV."""
-        from pdmcore.tracks.rows import Columns
-
         pandas = formats_library("pandas", "to_pandas")
         frames, columns = np.nonzero(self.present)
         chosen = [
@@ -165,49 +40,9 @@ class Tracks:
 
         `format="deeplabcut"` gives a .csv that layout. A file that is there needs `force`.
         """
-        from pdmcore.tracks import files
-
         files.save(self, Path(path), format, force=force)
 
     @classmethod
-    def load(cls, path: PathLike) -> "Tracks":
+    def load(cls, path: PathLike) -> Self:
         """Reads a video's tracks from SLEAP's or DeepLabCut's files, or from `save`'s CSV."""
-        from pdmcore.tracks import files
-
-        return files.load(Path(path))
-
-    @classmethod
-    def empty(
-        cls,
-        frames: int,
-        objects: int,
-        points: int,
-        *,
-        has_depth: bool = False,
-        attributes: Sequence[str] = (),
-    ) -> "Tracks":
-        """With every object absent."""
-
-        def blank(*shape: int) -> Array:
-            return np.full((frames, objects, *shape), np.nan, np.float32)
-
-        return cls(
-            times=np.full(frames, np.nan),
-            points=blank(points, 2),
-            confidence=blank(),
-            uncertainty=blank(points),
-            visibility=blank(points),
-            mended=np.zeros((frames, objects), bool),
-            ids=np.full((frames, objects), ABSENT, np.int32),
-            depth=blank(points) if has_depth else None,
-            attributes={name: blank() for name in attributes},
-        )
-
-    def resize(self, frames: int) -> None:
-        """Cuts the arrays, or adds empty frames, in place. No view of them may be in use."""
-        known = len(self)
-        for array in (self.times, self.ids, self.mended, *self.measures()):
-            array.resize((frames, *array.shape[1:]), refcheck=False)
-        self.times[known:] = np.nan
-        for column in range(self.ids.shape[1]):
-            self.clear(slice(known, None), column)
+        return files.load(cls, Path(path))

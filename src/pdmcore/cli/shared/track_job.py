@@ -20,7 +20,7 @@ from pdmcore.model.model import Model
 from pdmcore.model.tracker import Track, Tracker
 from pdmcore.tracks import files
 from pdmcore.tracks.forwards import followed
-from pdmcore.tracks.rows import LAYOUTS, Columns, Row
+from pdmcore.tracks.rows import LAYOUTS, Columns, Row, rows_of
 from pdmcore.tracks.table import Tracks
 from pdmcore.tracks.whole import checked_names, track_recording
 from pdmcore.video import Frame, FrameSource, VideoWriter, read_frames
@@ -110,7 +110,7 @@ def _paired(frames: FrameSource, tracks: Tracks) -> Results:
     """The frames of a second reading, as far as the first one went, with their rows."""
     with suppress(FormatError):  # The first reading has met it too.
         for frame in takewhile(lambda frame: frame.index < len(tracks), frames):
-            yield frame, tracks.rows(frame.index)
+            yield frame, rows_of(tracks, frame.index)
 
 
 def _frame_by_frame(
