@@ -1,44 +1,51 @@
-"""Labelling with a scripted user: python -m bench.annotate [drags] [order] [latency]
+"""Labelling with a scripted user: python -m bench.annotate [PART...]
 
-The user drags the worst point onto its label until all are within 8 px, and accepts. A placement is
-a drag, or a click on the first picture. `latency` drives the real page, and needs the `web` extra.
+The user drags the worst point onto its label until all are within 8 px (on the flies, 4), and
+accepts. A placement is a drag, or a click on the first picture. The parts are `drags`, `flies`,
+`order`, `accepting` and `latency`, which drives the real page and needs the `web` extra.
 """
 
 import sys
 import tempfile
 import time
 import warnings
+from itertools import chain
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 import pdmcore
 from bench import annotate_latency
 from bench.clips import is_right, reference_of
 from bench.systems import print_table
 from pdmcore.annotate.learner import DraftRequest, Label, Learner
+from pdmcore.annotate.learning import Learning
 from pdmcore.annotate.ordering import spread_order
 from pdmcore.annotate.records import Scheme, Shape
 from pdmcore.annotate.videos import Video
-from pdmcore.images import image_size, read_image
+from pdmcore.images import image_size, read_image, write_image
+from support.annotating_api import serving, shape_json
 from support.trials import DATA, Trials
 
 TOLERANCE = 8  # pixels
 SETTLED_FROM = 5  # labels
 CLIP_LABELS = (5, 10, 20)
 CANDIDATES = 150  # as in the server
+FLY_FRAMES = 16
 SCORED_EVERY = 8  # frames
 
 
-def correct(proposer, image, points, truth):
+def correct(proposer, image, fit, truth, tolerance=TOLERANCE):
     """The shape that the user makes of a proposal, and how many drags it took."""
-    pins = {}
-    while (errors := np.linalg.norm(points - truth, axis=1)).max() > TOLERANCE:
-        worst = int(errors.argmax())
-        pins[worst] = truth[worst]
-        start = points.copy()
-        start[worst] = truth[worst]
-        points = proposer.refit(image, start, pins).points
+    points, doubt, pins = fit.points.astype(float), proposer.doubt(fit), {}
+    points[np.isnan(truth)] = np.nan  # The user marks these absent.
+    while np.nanmax(errors := np.linalg.norm(points - truth, axis=1)) > tolerance:
+        worst = int(np.nanargmax(errors))
+        points[worst] = pins[worst] = truth[worst]
+        points, doubt = proposer.refit(image, points, pins, doubt)
+        points = np.where(np.isnan(truth), np.nan, points)
     return points, len(pins)
 
 
@@ -51,29 +58,40 @@ class Labelling:
         self.learner = Learner()
         self.labels = {}
         self.order = []
+        self.final = None
         self.proposer = None
         self.seconds = []  # of processor time, from each label to its draft
 
     def left(self):
         return [one for one in spread_order(len(self.paths)) if one not in self.labels]
 
-    def add(self, number, points):
-        shape = Shape.of_label(points, np.ones(len(points), bool))
+    def add(self, number, *objects):
         path = self.paths[number]
-        self.labels[number] = Label(path=path, shape=shape, longer_side=max(image_size(path)))
+        shapes = [Shape.of_label(points, np.ones(len(points), bool)) for points in objects]
+        side = max(image_size(path))
+        self.labels[number] = [Label(path=path, shape=shape, longer_side=side) for shape in shapes]
 
-    def accept(self, number, points):
-        """Learns from one more label, and gives the picture that was offered next."""
-        self.add(number, points)
+    def train(self):
+        """As the key T does."""
+        labels = list(chain(*self.labels.values()))
+        data = pdmcore.Dataset([one.path for one in labels], [one.shape.placed for one in labels])
+        self.final = pdmcore.train(data, method="cascade")
+
+    def accept(self, number, *objects):
+        """Learns from one more picture, and gives the one that was offered next."""
+        self.add(number, *objects)
         left = self.left()
         offered = next((one for one in [*self.order, *left] if one in left), None)
         self.learn([offered, *left][:CANDIDATES] if left else [], taken=offered)
         return offered
 
     def learn(self, candidates=(), taken=None):
+        labels = list(chain(*self.labels.values()))
         request = DraftRequest(
             scheme=self.scheme,
-            labels=list(self.labels.values()),
+            labels=labels,
+            n_labels=len(labels),
+            final=self.final,
             candidates={one: self.paths[one] for one in candidates},
             taken=taken,
         )
@@ -100,8 +118,7 @@ def drags():
     number = labelling.accept(0, data.shapes[0])
     while number is not None:
         image, proposer = data.image(number), labelling.proposer
-        proposed = proposer.propose(image).points
-        points, count = correct(proposer, image, proposed, data.shapes[number])
+        points, count = correct(proposer, image, proposer.propose(image), data.shapes[number])
         counts.append(count)
         errors.append(np.linalg.norm(points - data.shapes[number], axis=1).mean())
         number = labelling.accept(number, points)
@@ -116,13 +133,82 @@ def drags():
     print_table(["hands", "measured"], rows)
 
 
+def label_flies(paths, references, trains_at):
+    """For each frame after the first: the drags, the points, and the proposals' error and doubt."""
+    labelling, rows = Labelling(paths, references.shape[2]), []
+    number = labelling.accept(0, *references[0])
+    while len(labelling.labels) < FLY_FRAMES:
+        image, proposer, truths = read_image(paths[number]), labelling.proposer, references[number]
+        fits = proposer.propose_all(image, [len(own) for own in labelling.labels.values()])
+        errors = np.array(
+            [[np.nanmean(np.hypot(*(one.points - own).T)) for one in fits] for own in truths]
+        )
+        pairs = linear_sum_assignment(errors)
+        shapes, counts = zip(
+            *(
+                correct(proposer, image, fits[at], own, 4)
+                for own, at in zip(truths, pairs[1], strict=True)
+            ),
+            strict=True,
+        )
+        doubt = np.mean([proposer.doubt(fit) for fit in fits])
+        rows.append((sum(counts), np.isfinite(truths[..., 0]).sum(), errors[pairs].mean(), doubt))
+        if len(labelling.labels) + 1 in trains_at:
+            labelling.add(number, *shapes)
+            labelling.train()
+        number = labelling.accept(number, *shapes)
+    return np.array(rows)
+
+
+def flies():
+    with tempfile.TemporaryDirectory() as folder:
+        video = Video(DATA / "clips" / "flies.mp4", Path(folder), "flies", "flies")
+        paths, references = (
+            list(map(video.file, video.offered)),
+            reference_of("flies")[video.offered],
+        )
+        rows = []
+        for how, trains_at in {"the draft alone": (), "T after 5 and 10 frames": (5, 10)}.items():
+            drags, points, error, doubt = label_flies(paths, references, trains_at)[
+                SETTLED_FROM - 1 :
+            ].mean(axis=0)
+            rows.append([how, f"{drags / points:.0%}", f"{error:.1f} px", f"{doubt:.1f} px"])
+    print_table([f"flies, frames 6 to {FLY_FRAMES}", "dragged", "error", "expected"], rows)
+
+
+def accepting():
+    """The time of one Enter in the server, in folders of few labels and of many."""
+    data, rows = all_hands(), []
+    for count in (50, 5000):
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            paths = [folder / f"{at}.png" for at in range(count)]
+            write_image(paths[0], data.image(0)[::8, ::8])
+            for path in paths[1:]:
+                path.hardlink_to(paths[0])
+            shapes = np.resize(data.shapes / 8, (count, *data.shapes.shape[1:])).round(2)
+            pdmcore.Dataset(paths, shapes).save(folder / "given.csv")
+            with (
+                mock.patch.object(Learning, "warm_up"),
+                serving(folder / "given.csv", output=folder / "labels") as tab,
+            ):
+                seconds = []
+                for number in range(20):
+                    tab.open(number)
+                    start = time.perf_counter()
+                    tab.accept(number, shape_json(shapes[number] + 1))
+                    seconds.append(time.perf_counter() - start)
+        rows.append([f"{count:,}", f"{1000 * np.median(seconds):.0f} ms"])
+    print_table(["labels", "accepting a picture"], rows)
+
+
 def score_clip(proposer, paths, references):
     """The share of proposals that are right, and the drags a frame, over the whole clip."""
     right, counts = [], []
     for path, truth in list(zip(paths, references, strict=True))[1::SCORED_EVERY]:
         image = read_image(path)
-        proposed = proposer.propose(image).points
-        right.append(is_right(proposed, truth))
+        proposed = proposer.propose(image)
+        right.append(is_right(proposed.points, truth))
         counts.append(correct(proposer, image, proposed, truth)[1])
     return f"{np.mean(right):.0%} / {np.mean(counts):.1f}"
 
@@ -130,8 +216,8 @@ def score_clip(proposer, paths, references):
 def order(name="hand_palm"):
     references = reference_of(name)[:, 0]
     with tempfile.TemporaryDirectory() as folder:
-        video = Video(DATA / "clips" / f"{name}.mp4", Path(folder))
-        frames = [frame for frame in video.frames() if np.isfinite(references[frame]).all()]
+        video = Video(DATA / "clips" / f"{name}.mp4", Path(folder), name, name)
+        frames = [frame for frame in video.offered if np.isfinite(references[frame]).all()]
         paths, references = [video.file(frame) for frame in frames], references[frames]
         n_points = references.shape[1]
 
@@ -161,6 +247,12 @@ def latency():
 
 
 if __name__ == "__main__":
-    parts = {"drags": drags, "order": order, "latency": latency}
+    parts = {
+        "drags": drags,
+        "flies": flies,
+        "order": order,
+        "accepting": accepting,
+        "latency": latency,
+    }
     for part in sys.argv[1:] or parts:
         parts[part]()

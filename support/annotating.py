@@ -1,5 +1,6 @@
 """Running `pdmcore annotate`, and working its page, for tests and benchmarks."""
 
+import os
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -14,8 +15,8 @@ FEW_POINTS = [0, 3, 6, 11, 17, 22, 27, 32, 37, 42, 47, 51, 55]  # of a rendered 
 
 _READ = """async () => {
     const { state } = await import("./state.js");
-    const { picture, shapes, scheme, selected, status, playing, proposedBy, busy } = state;
-    return { picture, shapes, scheme, selected, status, playing, proposedBy, busy };
+    const { picture, shapes, active, scheme, selected, status, playing, proposedBy, busy } = state;
+    return { picture, shapes, active, scheme, selected, status, playing, proposedBy, busy };
 }"""
 _TO_SCREEN = """async (point) => {
     const { left, top } = document.getElementById("stage").getBoundingClientRect();
@@ -66,7 +67,8 @@ class Labeller:
 
     @property
     def points(self):
-        return np.array(self.state["shapes"][0]["points"])
+        state = self.state
+        return np.array(state["shapes"][state["active"]]["points"])
 
     def until(self, condition="true"):
         """Waits for a condition on the page's `state`, with nothing being opened or saved."""
@@ -98,6 +100,16 @@ class Labeller:
             self.page.mouse.move(*self.on_screen(point), steps=steps)
         self.page.mouse.up()
         self.until()
+
+    def drag_box(self, start, end):
+        self.page.keyboard.down("Shift")
+        self.drag(start, end)
+        self.page.keyboard.up("Shift")
+
+    def shot(self, name):
+        """Keeps a screenshot, if PDMCORE_SCREENSHOTS names a folder."""
+        if folder := os.environ.get("PDMCORE_SCREENSHOTS"):
+            self.page.screenshot(path=f"{folder}/{name}.png")
 
     def correct(self, truth, tolerance):
         """Drags the worst point onto its label until all are near. Gives the number of drags."""

@@ -65,9 +65,12 @@ class Tab(httpx.Client):
 
 
 @contextmanager
-def serving(*inputs, output, model=None):
+def serving(*inputs, output, model=None, objects=None):
     """Runs a server on a thread, and yields a tab."""
-    with Project(gather(inputs, output), output, model) as project, Server(project) as server:
+    with (
+        Project(gather(inputs, output), output, model, objects) as project,
+        Server(project) as server,
+    ):
         thread = Thread(target=server.run)
         thread.start()
         try:

@@ -13,6 +13,7 @@ import pytest
 from filelock import FileLock
 
 import pdmcore
+from support import arena
 
 # A limit must lie this many standard deviations beyond the mean over the seeds.
 LEAST_ROOM = 4
@@ -106,3 +107,8 @@ def trained(tmp_path_factory, training_seed):
         return pdmcore.load(path)
 
     return model
+
+
+@pytest.fixture(scope="session")
+def beetle_model(trained):
+    return trained("beetles", pdmcore.Cascade.train, arena.labelled(), quality="fast")

@@ -18,9 +18,12 @@ def label(path, points, visible=True):
     return Label(path=path, shape=shape, longer_side=200)
 
 
-def learn(labels, start=None, **scheme):
+def learn(labels, start=None, final=None, **scheme):
     """The latest value of each field that the updates have set."""
-    updates = Learner(start).learn(DraftRequest(scheme=Scheme(**scheme), labels=labels))
+    request = DraftRequest(
+        scheme=Scheme(**scheme), labels=labels, n_labels=len(labels), start=start, final=final
+    )
+    updates = Learner().learn(request)
     fields = (field for update in updates for field in vars(update).items())
     return {name: value for name, value in fields if value is not None}
 
@@ -53,10 +56,7 @@ def test_another_proposal_goes_to_another_object(photos, after_one):
 def test_three_pins_bring_back_a_shape_that_is_upside_down(photos, after_one):
     truth = (199, 159) - photos.shapes[0]
     pins = {at: truth[at] for at in (0, 6, 10)}
-    assert (
-        error(after_one.refit(photos.image(0)[::-1, ::-1], photos.shapes[0], pins).points, truth)
-        < 3
-    )
+    assert error(after_one.refit(photos.image(0)[::-1, ::-1], photos.shapes[0], pins)[0], truth) < 3
 
 
 def test_the_held_out_error_is_of_labels_that_the_draft_has_not_seen(photos):
@@ -68,13 +68,48 @@ def test_the_held_out_error_is_of_labels_that_the_draft_has_not_seen(photos):
     assert error(proposed, labels[1].shape.points) < 2.5
     assert learned["held_out"][0] == 2
     assert learned["held_out"][1] > 4
-    assert learned["advice"] == {}
 
 
-def test_the_study_says_what_more_labels_should_bring(photos):
-    advice = learn(labels_of(photos, 10))["advice"]
-    assert advice["more"] == 5
-    assert 0 < advice["estimate"] <= advice["high"] <= advice["error"]
+def test_doubts_are_as_large_as_the_errors_on_new_pictures(photos):
+    # The labels stray from what the pictures show, which the model's own doubts cannot know.
+    shapes = photos.shapes + np.random.default_rng(0).normal(0, 3, photos.shapes.shape)
+    proposer = learn(list(map(label, photos.image_paths[:6], shapes)))["proposer"]
+    fits = [proposer.propose(photos.image(at)) for at in range(6, 10)]
+    errors = [error(fit.points, truth) for fit, truth in zip(fits, shapes[6:], strict=True)]
+    assert np.mean(list(map(proposer.doubt, fits))) == pytest.approx(np.median(errors), rel=0.5)
+
+
+def test_as_many_objects_are_proposed_as_the_labels_have(photos, after_one):
+    twice = np.hstack([photos.image(0)] * 2)
+    places = sorted(fit.points[0, 0] for fit in after_one.propose_all(twice, [2, 2]))
+    assert places == pytest.approx(photos.shapes[0, 0, 0] + np.array([0, 200]), abs=3)
+    assert len(after_one.propose_all(twice, [1, 1])) == 1
+    assert len(after_one.propose_all(twice, [1, 1, 2])) == 2
+    assert len(after_one.propose_all(photos.image(0), [1, 1, 2])) == 1
+
+
+def test_a_drag_leaves_the_points_that_were_sure(photos, after_one):
+    fit = after_one.propose(photos.image(0))
+    start = fit.points.astype(float)
+    start[3] += (-25, -10)
+
+    def moves(doubt):
+        points, _ = after_one.refit(photos.image(0), start, {3: start[3]}, doubt)
+        return np.linalg.norm(points - start, axis=1)
+
+    assert moves(None).max() > 3
+    assert moves(after_one.doubt(fit)).max() < moves(None).max() / 2
+
+
+def test_the_final_model_proposes_once_it_is_the_better(photos):
+    final = pdmcore.load(ROOT / "tests" / "stored" / "cascade_3.pdm")
+    stated = final.training["held_out_error"]
+    zigzag = np.resize([(4 * stated, 0), (-4 * stated, 0)], photos.shapes[0].shape)
+    hard = [label(photos.image_paths[at], photos.shapes[at] + at * zigzag) for at in (0, 1)]
+    learned = learn(hard, final=final)
+    assert (learned["proposer"].name, learned["held_out"][1]) == ("final model", stated)
+    easy = [label(photos.image_paths[0], photos.shapes[0] + at / 100) for at in range(4)]
+    assert learn(easy, final=final)["proposer"].name == "draft"
 
 
 def test_a_given_model_proposes_until_the_draft_does_better(photos):

@@ -140,7 +140,7 @@ def test_a_played_frame_can_be_corrected(photos, tmp_path, output, monkeypatch):
             video.write(photos.image(2 if index < 4 else 5))
     with serving(tmp_path / "clip.mp4", output=output, model=STORED_MODEL) as tab:
         assert [one["frame"] for one in tab.ask("GET", "overview")["pictures"]] == [0, 3, 6]
-        assert tab.post("api/videos/0/frames/4/picture").status_code == 404
+        assert tab.post("api/videos/0/frames/9/picture").status_code == 404
         (track,) = tab.ask("POST", "videos/0/frames/4/playing")["tracks"]
         assert np.linalg.norm(track["points"] - photos.shapes[5], axis=1).mean() < 6
         tab.accept(tab.ask("POST", "videos/0/frames/4/picture")["id"], shape_json(photos.shapes[5]))

@@ -9,12 +9,13 @@ from pdmcore.annotate.catalogue import VideoFrame
 from pdmcore.annotate.edits import Edit
 from pdmcore.annotate.pixels import PREVIEW_SIDE, TILE_SIDE
 from pdmcore.annotate.project import Project
+from pdmcore.annotate.proofreading import Proofreading
 from pdmcore.annotate.proposals import middle_of, placed_in
-from pdmcore.annotate.records import Json, Shape, expecting, points_from
+from pdmcore.annotate.rearranging import order_from
+from pdmcore.annotate.records import Json, Scale, Shape, expecting, points_from
 from pdmcore.errors import InputError
 
 _DECIMALS = 2  # of a pixel
-_DOUBT_WITH_NO_MODEL = 0.1  # as a share of the object's size
 
 
 def overview(project: Project, _: Json) -> Json:
@@ -43,6 +44,7 @@ def status(project: Project, asked: Json) -> Json:
     """What the page keeps asking for. `states` has the first letter of each picture's state."""
     with expecting("a picture's number"):
         shown = int(asked["after"]) if "after" in asked else None
+    model = project.models.best
     return {
         "states": "".join(project.state(one)[0] for one in range(len(project.catalogue.pictures))),
         "labels": project.n_labels,
@@ -51,7 +53,10 @@ def status(project: Project, asked: Json) -> Json:
         "draft": project.learning.status(),
         "heldOut": project.store.notes.get("held_out", []),
         "final": project.final.status,
-        "canPlay": project.playing_model is not None,
+        "canTrack": model is not None and model.has_detector,
+        "model": project.models.name,
+        "tracked": [project.players.source_of(video) for video in project.catalogue.videos],
+        "tracking": project.players.share_tracked,
     }
 
 
@@ -67,6 +72,7 @@ def picture(project: Project, _: Json, number: int) -> Json:
         "revision": work.revision,
         "shapes": None if shapes is None else [shape.to_json() for shape in shapes],
         "scheme": scheme.to_json(),
+        "scale": work.scale or project.store.usual_scale,
         "countIsFixed": project.count_is_fixed,
     }
 
@@ -75,8 +81,25 @@ def save(project: Project, asked: Json, number: int) -> Json:
     return project.save(number, Edit.from_json(asked), in_turn=bool(asked.get("inTurn")))
 
 
+def set_scale(project: Project, asked: Json, number: int) -> None:
+    """`scale` is a pixel's length with its unit, or null."""
+    project.set_scale(
+        number, Scale.from_json(asked.get("scale")), is_usual=bool(asked.get("usual"))
+    )
+
+
+def rearrange(project: Project, asked: Json) -> None:
+    """`order` has the old index of each point, or null for a new one."""
+    with expecting("a change of the points"):
+        order, revision = order_from(asked["order"], len(project.store.scheme)), asked["revision"]
+    project.rearrange(order, revision)
+
+
 def propose(project: Project, asked: Json, number: int) -> Json:
-    """A shape in `box`, or on the best object that is not among those `beside`."""
+    """A shape in `box`, or on the best object that is not among those `beside`.
+
+    With neither, `others` has a shape for each further object that the picture is likely to show.
+    """
     image = project.pixels.whole(project.catalogue[number].path)
     version, proposer = project.learning.version, project.learning.proposer
     with expecting("a request for a proposal"):
@@ -86,13 +109,16 @@ def propose(project: Project, asked: Json, number: int) -> Json:
             left, top, right, bottom = points_from(asked["box"]).ravel().tolist()
             box = (left, top, right, bottom)
     if proposer is not None:
-        fit = proposer.propose(image, box=box, beside=beside)
-        return _answer(fit.points, fit.uncertainty) | {"version": version}
+        if box is None and "beside" not in asked:
+            fits = proposer.propose_all(image, project.counts)
+        else:
+            fits = [proposer.propose(image, box=box, beside=beside)]
+        first, *others = (_answer(fit.points, proposer.doubt(fit)) for fit in fits)
+        return first | {"others": others, "version": version}
     if len(project.store.scheme) == 0:
         raise InputError("there are no points to propose yet")
     points = placed_in(np.array(project.store.scheme.template), box or middle_of(image))
-    doubt = np.full(len(points), _DOUBT_WITH_NO_MODEL * np.ptp(points, axis=0).max())
-    return _answer(points, doubt) | {"version": version}
+    return _answer(points, np.zeros(len(points))) | {"others": [], "version": version}
 
 
 def refit(project: Project, asked: Json, number: int) -> Json:
@@ -102,8 +128,8 @@ def refit(project: Project, asked: Json, number: int) -> Json:
         return _answer(shape.points, np.array(shape.doubt))
     image = project.pixels.whole(project.catalogue[number].path)
     held = np.flatnonzero(np.array(shape.pinned) & ~np.isnan(shape.placed[:, 0]))
-    fit = proposer.refit(image, shape.placed, {int(at): shape.points[at] for at in held})
-    return _answer(fit.points, fit.uncertainty)
+    pins = {int(at): shape.points[at] for at in held}
+    return _answer(*proposer.refit(image, shape.placed, pins, np.array(shape.doubt)))
 
 
 def thumbnail(project: Project, _: Json, number: int) -> bytes:
@@ -127,8 +153,42 @@ def cancel_training(project: Project, _: Json) -> None:
     project.final.cancel()
 
 
+def track_again(project: Project, _: Json, video: int) -> None:
+    project.track(video, again=True)
+
+
+def cancel_tracking(project: Project, _: Json) -> None:
+    project.players.cancel()
+
+
 def play(project: Project, _: Json, video: int, frame: int) -> Json | None:
-    return project.play(video, frame)
+    return project.players.frame(_proofreading(project, video).video, frame)
+
+
+def timeline(project: Project, _: Json, video: int) -> Json:
+    return project.players.timeline(_proofreading(project, video).video)
+
+
+def swap(project: Project, asked: Json, video: int, frame: int) -> None:
+    """Exchanges the two `objects` from this frame on."""
+    with expecting("a swap"):
+        (first, second), revision = map(int, asked["objects"]), int(asked["revision"])
+    proofreading = _proofreading(project, video)
+    with project.writing:
+        proofreading.swap(first, second, frame, revision)
+
+
+def rename(project: Project, asked: Json, video: int) -> None:
+    proofreading = _proofreading(project, video)
+    with project.writing:
+        proofreading.rename(asked.get("names", []))
+
+
+def export(project: Project, asked: Json, video: int) -> Json:
+    proofreading = _proofreading(project, video)
+    with project.writing:
+        name = proofreading.export(str(asked.get("format", "csv")))
+    return {"path": str(project.store.folder / name)}
 
 
 def take_frame(project: Project, _: Json, video: int, frame: int) -> Json:
@@ -140,6 +200,8 @@ ROUTES = (
     ("GET", "/status", status),
     ("GET", "/pictures/{number:int}", picture),
     ("PUT", "/pictures/{number:int}", save),
+    ("PUT", "/pictures/{number:int}/scale", set_scale),
+    ("POST", "/points", rearrange),
     ("POST", "/pictures/{number:int}/proposal", propose),
     ("POST", "/pictures/{number:int}/refit", refit),
     ("GET", "/pictures/{number:int}/thumbnail", thumbnail),
@@ -147,9 +209,21 @@ ROUTES = (
     ("GET", "/pictures/{number:int}/tiles/{column:int}/{row:int}", tile),
     ("POST", "/training", train),
     ("DELETE", "/training", cancel_training),
+    ("POST", "/videos/{video:int}/tracking", track_again),
+    ("DELETE", "/tracking", cancel_tracking),
+    ("POST", "/videos/{video:int}/timeline", timeline),
+    ("PUT", "/videos/{video:int}/names", rename),
+    ("POST", "/videos/{video:int}/export", export),
     ("POST", "/videos/{video:int}/frames/{frame:int}/playing", play),
+    ("POST", "/videos/{video:int}/frames/{frame:int}/swap", swap),
     ("POST", "/videos/{video:int}/frames/{frame:int}/picture", take_frame),
 )
+
+
+def _proofreading(project: Project, video: int) -> Proofreading:
+    """Waits for the video to be tracked, if it never has been."""
+    project.track(video)
+    return project.players.of[project.catalogue.video(video)]
 
 
 def _points(project: Project, rows: Any) -> Array:

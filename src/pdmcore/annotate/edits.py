@@ -34,7 +34,13 @@ class Edit:
             raise ConflictError("the points were changed in another tab")
         if count_is_fixed and len(self.scheme) != len(scheme):
             raise ConflictError(f"there are labels of {len(scheme)} points, so that number stays")
-        return replace(self.scheme, revision=scheme.revision + 1)
+        return replace(
+            self.scheme,
+            revision=scheme.revision + 1,
+            ids=scheme.ids,
+            n_first=scheme.n_first,
+            given_names=scheme.given_names,
+        )
 
     def new_work(self, work: Work, n_points: int) -> Work:
         """The work after this edit. Only accepting ever changes its labels."""

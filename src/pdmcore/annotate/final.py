@@ -1,7 +1,7 @@
 """Training the final model, from the very label file that `pdmcore train` would read."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -32,11 +32,11 @@ class FinalTraining:
         self._worker: Worker | None = None
         self.status: Json = {"state": "idle"}
 
-    def start(self, labels: Path) -> None:
+    def start(self, labels: Path, levels: Sequence[float] | None) -> None:
         """Returns at once. A training that is running is cancelled."""
         self.cancel()
         self.status = {"state": "running", "phase": "starting", "share": 0}
-        self._worker = Worker(_train, labels, on_message=self._hear, on_end=self._end)
+        self._worker = Worker(_train, labels, levels, on_message=self._hear, on_end=self._end)
 
     def cancel(self) -> None:
         worker, self._worker = self._worker, None
@@ -64,13 +64,13 @@ class _ServerGone:
         self.is_set = connection.poll
 
 
-def _train(connection: Connection, labels: Path) -> None:
+def _train(connection: Connection, labels: Path, levels: Sequence[float] | None) -> None:
     def report(phase: str, share: float) -> None:
         connection.send({"state": "running", "phase": phase, "share": share})
 
     try:
         with warnings.catch_warnings(record=True, action="default", category=UserWarning) as caught:
-            data = Dataset.load(labels)
+            data = Dataset.load(labels, levels=levels)
             placed = np.count_nonzero(~np.isnan(data.shapes[..., 0]), axis=1)
             usable = [at for at in range(len(data)) if data.has_image(at) and placed[at] > 1]
             model = train(data.subset(usable), progress=report, cancel=_ServerGone(connection))

@@ -1,10 +1,13 @@
-"""Sorting the command's inputs into photos, videos and the labels that they already have."""
+"""Sorting the command's inputs into photos, videos, and the labels and tracks that they have."""
 
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 from pdmcore._base.files import existing
 from pdmcore._base.warnings import warn
@@ -14,10 +17,22 @@ from pdmcore.data.dataset import Dataset
 from pdmcore.data.finding import label_files
 from pdmcore.errors import Error, InputError
 from pdmcore.images import list_files, list_images
-from pdmcore.images.listing import is_image
+from pdmcore.images.listing import is_image, natural_key
 from pdmcore.images.reading import ImageFile
 from pdmcore.io.formats import SUFFIXES, detect, format_of
+from pdmcore.io.pictures import VideoFrame
 from pdmcore.io.records import ReadOptions
+from pdmcore.tracks.files import predicted_tracks
+from pdmcore.tracks.table import Tracks
+from pdmcore.video import read_frames
+
+Load = Callable[[Path], Dataset]
+
+_VIDEO_SUFFIXES = (
+    *(".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".wmv", ".mpg", ".mpeg", ".mts", ".m2ts"),
+    *(".ts", ".flv", ".ogv", ".3gp", ".h264", ".mjpeg"),
+)
+_LOAD_ALL = partial(Dataset.load, predictions=True)
 
 
 @dataclass
@@ -25,27 +40,33 @@ class Inputs:
     photos: list[Path] = field(default_factory=list)
     videos: list[Path] = field(default_factory=list)
     labels: list[Dataset] = field(default_factory=list)
+    tracks: dict[Path, Tracks] = field(default_factory=dict)  # by the file of predictions
+    levels: Sequence[float] | None = None  # of deep pictures
 
 
-def gather(
-    paths: Iterable[Path], output: Path, load: Callable[[Path], Dataset] = Dataset.load
-) -> Inputs:
-    """Reads no pixels, and writes nothing. The pictures of any labels are among the photos."""
+def gather(paths: Iterable[Path], output: Path, load: Load = _LOAD_ALL) -> Inputs:
+    """Reads no pixels, and writes nothing. The pictures of any labels are among the others."""
     _check_output(output)
     inputs = Inputs()
     for path in map(existing, paths):
         if path.is_dir():
-            inputs.photos += list_images(path)
-            inputs.labels += _labels_in(path, output, load)
+            _add_folder(inputs, path, output, load)
         elif format_of(path):
-            inputs.labels += [] if _is_own(path, output) else [load(path)]
-        elif is_image(path) and not _has_pages(path):
-            inputs.photos.append(path)
+            if not _is_own(path, output):
+                _add_labels(inputs, path, load)
         else:
-            inputs.videos.append(path)
+            (inputs.photos if is_image(path) and not _has_pages(path) else inputs.videos).append(
+                path
+            )
+    for path, tracks in list(inputs.tracks.items()):
+        tracks.video = tracks.video or _video_for(path, inputs.videos)
+        inputs.videos.append(tracks.video)
     for data in inputs.labels:
         inputs.photos += filter(None, data.image_paths)
-    if not inputs.photos and not inputs.videos:
+        pictures = data.as_labels().pictures
+        inputs.videos += {one.path for one in pictures if isinstance(one, VideoFrame)}
+    has_pictures = any(any(map(data.has_image, range(len(data)))) for data in inputs.labels)
+    if not inputs.photos and not inputs.videos and not has_pictures:
         raise InputError("there are no pictures to label: name folders of them, or videos")
     return inputs
 
@@ -61,20 +82,64 @@ def _check_output(output: Path) -> None:
         )
 
 
-def _labels_in(folder: Path, output: Path, load: Callable[[Path], Dataset]) -> list[Dataset]:
+def _add_folder(inputs: Inputs, folder: Path, output: Path, load: Load) -> None:
+    """Its pictures, stacks, videos and labels, and those of the folders within it."""
+    for path in list_images(folder):
+        (inputs.videos if _has_pages(path) else inputs.photos).append(path)
+    for path in list_files(folder, _VIDEO_SUFFIXES):
+        try:
+            with read_frames(path.absolute()):
+                inputs.videos.append(path)
+        except Error as error:
+            warn(f"{error}; it is left out")
+    _add_labels_in(inputs, folder, output, load)
+    if folder.resolve() == output.resolve():
+        return  # Its folders hold what was made of the inputs.
+    for inner in sorted(folder.glob("[!.]*/"), key=natural_key):
+        if inner.is_symlink():
+            warn(f"{inner} is a link, and is left out: name it as an input to label its pictures")
+        elif inner.is_dir() and inner.resolve() != output.resolve():
+            _add_folder(inputs, inner, output, load)
+
+
+def _add_labels_in(inputs: Inputs, folder: Path, output: Path, load: Load) -> None:
     found: list[Path] = []
     with suppress(InputError):
         _, found = label_files(folder)
-    if any(_is_own(file, output) for file in found) or not (found or _has_label_files(folder)):
-        return []
+    read = {*inputs.tracks, *(source for data in inputs.labels for source in data.sources)}
+    is_known = any(_is_own(file, output) or file in read for file in found)
+    if is_known or not (found or _has_label_files(folder)):
+        return
     try:
         with warnings.catch_warnings():
             # The pictures that have no labels yet are the very ones that the user came for.
             warnings.filterwarnings("ignore", "left out, as they have no la")
-            return [load(folder)]
+            _add_labels(inputs, folder, load)
     except Error as error:
         warn(f"the labels in {folder} are not used: {error}")
-        return []
+
+
+def _add_labels(inputs: Inputs, path: Path, load: Load) -> None:
+    """Predictions for a video's frames are tracks. Anything else is labels of pictures."""
+    tracks, source, has_labels = predicted_tracks(Tracks, path)
+    if tracks is None:
+        inputs.labels.append(load(path))
+        return
+    inputs.tracks[source] = tracks
+    if has_labels:
+        data = load(path)
+        inputs.labels.append(data.subset(np.isnan(data.confidences or np.full(len(data), np.nan))))
+
+
+def _video_for(predictions: Path, videos: list[Path]) -> Path:
+    """The only video, or else the one whose name begins that of the predictions."""
+    named = [video for video in videos if predictions.name.startswith(video.stem)]
+    if named or len(set(videos)) == 1:
+        return max(named or videos, key=lambda video: len(video.stem))
+    raise InputError(
+        f"{predictions} holds tracks, and their video was not found: give it as an input too, "
+        "as the only video or under a name with which that of the tracks begins"
+    )
 
 
 def _has_label_files(folder: Path) -> bool:

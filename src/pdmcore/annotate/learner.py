@@ -1,4 +1,4 @@
-"""What is worked out after each accepted picture: a draft, its error, an order and some advice."""
+"""What is worked out after each accepted picture: a draft, its error and an order."""
 
 import time
 from collections.abc import Generator, Iterator, Mapping, Sequence
@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -19,16 +20,14 @@ from pdmcore.errors import Error
 from pdmcore.images import read_image
 from pdmcore.model.fit import Fit
 from pdmcore.model.model import Model
-from pdmcore.shape.model_error import estimate_model_error
-from pdmcore.training.methods.draft import DraftModel
+from pdmcore.training.methods.draft import Accuracy, DraftModel
+
+Item = TypeVar("Item")
 
 _MOST_OBJECTS = 64  # that a draft learns from: half the latest, and half spread over the rest
-_LUCK = 0.5  # the share by which a draft may beat the user's model on one label, by chance alone
+_LUCK = 0.5  # the share by which a draft may beat another model on one label, by chance alone
 _SURVEY_SIDE = 640  # pixels; candidates are looked at in this size
 _SURVEY_REPORTS = 2.0  # seconds between the orders of a survey that is still reading pictures
-_LEAST_STUDIED = 8  # shapes; the study holds some out, at two training sizes
-_MOST_STUDIED = 500
-_STUDY_SPLITS = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +48,11 @@ class DraftRequest:
     """All that is known when a picture has been accepted."""
 
     scheme: Scheme
-    labels: Sequence[Label]  # the latest last
+    labels: Sequence[Label]  # `chosen` of all, the latest last
+    n_labels: int  # of all
+    start: Model | None = None  # the user's own, which has not seen these labels
+    final: Model | None = None  # which has seen some, and states its own held-out error
+    levels: Sequence[float] | None = None
     candidates: Mapping[int, Path] = field(default_factory=dict)  # pictures that could be next
     taken: int | None = None  # the candidate that is being labelled meanwhile
 
@@ -59,9 +62,9 @@ class DraftUpdate:
     """A part of the answer to a request. A field that is None has not changed."""
 
     proposer: Proposer | None = None
-    held_out: tuple[int, float] | None = None  # the number of labels, and the error in pixels
+    doubt_gain: float | None = None  # for the latest proposer
+    held_out: tuple[int, float] | None = None  # the number of labels, and its error in pixels
     order: list[int] | None = None  # of the candidates, the most instructive first
-    advice: dict[str, float] | None = None  # empty if there is none to give
     trouble: str | None = None
     finished: bool = False
 
@@ -70,23 +73,19 @@ _NO_UPDATE = DraftUpdate()  # marks a place at which the work may be abandoned
 
 
 class Learner:
-    """Keeps what it has read of the pictures from one request to the next.
+    """Keeps what it has read of the pictures from one request to the next."""
 
-    Args:
-        start: the user's own model. It proposes until the draft does plainly better.
-    """
-
-    def __init__(self, start: Model | None = None) -> None:
-        self._start = start
+    def __init__(self) -> None:
         self._cutouts: dict[object, Cutout] = {}
         self._looks: dict[Path, Array] = {}  # of the labelled pictures
         self._small: dict[Path, Array] = {}
         self._guesses: dict[Path, Array] = {}
+        self._doubt_gain = 1.0  # of the last draft
         self._searched_with = 0  # labels, when the guesses were last made afresh
 
     def learn(self, request: DraftRequest) -> Iterator[DraftUpdate]:
         """Yields the most urgent update first. The work may be abandoned after any of them."""
-        labels = yield from self._read(_chosen(request.labels))
+        labels = yield from self._read(request)
         if not labels:
             return
         cutouts = [self._cutouts[label.identity] for label in labels]
@@ -94,29 +93,34 @@ class Learner:
         draft = DraftModel(
             dataset_of(cutouts, request.scheme), least_share=min(one.share for one in cutouts)
         )
-        proposer = Proposer(draft.model, known)
-        if self._start is None:
+        proposer = Proposer(draft.model, known, name="draft", doubt_gain=self._doubt_gain)
+        rivals = _rivals(request, draft)
+        if not rivals:
             yield DraftUpdate(proposer=proposer)
-        error = draft.held_out_error()
-        if self._start is not None:
-            rival = draft.error_of(self._start)
-            if error is None or rival <= error * (1 + _LUCK / len(labels) ** 0.5):
-                proposer, error = Proposer(self._start, known), rival
+        accuracy = draft.held_out_accuracy()
+        if accuracy is not None:
+            self._doubt_gain = proposer.doubt_gain = accuracy.doubt_gain
+        if rivals:
+            name, model, rival = min(rivals, key=lambda one: one[2].error)
+            if accuracy is None or rival.error <= accuracy.error * (1 + _LUCK / len(labels) ** 0.5):
+                proposer = Proposer(model, known, name=name, doubt_gain=rival.doubt_gain)
+                accuracy = rival
             yield DraftUpdate(proposer=proposer)
-        if error is not None:
-            yield DraftUpdate(held_out=(len(request.labels), error))
+        if accuracy is not None:
+            yield DraftUpdate(
+                held_out=(request.n_labels, accuracy.error), doubt_gain=accuracy.doubt_gain
+            )
         yield from self._survey(request, proposer)
-        yield DraftUpdate(advice=_advice([label.shape.placed for label in request.labels]))
 
-    def _read(self, labels: Sequence[Label]) -> Generator[DraftUpdate, None, list[Label]]:
+    def _read(self, request: DraftRequest) -> Generator[DraftUpdate, None, list[Label]]:
         """Makes sure of the labels' cutouts, and gives the labels whose pictures can be read."""
-        wanted = {label.identity: label for label in labels}
+        wanted = {label.identity: label for label in request.labels}
         self._cutouts = {key: one for key, one in self._cutouts.items() if key in wanted}
         for key, label in wanted.items():
             if key in self._cutouts:
                 continue
             try:
-                image = read_image(label.path)
+                image = read_image(label.path, levels=request.levels)
             except Error as error:
                 yield DraftUpdate(trouble=f"{error}; its labels are kept, but not learned from")
                 continue
@@ -129,8 +133,8 @@ class Learner:
         paths = set(request.candidates.values())
         self._small = {path: image for path, image in self._small.items() if path in paths}
         # A search costs fifty fits, so it is repeated only when the labels have doubled.
-        if not self._searched_with <= len(request.labels) < 2 * self._searched_with:
-            self._searched_with = len(request.labels)
+        if not self._searched_with <= request.n_labels < 2 * self._searched_with:
+            self._searched_with = request.n_labels
             self._guesses = {}
         known = [self._looks[one.path] for one in request.labels if one.path in self._looks]
         numbers: list[int] = []
@@ -145,6 +149,8 @@ class Learner:
         reported = time.monotonic()
         for number, path in request.candidates.items():
             with suppress(Error):  # A picture that cannot be read is named if it is opened.
+                if path not in self._small:
+                    self._small[path] = read_reduced(path, _SURVEY_SIDE, request.levels)
                 fit = self._guess(path, proposer)
                 look = look_of(self._small[path])
                 if number == request.taken:
@@ -160,8 +166,6 @@ class Learner:
         yield order()
 
     def _guess(self, path: Path, proposer: Proposer) -> Fit:
-        if path not in self._small:
-            self._small[path] = read_reduced(path, _SURVEY_SIDE)
         image, last = self._small[path], self._guesses.get(path)
         if last is None or len(last) != proposer.model.n_points:
             fit = proposer.guess(image)
@@ -171,9 +175,9 @@ class Learner:
         return fit
 
 
-def serve(connection: Connection, start: Model | None) -> None:
+def serve(connection: Connection) -> None:
     """The worker's loop. An update has its request's number, and a new request ends the last."""
-    learner = Learner(start)
+    learner = Learner()
     while True:
         number, request = connection.recv()
         if connection.poll():
@@ -189,7 +193,8 @@ def serve(connection: Connection, start: Model | None) -> None:
         connection.send((number, DraftUpdate(finished=True)))
 
 
-def _chosen(labels: Sequence[Label]) -> list[Label]:
+def chosen(labels: Sequence[Item]) -> list[Item]:
+    """Those that a draft learns from. The latest come last."""
     half = _MOST_OBJECTS // 2
     earlier = labels[:-half]
     # A stride that is a power of two seldom changes, so few pictures have to be read again.
@@ -197,15 +202,11 @@ def _chosen(labels: Sequence[Label]) -> list[Label]:
     return [*earlier[::stride], *labels[-half:]]
 
 
-def _advice(shapes: list[Array]) -> dict[str, float]:
-    """What the study of model error says of labelling half as many again, in pixels."""
-    if len(shapes) < _LEAST_STUDIED:
-        return {}
-    studied = np.array(shapes[-_MOST_STUDIED:])
-    ever_placed = ~np.isnan(studied[..., 0]).all(axis=0)
-    # A point that few labels have leaves some splits with nothing to learn it from.
-    with suppress(Error):
-        study = estimate_model_error(studied[:, ever_placed], train_sizes=2, splits=_STUDY_SPLITS)
-        gain = study.gain(None, measure="mean")
-        return {"error": float(study.mean_error[-1, -1]), **vars(gain)}
-    return {}
+def _rivals(request: DraftRequest, draft: DraftModel) -> list[tuple[str, Model, Accuracy]]:
+    """The models that propose until the draft does plainly better."""
+    rivals = []
+    if request.start is not None:
+        rivals.append(("given model", request.start, draft.accuracy_of(request.start)))
+    if request.final is not None and (error := request.final.training.get("held_out_error")):
+        rivals.append(("final model", request.final, Accuracy(error)))
+    return rivals

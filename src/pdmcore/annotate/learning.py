@@ -20,13 +20,12 @@ class Learning:
     """
 
     def __init__(self, start: Model | None, on_held_out: Callable[[int, float], None]) -> None:
-        self._start = start
         self._on_held_out = on_held_out
         self._worker: Worker | None = None
         self._sent = self._finished = self._learned = self._forgotten = 0  # numbers of requests
         self._trouble: str | None = None
         self.version = 0
-        self._forget()
+        self.forget(start)
 
     def close(self) -> None:
         if self._worker is not None:
@@ -35,9 +34,7 @@ class Learning:
     def warm_up(self) -> Worker:
         """Starts the worker if there is none, as it takes a second or two to load."""
         if self._worker is None:
-            self._worker = Worker(
-                learner.serve, self._start, on_message=self._apply, on_end=self._note_end
-            )
+            self._worker = Worker(learner.serve, on_message=self._apply, on_end=self._note_end)
         return self._worker
 
     def submit(self, request: DraftRequest) -> None:
@@ -47,22 +44,22 @@ class Learning:
         if request.labels:
             self.warm_up().send((self._sent, request))
         else:
-            self._forget()
+            self.forget(request.final or request.start)
 
     def status(self) -> Json:
         return {
             "version": self.version,
             "learning": self._learned < self._sent,
             "busy": self._finished < self._sent,
-            "advice": self._advice,
+            "proposer": self.proposer and self.proposer.name,
             "trouble": self._trouble,
         }
 
-    def _forget(self) -> None:
+    def forget(self, start: Model | None) -> None:
+        """Drops all that was learned, and the answers that are on their way."""
         self._finished = self._learned = self._forgotten = self._sent
-        self.proposer = None if self._start is None else Proposer(self._start)
+        self.proposer = None if start is None else Proposer(start)
         self.order: list[int] = []
-        self._advice: Json | None = None
         self._trouble = None
 
     def _apply(self, message: tuple[int, DraftUpdate]) -> None:
@@ -73,12 +70,12 @@ class Learning:
             self.proposer = update.proposer
             self.version += 1
             self._learned = number
+        if update.doubt_gain is not None and self.proposer is not None:
+            self.proposer.doubt_gain = update.doubt_gain
         if update.held_out is not None:
             self._on_held_out(*update.held_out)
         if update.order is not None:
             self.order = update.order
-        if update.advice is not None:
-            self._advice = update.advice or None
         self._trouble = update.trouble or self._trouble
         if update.finished:
             self._finished = self._learned = number

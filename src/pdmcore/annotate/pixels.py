@@ -1,5 +1,6 @@
 """Pictures as the page shows them: a thumbnail, a preview of the whole, and tiles to zoom into."""
 
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import lru_cache
@@ -24,10 +25,11 @@ _CLAHE_LIMIT = 3.0  # a usual one for radiographs
 class Pixels:
     """Decodes each picture once, however many threads ask for it."""
 
-    def __init__(self) -> None:
+    def __init__(self, levels: Sequence[float] | None = None) -> None:
+        self.levels = levels
         self._decoders = ThreadPoolExecutor(2)
         self._decoding = lru_cache(_KEPT_PICTURES)(self._begin_decoding)
-        self.thumbnail = lru_cache(_KEPT_THUMBNAILS)(_thumbnail)
+        self.thumbnail = lru_cache(_KEPT_THUMBNAILS)(self._thumbnail)
 
     def close(self) -> None:
         self._decoders.shutdown(cancel_futures=True)
@@ -47,7 +49,12 @@ class Pixels:
         return _encoded(tile)
 
     def _begin_decoding(self, path: Path, enhanced: bool) -> Future[Array]:
-        return self._decoders.submit(_read_enhanced if enhanced else read_image, path)
+        return self._decoders.submit(
+            _read_enhanced if enhanced else read_image, path, levels=self.levels
+        )
+
+    def _thumbnail(self, path: Path) -> bytes:
+        return as_jpeg(read_reduced(path, _THUMBNAIL_SIDE, self.levels))
 
 
 def reduced(image: Array, side: int) -> Array:
@@ -59,7 +66,7 @@ def reduced(image: Array, side: int) -> Array:
     return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
 
 
-def read_reduced(path: Path, side: int) -> Array:
+def read_reduced(path: Path, side: int, levels: Sequence[float] | None) -> Array:
     """The same from a file. Most of a large JPEG need not be decoded for that."""
     # Any other file, and a damaged one, goes to the reader that knows it or names its fault.
     with (
@@ -68,15 +75,11 @@ def read_reduced(path: Path, side: int) -> Array:
     ):
         photo.draft(None, (side, side))
         return reduced(as_pixels(photo), side)
-    return reduced(read_image(path), side)
+    return reduced(read_image(path, levels=levels), side)
 
 
-def _thumbnail(path: Path) -> bytes:
-    return as_jpeg(read_reduced(path, _THUMBNAIL_SIDE))
-
-
-def _read_enhanced(path: Path) -> Array:
-    image = read_image(path)
+def _read_enhanced(path: Path, *, levels: Sequence[float] | None) -> Array:
+    image = read_image(path, levels=levels)
     equaliser = cv2.createCLAHE(_CLAHE_LIMIT)
     if image.ndim == 2:
         return equaliser.apply(image)

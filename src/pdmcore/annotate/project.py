@@ -1,32 +1,37 @@
 """One run of `pdmcore annotate`: the pictures, the work on them, and what learns from it."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
-from itertools import chain, count, islice
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Self
 
-from pdmcore.annotate.catalogue import Catalogue, VideoFrame
+from pdmcore.annotate import rearranging
+from pdmcore.annotate.catalogue import Catalogue, Photo, VideoFrame
 from pdmcore.annotate.edits import Edit
-from pdmcore.annotate.export import LABELS
+from pdmcore.annotate.export import LABELS, SET_ASIDE
 from pdmcore.annotate.final import FinalTraining
+from pdmcore.annotate.given_points import scheme_for, usable
+from pdmcore.annotate.identity import follow_photos, mark_if_same, mark_of
 from pdmcore.annotate.importing import bring_in
 from pdmcore.annotate.inputs import Inputs
-from pdmcore.annotate.learner import DraftRequest, Label
+from pdmcore.annotate.learner import DraftRequest, Label, chosen
 from pdmcore.annotate.learning import Learning
+from pdmcore.annotate.models import Models
 from pdmcore.annotate.ordering import spread_order
 from pdmcore.annotate.pixels import Pixels
-from pdmcore.annotate.playback import Playback
-from pdmcore.annotate.records import Json, Work
+from pdmcore.annotate.players import Players
+from pdmcore.annotate.records import ConflictError, Json, Scale, Work
 from pdmcore.annotate.store import Store
 from pdmcore.errors import Error, InputError, MissingFileError
 from pdmcore.fitters import load
-from pdmcore.images import image_size
 from pdmcore.model.model import Model
 
 _CANDIDATES = 150  # pictures among which the next is chosen, evenly spread over those that are left
-_MOST_TRACKS = 64
+_COUNTED_PICTURES = 20  # the latest, which say how many objects to propose
 
 
 class Project:
@@ -34,26 +39,36 @@ class Project:
 
     Args:
         start: a model file to begin from.
+        objects: how many every picture has, if the labels are not to say.
     """
 
-    def __init__(self, inputs: Inputs, folder: Path, start: Path | None = None) -> None:
-        self._start_path = start
-        self._start = None if start is None else load(start)
-        self._has_given_points = bool(start or inputs.labels)
-        self._writing = threading.Lock()
-        self._playing = threading.Lock()
-        self._playback: Playback | None = None
+    def __init__(
+        self, inputs: Inputs, folder: Path, start: Path | None = None, objects: int | None = None
+    ) -> None:
+        given = None if start is None else load(start)
+        self._objects = objects
+        self._has_given_points = bool(start or inputs.labels or inputs.tracks)
+        self.writing = threading.RLock()
         self._unreadable: set[int] = set()
         with ExitStack() as opened:
             self.store = Store(folder)
             opened.callback(self.store.close)
-            bring_in(self.store, inputs.labels, self._start)
-            self.catalogue = Catalogue(inputs.photos, inputs.videos, folder)
-            self._trained = self._saved_model()
-            self.pixels = Pixels()
-            self.learning = Learning(self._start, self._note_held_out)
+            self.pixels = Pixels(inputs.levels)
+            opened.callback(self.pixels.close)
+            scheme = scheme_for(self.store, inputs, given)
+            given = usable(given, scheme)
+            self.catalogue = Catalogue(inputs.photos, inputs.videos, self.store, inputs.levels)
+            photos = {
+                one.key: one.path for one in self.catalogue.pictures if isinstance(one, Photo)
+            }
+            follow_photos(self.store, photos, inputs.levels)
+            bring_in(self.store, scheme, inputs.labels, self.catalogue)
+            self.players = Players(self.catalogue, self.store, self.writing)
+            self.players.bring_in(inputs.tracks)
+            self.models = Models(self.store, given, start)
+            self.learning = Learning(self.models.best, self._note_held_out)
             self.final = FinalTraining(self._save_model)
-            for close in (self.pixels.close, self.learning.close, self.final.cancel, self._stop):
+            for close in (self.learning.close, self.final.cancel, self.players.cancel):
                 opened.callback(close)
             self._spread = spread_order(len(self.catalogue.pictures))
             self._request_draft(taken=self.offer())
@@ -68,19 +83,20 @@ class Project:
     @property
     def n_labels(self) -> int:
         """The number of accepted objects."""
-        return sum(len(work.labels or ()) for work in self.store.works.values())
+        return sum(len(work.labels or ()) for _, work in self._labelled())
+
+    @property
+    def counts(self) -> list[int]:
+        """The numbers of objects in the pictures that were labelled last."""
+        latest = self._labelled()[-_COUNTED_PICTURES:]
+        return [self._objects] if self._objects else [len(work.labels or ()) for _, work in latest]
 
     @property
     def count_is_fixed(self) -> bool:
-        """Whether it is too late to add or remove points."""
-        return self._has_given_points or self.n_labels > 0
-
-    @property
-    def playing_model(self) -> Model | None:
-        """The model that videos are played with."""
-        model = self._trained or self._start
-        fits = model and model.has_detector and model.n_points == len(self.store.scheme)
-        return model if fits else None
+        """Whether a point is added or removed by `rearrange`, and no longer by an edit."""
+        is_settled = self.store.scheme.ids or self.store.notes.get("tracked")
+        has_labels = any(work.labels for work in self.store.works.values())
+        return self._has_given_points or bool(is_settled) or has_labels
 
     def state(self, number: int) -> str:
         """That of the picture's `Work`, or else "new" or "unreadable"."""
@@ -90,18 +106,20 @@ class Project:
         return "new" if work is None else work.state
 
     def work(self, number: int) -> Work:
-        """What has been done on a picture. Raises if the picture cannot be read."""
+        """What has been done on a picture. Raises if it cannot be read, or has been replaced."""
         picture = self.catalogue[number]
         try:
-            height, width = self.pixels.whole(picture.path).shape[:2]
+            image = self.pixels.whole(picture.path)
+            size = image.shape[1], image.shape[0]
+            work = self.store.works.get(picture.key, Work(size=size))
+            is_photo = isinstance(picture, Photo)
+            mark = mark_if_same(picture.path, work.mark, self.pixels.levels) if is_photo else None
+            if work.size != size or (is_photo and mark is None):
+                raise InputError(f"{picture.name} is not the picture that was labelled")
         except Error:
             self._unreadable.add(number)
             raise
-        work = self.store.works.get(picture.key, Work(size=(width, height)))
-        if work.size != (width, height):
-            self._unreadable.add(number)
-            raise InputError(f"{picture.name} has another size than when it was labelled")
-        return work
+        return replace(work, mark=mark and mark_of(picture.path, image, mark))
 
     def offer(self, *, after: int | None = None, in_turn: bool = False) -> int | None:
         """The picture to label next, or None if none is left."""
@@ -110,21 +128,24 @@ class Project:
             at = numbers.index(after) if after in numbers else 0
             order = numbers[at:] + numbers[:at]
         else:
-            begun = [number for number in self._spread if self.state(number) == "begun"]
             # A new run goes back to the work that the last one left unfinished.
-            order = [*(begun if after is None else ()), *self.learning.order, *self._spread]
+            begun = (one for one in self._spread if after is None and self.state(one) == "begun")
+            order = [*begun, *self.learning.order, *self._spread]
         return next((one for one in order if one != after and self._is_left(one)), None)
 
     def save(self, number: int, edit: Edit, *, in_turn: bool = False) -> Json:
         """Puts an edit on disk. Gives the new revisions, and the picture to go on to."""
         picture = self.catalogue[number]
-        with self._writing:
-            before = self.store.works.get(picture.key) or Work(size=image_size(picture.path))
+        with self.writing:
             scheme = edit.new_scheme(self.store.scheme, count_is_fixed=self.count_is_fixed)
-            work = edit.new_work(before, len(self.store.scheme if scheme is None else scheme))
-            if work.labels and isinstance(picture, VideoFrame):
-                picture.video.keep(picture.frame)
-            self.store.save({picture.key: work}, scheme)
+            n_points = len(self.store.scheme if scheme is None else scheme)
+            work = edit.new_work(self.work(number), n_points)
+
+            record = partial(self.store.save, {picture.key: work}, scheme)
+            if isinstance(picture, VideoFrame) and edit.action == "accept":
+                self._accept_frame(picture, work, record)
+            else:
+                record()
             following = None if edit.action == "edit" else self.offer(after=number, in_turn=in_turn)
             if edit.action == "accept" or (scheme is not None and self.n_labels > 0):
                 self._request_draft(taken=following)
@@ -134,87 +155,110 @@ class Project:
                 "next": following,
             }
 
+    def set_scale(self, number: int, scale: Scale | None, *, is_usual: bool) -> None:
+        """Gives a picture its scale. A usual one is also that of all that have none."""
+        with self.writing:
+            work = replace(self.work(number), scale=scale)
+            notes = {"scale": scale} if is_usual else {}
+            self.store.save({self.catalogue[number].key: work}, notes=notes)
+
+    def rearrange(self, order: rearranging.Order, revision: int) -> None:
+        """Changes the points of every label. If one is removed, the label file is copied first."""
+        self.final.cancel()
+        with self.writing:
+            store, n_points = self.store, len(self.store.scheme)
+            if revision != store.scheme.revision:
+                raise ConflictError("the points were changed in another tab")
+            if not set(order) >= set(range(n_points)) and self.n_labels > 0:
+                store.keep_copy(store.folder / LABELS)
+            works = {
+                key: rearranging.rearranged_work(work, order, n_points)
+                for key, work in store.works.items()
+            }
+            store.save(works, rearranging.rearranged_scheme(store.scheme, order))
+            self.models.given = self.models.final = None
+            for proofreading in self.players.of.values():
+                proofreading.reload()
+            self.learning.forget(None)
+            self._request_draft(taken=None)
+
     def train(self) -> None:
         """Begins to train the final model."""
         if self.n_labels == 0:
             raise InputError("there are no labels to train on yet")
-        self.final.start(self.store.folder / LABELS)
+        self.final.start(self.store.folder / LABELS, self.pixels.levels)
 
-    def play(self, video_number: int, frame: int) -> Json | None:
-        """What `Playback.show` gives."""
-        video, model = self.catalogue.video(video_number), self.playing_model
-        if model is None:
+    def track(self, video_number: int, *, again: bool = False) -> None:
+        """Returns when a video has tracks: if `again`, those of the latest model."""
+        video, model = self.catalogue.video(video_number), self.models.best
+        if self.players.source_of(video) and not again:
+            return
+        if model is None or not model.has_detector:
             raise InputError("train the model first: a video is played with its tracks")
-        with self._playing:
-            old = self._playback
-            if old and old.video is video and old.model is model and old.can_reach(frame):
-                return old.show(frame)
-            if old:
-                old.close()
-            most = max((len(work.labels or ()) for work in self.store.works.values()), default=0)
-            self._playback = Playback(video, model, min(max(most, 1), _MOST_TRACKS))
-            return self._playback.show(frame)
+        self.players.track(video, model, self.models.name, self._objects)
 
     def take_frame(self, video_number: int, frame: int) -> int:
-        """Makes a frame that was just played one of the pictures, and gives its number."""
+        """Makes any frame one of the pictures, and gives its number."""
         video = self.catalogue.video(video_number)
-        with self._playing, self._writing:
-            if not video.file(frame).exists():
-                if self._playback is None or self._playback.video is not video:
-                    raise MissingFileError(f"frame {frame} has not just been played")
-                video.add(frame, self._playback.jpeg(frame))
+        if frame >= video.length:
+            raise MissingFileError(f"there is no frame {frame}")
+        with self.writing:
+            video.add(frame)
             number = self.catalogue.add(VideoFrame(video=video, frame=frame))
             if number not in self._spread:
                 self._spread.append(number)
             return number
 
-    def _stop(self) -> None:
-        with self._playing:
-            if self._playback is not None:
-                self._playback.close()
+    def _accept_frame(self, picture: VideoFrame, work: Work, record: Callable[..., None]) -> None:
+        """If its video has tracks, they take the labels in the same transaction."""
+        if work.labels:
+            picture.video.keep(picture.frame)
+        if not self.players.source_of(picture.video):
+            record()
+            return
+        proposer = self.learning.proposer
+        model = self.models.best or (proposer.model if proposer else None)
+        proofreading = self.players.of[picture.video]
+        proofreading.correct(picture.frame, work, model, lambda steps: record(steps=steps))
+
+    def _labelled(self) -> list[tuple[str, Work]]:
+        works = self.store.works.items()
+        return [(key, work) for key, work in works if work.labels and not key.startswith(SET_ASIDE)]
 
     def _is_left(self, number: int) -> bool:
         return self.state(number) in ("new", "begun")
 
     def _request_draft(self, taken: int | None) -> None:
         home = self.store.folder.resolve()
+        shapes = [(key, work, one) for key, work in self._labelled() for one in work.labels or ()]
         labels = [
             Label(path=home / key, shape=shape, longer_side=max(work.size))
-            for key, work in self.store.works.items()
-            for shape in work.labels or ()
+            for key, work, shape in chosen(shapes)
             if shape.has_size
         ]
         first: Sequence[int] = () if taken is None else (taken,)
         left = islice(chain(first, filter(self._is_left, self._spread)), _CANDIDATES)
-        candidates = {number: self.catalogue[number].path for number in left}
         self.learning.submit(
             DraftRequest(
-                scheme=self.store.scheme, labels=labels, candidates=candidates, taken=taken
+                scheme=self.store.scheme,
+                labels=labels,
+                n_labels=len(shapes),
+                start=self.models.given,
+                final=self.models.final,
+                levels=self.pixels.levels,
+                candidates={number: self.catalogue[number].path for number in left},
+                taken=taken,
             )
         )
 
     def _note_held_out(self, n_labels: int, error: float) -> None:
         # The chart can do without a point. The next edit will tell of a full disk.
-        with self._writing, suppress(Error):
+        with self.writing, suppress(Error):
             earlier = [row for row in self.store.notes.get("held_out", ()) if row[0] < n_labels]
             self.store.note("held_out", [*earlier, (n_labels, error)])
 
-    def _saved_model(self) -> Model | None:
-        if "model" in self.store.notes:
-            with suppress(Error):  # The user may have moved it.
-                return load(self.store.folder / self.store.notes["model"])
-        return None
-
     def _save_model(self, model: Model) -> Path:
-        """Replaces the model that was last saved here, unless that is an input, and no other."""
-        folder = self.store.folder
-        with self._writing:
-            name = self.store.notes.get("model")
-            start = self._start_path and self._start_path.resolve()
-            if name is None or (folder / name).resolve() == start:
-                names = chain(["model.pdm"], (f"model-{number}.pdm" for number in count(2)))
-                name = next(one for one in names if not (folder / one).exists())
-            model.save(folder / name)
-            self.store.note("model", name)
-        self._trained = model
-        return Path(folder, name)
+        with self.writing:
+            path = self.models.save(model)
+            self._request_draft(taken=None)
+        return path

@@ -1,5 +1,6 @@
 """Proposing a shape for a picture, and fitting it again as its points are pinned."""
 
+import statistics
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
@@ -10,12 +11,15 @@ from pdmcore._base.boxes import bounding_box
 from pdmcore.errors import InputError
 from pdmcore.model.fit import Fit
 from pdmcore.model.model import Model
+from pdmcore.tracks.following import is_same_object
 
 _MOST_STARTS = 16  # labels from which a proposal is sought: the latest
 _FINDS = 2  # the detector's best guesses that are taken, beyond the objects that are known
 _MOST_FINDS = 64
-_SAME_OBJECT = 0.2  # two shapes this near on average, as a share of their size, are on one object
 _ADRIFT_BELOW = 0.5  # under this confidence, a fit is also tried from the pins alone
+# The odds that a point stays when the new fit is as sure of it as the old, and the power of the
+# ratio of their doubts by which those odds change. They were chosen on `hands` and the flies.
+_STAYING_ODDS, _DECISIVENESS = 3, 4
 _MIDDLE = np.array([0.2, 0.2, 0.8, 0.8])  # a box, in shares of the picture's sides
 
 
@@ -24,20 +28,45 @@ class Proposer:
 
     Args:
         known: labelled shapes, each divided by its picture's longer side; the latest last.
+        name: what the page calls the model.
+        doubt_gain: by which a fit's uncertainty is multiplied to give its expected error.
     """
 
-    def __init__(self, model: Model, known: Sequence[Array] = ()) -> None:
-        self.model = model
+    def __init__(
+        self,
+        model: Model,
+        known: Sequence[Array] = (),
+        *,
+        name: str = "given model",
+        doubt_gain: float = 1.0,
+    ) -> None:
+        self.model, self.name, self.doubt_gain = model, name, doubt_gain
         shapes = model.shape_model
         self._known = [shapes.complete(shape) for shape in known[-_MOST_STARTS:]]
         self._aligned = [shapes.decompose(shape)[1].invert(shape) for shape in self._known]
+
+    def doubt(self, fit: Fit) -> Array:
+        """Each point's expected error, in pixels."""
+        return np.asarray(self.doubt_gain * fit.uncertainty)
+
+    def propose_all(self, image: Array, counts: Sequence[int]) -> list[Fit]:
+        """As many objects as labelled pictures usually have, and up to their most if it is sure."""
+        usual = statistics.median_low(counts) if counts else 1
+        fits: list[Fit] = []
+        while len(fits) < min(max(counts, default=1), _MOST_FINDS):
+            fit = self.propose(image, beside=[one.points for one in fits])
+            if len(fits) >= usual and fit.confidence < _ADRIFT_BELOW:
+                break
+            fits.append(fit)
+        return fits
 
     def propose(self, image: Array, *, box: Box | None = None, beside: Sequence[Array] = ()) -> Fit:
         """The best guess at an object: in `box` if given, or else at one that is not `beside`."""
         fit = self.guess(image, beside) if box is None else self.model.fit(image, box)
         # Each known shape is tried in that pose too: the mean shape may be far from the object's.
         starts = (fit.pose.apply(aligned) for aligned in self._aligned)
-        return _best([fit, *(self.model.fit(image, start=start) for start in starts)])
+        fits = [self.model.fit(image, start=start) for start in starts]
+        return _best([fit, *_apart_from(fits, beside)])
 
     def guess(self, image: Array, beside: Sequence[Array] = ()) -> Fit:
         """The first half of `propose`: the detector's best, or a fit from where a label lay."""
@@ -45,20 +74,33 @@ class Proposer:
         if self.model.has_detector:
             wanted = min(_FINDS + len(beside), _MOST_FINDS)
             fits += self.model.find(image, max_objects=wanted, min_confidence=0)
-        new = [fit for fit in fits if not any(_on_same(fit.points, other) for other in beside)]
-        return _best(new or [self.model.fit(image, middle_of(image))])
+        return _best(_apart_from(fits, beside) or [self.model.fit(image, middle_of(image))])
 
-    def refit(self, image: Array, start: Array, pins: Mapping[int, Array]) -> Fit:
-        """The shape through the pins."""
+    def refit(
+        self, image: Array, start: Array, pins: Mapping[int, Array], doubt: Array | None = None
+    ) -> tuple[Array, Array]:
+        """The shape through the pins, and its doubt.
+
+        A free point whose `doubt` is known follows only as far as the new fit is surer of it.
+        """
         fit = self.model.fit(image, start=start, pinned=pins)
-        if fit.confidence >= _ADRIFT_BELOW or len(pins) < 2:
-            return fit
-        # The start may be rotated or mirrored, or on something else.
-        only_pins = np.full_like(start, np.nan)
-        only_pins[list(pins)] = list(pins.values())
-        with suppress(InputError):  # Pins that coincide fix no pose.
-            fit = _best([fit, self.model.fit(image, start=only_pins, pinned=pins)])
-        return fit
+        if fit.confidence < _ADRIFT_BELOW and len(pins) > 1:
+            # The start may be rotated or mirrored, or on something else.
+            only_pins = np.full_like(start, np.nan)
+            only_pins[list(pins)] = list(pins.values())
+            with suppress(InputError):  # Pins that coincide fix no pose.
+                fresh = self.model.fit(image, start=only_pins, pinned=pins)
+                is_elsewhere = not is_same_object(fresh.points, start)
+                if fresh.confidence > fit.confidence and is_elsewhere:
+                    return fresh.points, self.doubt(fresh)
+        new_doubt = self.doubt(fit)
+        if doubt is None or not pins:
+            return fit.points, new_doubt
+        is_known = (doubt > 0) & ~np.isnan(start[:, 0])
+        ratios = np.divide(new_doubt, doubt, out=np.zeros(len(doubt)), where=is_known)
+        shares = 1 / (1 + _STAYING_ODDS * ratios**_DECISIVENESS)
+        points = fit.points + (1 - shares[:, None]) * np.nan_to_num(start - fit.points)
+        return points, np.where(is_known, np.minimum(doubt, new_doubt), new_doubt)
 
 
 def middle_of(image: Array) -> Box:
@@ -79,6 +121,5 @@ def _best(fits: Iterable[Fit]) -> Fit:
     return max(fits, key=lambda fit: fit.confidence)
 
 
-def _on_same(points: Array, other: Array) -> bool:
-    distance = np.linalg.norm(points - other, axis=1).mean()
-    return bool(distance < _SAME_OBJECT * np.ptp(other, axis=0).max())
+def _apart_from(fits: list[Fit], others: Sequence[Array]) -> list[Fit]:
+    return [fit for fit in fits if not any(is_same_object(fit.points, one) for one in others)]

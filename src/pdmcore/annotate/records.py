@@ -1,9 +1,9 @@
 """What the page edits and the store keeps, and the checks on it as it arrives in JSON."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from typing import Any, Self, TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from pdmcore._base.arrays import Array
 from pdmcore.data.arguments import checked_contours, checked_mirror
 from pdmcore.data.contour import Contour
 from pdmcore.errors import Error, InputError
+from pdmcore.io import records
 
 Json: TypeAlias = dict[str, Any]
 
@@ -51,8 +52,9 @@ class Shape:
     points: Array  # (points, 2)
     sight: tuple[str, ...]  # each one of SIGHTS
     pinned: tuple[bool, ...]
-    doubt: tuple[float, ...]  # each point's expected error, in pixels
+    doubt: tuple[float, ...]  # each point's expected error, in pixels; 0 if it is not known
     group: str | None = None  # the subject, if labels that were brought in gave one
+    carried: Json = field(default_factory=dict)  # their name, individual, attributes and curves
 
     @classmethod
     def from_json(cls, given: Any) -> Self:
@@ -63,6 +65,7 @@ class Shape:
                 pinned=tuple(map(bool, given["pinned"])),
                 doubt=tuple(np.nan_to_num(np.array(given["doubt"], float).ravel()).tolist()),
                 group=str(given.get("group") or "") or None,
+                carried=_checked_carried(given.get("carried") or {}),
             )
         if {len(shape.sight), len(shape.pinned), len(shape.doubt)} != {len(shape.points)}:
             raise InputError("a shape needs a sight, a pin and a doubt for each of its points")
@@ -81,7 +84,8 @@ class Shape:
         )
 
     def to_json(self) -> Json:
-        return vars(self) | {"points": self.points.tolist()}
+        fields = vars(self) | {"points": self.points.tolist()}
+        return {name: value for name, value in fields.items() if value != {}}
 
     def settled(self) -> Self:
         """As it is accepted: every point pinned, so that a later correction moves no other."""
@@ -103,15 +107,34 @@ class Shape:
         return len(placed) > 1 and bool(np.ptp(placed, axis=0).max() >= 1)
 
 
+def _checked_carried(given: Json) -> Json:
+    carried: Json = {name: str(given[name]) for name in ("name", "individual") if given.get(name)}
+    if attributes := given.get("attributes"):
+        carried["attributes"] = {name: float(value) for name, value in attributes.items()}
+    if curves := given.get("curves"):
+        carried["curves"] = [points_from(curve).tolist() for curve in curves]
+    return carried
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Scheme:
-    """What the points mean."""
+    """What the points mean.
+
+    Attributes:
+        ids: a number that stays with each point when points are added, removed or moved.
+            It is None until that happens. The ids are then `range(n_first)`, and later ones.
+        given_names: as they came with labels or a model, before any was changed on the page.
+            It is None in a folder that did not record them.
+    """
 
     names: tuple[str, ...] = ()  # one for each point; empty where it has none
     contours: tuple[Contour, ...] = ()
     mirror: tuple[int, ...] | None = None
     template: tuple[tuple[float, float], ...] = ()  # a shape to offer while there is no model
     revision: int = 0
+    ids: tuple[int, ...] | None = None
+    n_first: int | None = None
+    given_names: tuple[str, ...] | None = ()
 
     @classmethod
     def from_json(cls, given: Any) -> Self:
@@ -124,6 +147,11 @@ class Scheme:
                 mirror=checked_mirror(given["mirror"], len(names)),
                 template=tuple(map(tuple, points_from(given["template"]).tolist())),
                 revision=int(given["revision"]),
+                ids=tuple(given.get("ids") or ()) or None,
+                n_first=given.get("n_first"),
+                given_names=None
+                if given.get("given_names") is None
+                else tuple(given["given_names"]),
             )
         if len(names) > _core.MAX_POINTS:
             raise InputError(f"a model can have {_core.MAX_POINTS} points, not {len(names)}")
@@ -137,6 +165,50 @@ class Scheme:
     def __len__(self) -> int:
         return len(self.names)
 
+    @property
+    def point_ids(self) -> list[int]:
+        return list(self.ids or range(len(self)))
+
+    def places_in(self, ids: Sequence[int]) -> list[int | None]:
+        """Where each point lay when the points had these ids. None for one that came later."""
+        return [ids.index(id) if id in ids else None for id in self.point_ids]
+
+    def as_stated(self) -> records.Scheme:
+        """As label files hold it."""
+        names = [name or str(index) for index, name in enumerate(self.names)]
+        return records.Scheme(
+            contours=[records.Chain(contour.points, contour.closed) for contour in self.contours],
+            mirror=self.mirror,
+            point_names=names if any(self.names) else None,
+            missing=(),  # A point at (0, 0) is as real as any other.
+        )
+
+
+class Scale(NamedTuple):
+    """The length of one pixel."""
+
+    length: float
+    unit: str | None
+
+    @classmethod
+    def from_json(cls, given: Any) -> "Scale | None":
+        if given is None:
+            return None
+        with expecting("a scale"):
+            scale = cls(float(given[0]), str(given[1] or "").strip() or None)
+        if not 0 < scale.length < np.inf:
+            raise InputError("a scale must be a length above zero")
+        return scale
+
+
+class Mark(NamedTuple):
+    """What tells a photo from every other, whatever it is called."""
+
+    n_bytes: int
+    digest: str  # of the file
+    stamp: str  # of the file's times; while it stays, the digest need not be worked out again
+    pixels: str | None  # the digest of these, which outlasts a change of the file's tags
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Work:
@@ -147,6 +219,10 @@ class Work:
     edits: tuple[Shape, ...] | None = None  # as they have been changed since
     skipped: bool = False
     revision: int = 0
+    scale: Scale | None = None
+    mark: Mark | None = None  # of a photo
+    # The checksums of the shapes that were brought in, so that each comes once. None: not recorded.
+    given: tuple[int, ...] | None = ()
 
     @classmethod
     def from_json(cls, given: Json) -> Self:
@@ -159,6 +235,9 @@ class Work:
             edits=shapes("edits"),
             skipped=given["skipped"],
             revision=given["revision"],
+            scale=Scale.from_json(given.get("scale")),
+            mark=Mark(*given["mark"]) if given.get("mark") else None,
+            given=None if given.get("given") is None else tuple(given["given"]),
         )
 
     def to_json(self) -> Json:
@@ -169,7 +248,9 @@ class Work:
 
     @property
     def state(self) -> str:
-        """One of "accepted", "changed" (since it was accepted), "skipped" and "begun"."""
+        """One of "accepted", "changed" (since it was accepted), "skipped", "begun" and "new"."""
         if self.labels is not None:
             return "accepted" if self.edits is None else "changed"
-        return "skipped" if self.skipped else "begun"
+        if self.skipped:
+            return "skipped"
+        return "new" if self.edits is None else "begun"

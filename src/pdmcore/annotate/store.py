@@ -11,16 +11,24 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pdmcore._base.files import all_or_none, write_file, writing
 from pdmcore._base.warnings import warn
-from pdmcore.annotate.export import label_files
-from pdmcore.annotate.records import Scheme, Work
+from pdmcore.annotate.export import LabelFiles
+from pdmcore.annotate.records import Scale, Scheme, Work
 from pdmcore.errors import FileError, FormatError
 
 DATABASE = "annotate.sqlite"
-_VERSION = 1
+_VERSION = 2  # The first had no marks, scales or tracks. Its rows are read as they are.
+
+
+class Steps(NamedTuple):
+    """Changes to one video's tracks."""
+
+    video: str  # its digest
+    packed: list[bytes]
+    afresh: bool = False  # they replace all earlier ones
 
 
 class Store:
@@ -32,9 +40,11 @@ class Store:
 
     works: Mapping[str, Work]
     scheme: Scheme
+    notes: dict[str, Any]
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._files = LabelFiles(folder)
         with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
         with self._naming_errors():
@@ -50,11 +60,26 @@ class Store:
     def close(self) -> None:
         self._database.close()
 
-    def save(self, works: Mapping[str, Work], scheme: Scheme | None = None) -> None:
-        """Records new work on these pictures, and a new scheme: all of it, or if it raises none."""
-        relabelled = {key: work for key, work in works.items() if self._relabels(key, work)}
-        others = {key: work for key, work in self.works.items() if key not in relabelled}
-        updated = others | dict(works)
+    @property
+    def usual_scale(self) -> Scale | None:
+        """That of the pictures which have none of their own."""
+        return Scale.from_json(self.notes.get("scale"))
+
+    def save(
+        self,
+        works: Mapping[str, Work | None],
+        scheme: Scheme | None = None,
+        *,
+        notes: Mapping[str, object] = {},
+        steps: Steps | None = None,
+    ) -> None:
+        """Records all of these changes, or if it raises none. None takes a key's work away."""
+        relabelled = {key for key, work in works.items() if self._relabels(key, work)}
+        kept = {key: work for key, work in works.items() if work is not None}
+        updated = dict(self.works)
+        for key in relabelled:
+            updated.pop(key, None)
+        updated |= kept
         with self._naming_errors(), self._database:
             # The rows keep the order of `works`, as a row that is deleted comes back as the last.
             self._database.executemany(
@@ -63,23 +88,51 @@ class Store:
             self._database.executemany(
                 "INSERT INTO works VALUES (?, ?) "
                 "ON CONFLICT (key) DO UPDATE SET work = excluded.work",
-                [(os.fsencode(key), json.dumps(work.to_json())) for key, work in works.items()],
+                [(os.fsencode(key), json.dumps(work.to_json())) for key, work in kept.items()],
             )
+            for name, value in notes.items():
+                self._put_note(name, value)
             if scheme is not None:
                 self._put_note("scheme", scheme.to_json())
-            if relabelled or scheme is not None:
-                _write(label_files(self.folder, self.scheme if scheme is None else scheme, updated))
+            if steps is not None:
+                self._put_steps(steps)
+            if relabelled or scheme is not None or "scale" in notes:
+                scale = Scale.from_json(notes.get("scale", self.usual_scale))
+                _write(
+                    self._files.contents(self.scheme if scheme is None else scheme, updated, scale)
+                )
         self.works = updated
         self.scheme = self.scheme if scheme is None else scheme
+        self.notes = self.notes | dict(notes)
 
     def note(self, name: str, value: object) -> None:
         """Keeps a value that JSON can hold, in `notes`."""
-        with self._naming_errors(), self._database:
-            self._put_note(name, value)
-        self.notes[name] = value
+        self.save({}, notes={name: value})
 
-    def _relabels(self, key: str, work: Work) -> bool:
-        return work.labels is not (self.works[key].labels if key in self.works else None)
+    def steps_of(self, video: str) -> list[bytes]:
+        """All that has been done to a video's tracks, in order."""
+        with self._naming_errors():
+            query = "SELECT step FROM steps WHERE video = ? ORDER BY rowid"
+            return [step for (step,) in self._database.execute(query, (video,))]
+
+    def keep_copy(self, path: Path) -> Path:
+        """Copies a file to the first .bak name that is free."""
+        copies = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
+        copy = next(one for one in copies if not one.exists())
+        write_file(copy, path.read_bytes())
+        return copy
+
+    def _relabels(self, key: str, work: Work | None) -> bool:
+        before = self.works.get(key)
+        if work is None or before is None:
+            return work is None or work.labels is not None
+        return work.labels is not before.labels or work.scale != before.scale
+
+    def _put_steps(self, steps: Steps) -> None:
+        if steps.afresh:
+            self._database.execute("DELETE FROM steps WHERE video = ?", (steps.video,))
+        rows = [(steps.video, step) for step in steps.packed]
+        self._database.executemany("INSERT INTO steps VALUES (?, ?)", rows)
 
     def _put_note(self, name: str, value: object) -> None:
         self._database.execute("REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))
@@ -94,11 +147,12 @@ class Store:
         query(f"PRAGMA user_version = {_VERSION}")
         query("CREATE TABLE IF NOT EXISTS works (key BLOB PRIMARY KEY, work TEXT)")
         query("CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value TEXT)")
+        query("CREATE TABLE IF NOT EXISTS steps (video TEXT, step BLOB)")
         self.works = {
             os.fsdecode(key): Work.from_json(json.loads(text))
             for key, text in query("SELECT key, work FROM works ORDER BY rowid")
         }
-        self.notes: dict[str, Any] = {
+        self.notes = {
             name: json.loads(text) for name, text in query("SELECT name, value FROM notes")
         }
         stored = self.notes.pop("scheme", None)
@@ -106,14 +160,14 @@ class Store:
 
     def _mend_label_files(self) -> None:
         """Writes the label files again if they differ, and keeps a copy of what they held."""
-        for path, contents in label_files(self.folder, self.scheme, self.works).items():
+        for path, contents in self._files.contents(
+            self.scheme, self.works, self.usual_scale
+        ).items():
             found = path.read_bytes() if path.exists() else None
             if found == contents:
                 continue
             if found is not None:
-                copies = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
-                copy = next(one for one in copies if not one.exists())
-                write_file(copy, found)
+                copy = self.keep_copy(path)
                 warn(f"{path} is not as it was last saved here: what it held is now in {copy.name}")
             _write({path: contents})
 

@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
+from pdmcore import _core
 from pdmcore._base.checks import check_count
 from pdmcore.annotate.inputs import gather
 from pdmcore.annotate.project import Project
@@ -17,9 +18,11 @@ from pdmcore.annotate.server import Server
 from pdmcore.cli.shared.console import write_out
 from pdmcore.cli.shared.label_options import add_loading, load_labels
 from pdmcore.cli.shared.options import add_inputs, add_model
+from pdmcore.images.levels import Levels
 
 EXAMPLE = """pdmcore annotate photos/ clip.mp4 -o labels/
-  pdmcore annotate photos/ earlier.tps -o labels/ --model start.pdm"""
+  pdmcore annotate photos/ earlier.tps -o labels/ --model start.pdm
+  pdmcore annotate clip.mp4 predictions.slp -o checked/"""
 
 _HIGHEST_PORT = 65535
 
@@ -28,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's arguments."""
     add = parser.add_argument
     add_inputs(
-        parser, "inputs", kind=Path, help="folders of pictures, pictures, videos, label files"
+        parser, "inputs", kind=Path, help="folders of pictures, pictures, videos, labels, tracks"
     )
     add(
         "-o",
@@ -39,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="for the labels and the model; give the same one again to go on",
     )
     add_model(parser, "--model", role=", which proposes the first shapes")
+    add("--objects", type=int, metavar="N", help="in every picture (default: as the labels have)")
     add("--port", type=int, default=0, help="to listen on, at 127.0.0.1 (default: any free one)")
     add("--no-browser", action="store_true", help="only print the page's address")
     add_loading(parser)
@@ -47,9 +51,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     """Serves the page until Ctrl-C."""
     check_count("--port", arguments.port, 0, _HIGHEST_PORT)
+    if arguments.objects is not None:
+        check_count("--objects", arguments.objects, 1, _core.MAX_OBJECTS)
+    levels = Levels.given(arguments.black_white)
+    arguments.predictions = True  # They are shown, and wait to be accepted.
     inputs = gather(arguments.inputs, arguments.output, partial(load_labels, arguments=arguments))
+    inputs.levels = levels and levels[:2]
     with ExitStack() as stack, suppress(KeyboardInterrupt):
-        project = stack.enter_context(Project(inputs, arguments.output, arguments.model))
+        project = stack.enter_context(
+            Project(inputs, arguments.output, arguments.model, arguments.objects)
+        )
         server = stack.enter_context(Server(project, arguments.port))
         stack.callback(_sum_up, project)
         project.learning.warm_up()
@@ -58,7 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
             f"and press Ctrl-C here when you are done:\n{server.address}\n"
         )
         if not arguments.no_browser:
-            stack.enter_context(_shown_in_browser(server.address))
+            stack.enter_context(_shown_in_browser(server.address, arguments.output))
         server.run()
     return 0
 
@@ -69,9 +80,12 @@ def _sum_up(project: Project) -> None:
 
 
 @contextmanager
-def _shown_in_browser(address: str) -> Iterator[None]:
-    """Goes by way of a private file, since other users can read a browser's command line."""
-    with tempfile.TemporaryDirectory(prefix="pdmcore-") as folder:
+def _shown_in_browser(address: str, output: Path) -> Iterator[None]:
+    """Goes by way of a private file, since other users can read a browser's command line.
+
+    It lies in the output, as a browser in a sandbox cannot see the system's temporary folder.
+    """
+    with tempfile.TemporaryDirectory(prefix="opening-", dir=output.absolute()) as folder:
         page = Path(folder, "annotate.html")
         page.write_text(f'<!doctype html><meta http-equiv="refresh" content="0; url={address}">')
         # Some browsers keep the caller waiting until they are closed.

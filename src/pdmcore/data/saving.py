@@ -174,7 +174,7 @@ def _check_holds(labels: LabelSet, kind: Format, path: PathLike) -> None:
         warn(f"the {kind.name} format cannot say which points are covered: csv, coco and yolo can")
     if not kind.holds_attributes and samples[0].attributes:
         warn(f"the {kind.name} format cannot hold attributes, so they are left out: csv can")
-    if kind.name != "tps" and any(sample.curves for sample in samples):
+    if not kind.holds_curves and any(sample.curves for sample in samples):
         warn(f"the {kind.name} format cannot hold curves: to keep them, load with curves=True")
 
 

@@ -1,8 +1,9 @@
 """COCO keypoints: one JSON file of images, annotations and categories."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from pdmcore.io.skeleton import links_within
 LAYOUT = '{"images": [...], "annotations": [{"keypoints": [x, y, 2, ...], ...}], "categories": ...}'
 
 _Json: TypeAlias = dict[str, Any]
+# An annotation keeps under this key what COCO has no place for. Other sets have their own "scale".
+_OWN_KEY = "pdmcore"
 
 
 def recognises(text: str) -> bool:
@@ -79,6 +82,7 @@ def _sample(path: Path, annotation: _Json, kind: _Json, images: dict[str, _Json]
     if image is None:
         raise FormatError(f"{where}: there is no image with the id {annotation['image_id']}")
     file_name = str(image["file_name"])
+    own = annotation.get(_OWN_KEY) or {}
     return Sample(
         points=values.reshape(-1, 3)[:, :2],
         name=str(annotation.get("name") or ""),
@@ -89,6 +93,11 @@ def _sample(path: Path, annotation: _Json, kind: _Json, images: dict[str, _Json]
         category=kind.get("name"),
         group=str(annotation.get("group") or "") or None,
         confidence=None if annotation.get("score") is None else float(annotation["score"]),
+        scale=float(own["scale"]) if "scale" in own else None,
+        unit=str(own["unit"]) if "unit" in own else None,
+        individual=str(own["individual"]) if "individual" in own else None,
+        attributes={name: float(value) for name, value in own.get("attributes", {}).items()},
+        curves=[np.array(curve, float).reshape(-1, 2) for curve in own.get("curves", ())],
     )
 
 
@@ -116,31 +125,43 @@ def _numbers(n_points: int) -> list[str]:
     return [str(index) for index in range(n_points)]
 
 
+class Entry(NamedTuple):
+    """One sample as it is written, but for its numbers. It can be kept for the next writing."""
+
+    file_name: str
+    size: tuple[int, int] | None
+    fields: str  # of its annotation, as JSON
+
+    @classmethod
+    def of(cls, sample: Sample) -> "Entry":
+        return cls(sample.image or sample.name, sample.size, json.dumps(_annotation(sample))[1:-1])
+
+
 def write(labels: LabelFile) -> str:
     """The text of a file with one category. Contours become its skeleton."""
+    return text_of(map(Entry.of, labels.samples), labels.scheme, len(labels.samples[0].points))
+
+
+def text_of(entries: Iterable[Entry], scheme: Scheme, n_points: int) -> str:
+    """The same, of samples whose entries have been made."""
     images: dict[str, _Json] = {}
     annotations = []
-    for number, sample in enumerate(labels.samples, 1):
-        file_name = sample.image or sample.name
+    for number, (file_name, size, fields) in enumerate(entries, 1):
         image = images.setdefault(file_name, {"id": len(images) + 1, "file_name": file_name})
-        if sample.size:
-            image["width"], image["height"] = sample.size
-        annotations.append({"id": number, "image_id": image["id"], **_annotation(sample)})
+        if size:
+            image["width"], image["height"] = size
+        annotations.append(f'{{"id": {number}, "image_id": {image["id"]}, {fields}}}')
     kind = {
         "id": 1,
         "name": "object",
         "supercategory": "object",
-        "keypoints": labels.scheme.point_names or _numbers(len(labels.samples[0].points)),
-        "skeleton": [[a + 1, b + 1] for a, b in edges_of(labels.scheme.contours or ())],
+        "keypoints": scheme.point_names or _numbers(n_points),
+        "skeleton": [[a + 1, b + 1] for a, b in edges_of(scheme.contours or ())],
     }
-    root = {
-        "info": {},
-        "licenses": [],
-        "images": list(images.values()),
-        "annotations": annotations,
-        "categories": [kind],
-    }
-    return json.dumps(root) + "\n"
+    return (
+        f'{{"info": {{}}, "licenses": [], "images": {json.dumps(list(images.values()))}, '
+        f'"annotations": [{", ".join(annotations)}], "categories": {json.dumps([kind])}}}\n'
+    )
 
 
 def _annotation(sample: Sample) -> _Json:
@@ -162,4 +183,14 @@ def _annotation(sample: Sample) -> _Json:
         annotation["group"] = sample.group
     if sample.confidence is not None and np.isfinite(sample.confidence):
         annotation["score"] = sample.confidence
+    attributes = (sample.attributes or {}).items()
+    own = {
+        "scale": sample.scale,
+        "unit": sample.unit,
+        "individual": sample.individual,
+        "attributes": {name: value for name, value in attributes if np.isfinite(value)},
+        "curves": [curve.tolist() for curve in sample.curves],
+    }
+    if stated := {name: value for name, value in own.items() if value}:
+        annotation[_OWN_KEY] = stated
     return annotation

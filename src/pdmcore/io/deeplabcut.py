@@ -1,7 +1,9 @@
 """DeepLabCut's table, as CSV or as HDF5: a column for each individual, body part and coordinate."""
 
 import math
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path, PureWindowsPath
@@ -58,8 +60,7 @@ def read_table(source: table.Table) -> LabelFile:
 def read_hdf5(path: Path, options: ReadOptions) -> LabelFile:
     """The same, of the table that pandas has stored."""
     pandas = formats_library("pandas", path)
-    formats_library("tables", path)
-    with hdf5.opened(path, "DeepLabCut's table") as file:
+    with _pytables(path), hdf5.opened(path, "DeepLabCut's table") as file:
         hdf5.check_for_pandas(path, file)
         stored = pandas.read_hdf(path)
         names = [name for name in stored.columns.names if name in _LEVELS]
@@ -156,11 +157,20 @@ def contents(path: Path, header: list[list[str]], index: Sequence[Any], values: 
         rows = ([key, *map(table.cell, row)] for key, row in zip(keys, values, strict=True))
         return table.written([*header, *rows], table.separator_for(path)).encode(errors="replace")
     pandas = formats_library("pandas", path)
-    formats_library("tables", path)
     levels = [list(map(from_text, row[1:])) for row in header]
     columns = pandas.MultiIndex.from_arrays(levels, names=[row[0] for row in header])
     frame = pandas.DataFrame(values, list(index), columns)
-    return hdf5.written(lambda to: frame.to_hdf(to, key="df_with_missing"), HDF5_SUFFIX)
+    with _pytables(path):
+        return hdf5.written(lambda to: frame.to_hdf(to, key="df_with_missing"), HDF5_SUFFIX)
+
+
+@contextmanager
+def _pytables(path: Path) -> Iterator[None]:
+    """Loads it for pandas. It warns of every pickle, and these are our own or have been checked."""
+    formats_library("tables", path)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "(?is).*pickle")
+        yield
 
 
 def write(labels: LabelFile) -> bytes:

@@ -82,6 +82,7 @@ class Format:
     holds_groups: bool = False
     holds_visibility: bool = False
     holds_attributes: bool = False
+    holds_curves: bool = False
     has_categories: bool = False
     is_derived: bool = False
 
@@ -154,6 +155,7 @@ _ALL = (
         read_all=_each(tps.read),
         write=tps.write,
         axes="y_up",
+        holds_curves=True,
         holds_scales=True,
     ),
     Format(
@@ -201,6 +203,9 @@ _ALL = (
         recognises=_by_text(coco.recognises),
         layout=coco.LAYOUT,
         write=coco.write,
+        holds_scales=True,
+        holds_attributes=True,
+        holds_curves=True,
         holds_confidence=True,
         holds_visibility=True,
         states_size=True,

@@ -22,6 +22,7 @@ from pdmcore.model.model import Model
 from pdmcore.reports import plots, shape_plots
 from pdmcore.reports.model_facts import fact_lines, model_facts
 from pdmcore.reports.review import Review
+from pdmcore.reports.scatter import specimens
 from pdmcore.shape.model import ShapeModel
 from pdmcore.shape.quality import specificity
 
@@ -42,7 +43,7 @@ SLIDER_SIGMAS = 3
 
 
 def write_modes_page(path: PathLike, review: Review, *, title: str = "Shape model") -> None:
-    """The error curves, histograms, modes, suspect samples and gaps of a set of labels."""
+    """The error curves, specimens, modes, suspect samples and gaps of a set of labels."""
     data, study, model, advice = review.data, review.study, review.model, review.advice
     refuse_overwrite(path, [*data.sources, *data.image_paths])
     limits = {advice.measure: advice.limit} if advice else {}
@@ -52,6 +53,7 @@ def write_modes_page(path: PathLike, review: Review, *, title: str = "Shape mode
         "modes.html",
         title=title,
         review=review,
+        scatter=specimens(data),
         curves=[
             _picture(CHART, plots.plot_error_curves, study, measure=name, limit=limits.get(name))
             for name in ("max", "mean")

@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from pdmcore._base.arrays import Array
 from pdmcore.errors import InputError
-from pdmcore.shape.alignment import centroid_sizes, fit_pose, nearest_rotation
+from pdmcore.shape.alignment import centroid_sizes, fill_from_mean, fit_pose, nearest_rotation
 from pdmcore.shape.components import FILLING_ROUNDS, Components, analyse
 from pdmcore.shape.pca import principal_components
 from pdmcore.shape.residuals import errors_by_count
@@ -45,12 +46,23 @@ class Aligner:
     def model_of(self, indices: Array, *, rounds: int = FILLING_ROUNDS) -> Components:
         """The model of those shapes alone, with missing points estimated `rounds` times."""
         if self.alignment == "procrustes":
-            return analyse(self.shapes[indices], self.mirrored[indices], rounds=rounds)
+            shapes, unseen = self.shapes[indices], self.unseen_in(indices)
+            if unseen.any():
+                shapes[:, unseen] = self._filled[indices][:, unseen]
+            return analyse(shapes, self.mirrored[indices], rounds=rounds)
         aligned, _ = self._by_itself(indices)
         mean = aligned.mean(axis=0)
         unit = centroid_sizes(aligned).mean()
         modes, variances = principal_components((aligned - mean).reshape(len(indices), -1) / unit)
         return Components(mean, modes, variances * unit**2)
+
+    def unseen_in(self, indices: Array) -> Array:
+        """The points that none of those shapes has. Their model takes them from the set's mean."""
+        return np.asarray(np.isnan(self.shapes[indices, :, 0]).all(axis=0))
+
+    @cached_property
+    def _filled(self) -> Array:
+        return fill_from_mean(self.shapes, self.mirrored)
 
     def offsets(self, indices: Array, model: Components) -> tuple[Array, Array]:
         """Those shapes less the model's mean, and the scale (n,) that undoes their alignment."""
@@ -104,7 +116,8 @@ def measure_split(
             raise InputError(f"a training size of {len(train)} is too small: {error}") from error
         offsets, scales = aligner.offsets(test, model)
         scores = offsets.reshape(len(test), -1) @ model.modes.T
-        weights = np.where(np.isnan(aligner.shapes[test, :, 0]), 0.0, scales[:, None])
+        unscored = np.isnan(aligner.shapes[test, :, 0]) | aligner.unseen_in(train)
+        weights = np.where(unscored, 0.0, scales[:, None])
         means, largest = errors_by_count(offsets, scores, model.modes, weights)
         # A model with fewer modes than a count uses all that it has.
         rows = np.minimum(counts, len(model.modes))

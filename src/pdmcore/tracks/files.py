@@ -1,7 +1,9 @@
 """Tracks in files: tables of rows, SLEAP's projects and DeepLabCut's predictions."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -9,7 +11,8 @@ import numpy as np
 
 from pdmcore._base.files import existing, refuse_overwrite, whole_file, write_file
 from pdmcore.data import loading
-from pdmcore.errors import FormatError, InputError
+from pdmcore.data.predictions import is_prediction
+from pdmcore.errors import Error, FormatError, InputError
 from pdmcore.io import deeplabcut, sleap
 from pdmcore.io.limits import check_size
 from pdmcore.io.pictures import VideoFrame
@@ -100,6 +103,20 @@ def load(kind: type[Kind], path: Path) -> Kind:
     if any(sample.frame is None for sample in samples):
         raise FormatError(f"{path} labels pictures, and does not number the frames of a video")
     return tracks_of(kind, samples, files[0].scheme, path)
+
+
+def predicted_tracks(kind: type[Kind], path: Path) -> tuple[Kind | None, Path, bool]:
+    """The tracks at `path`, their file, and whether people's labels are among them.
+
+    There are none unless one file has predictions for the frames of one video. A file that cannot
+    be read has none either, and `Dataset.load` says why.
+    """
+    with suppress(Error, ValueError), warnings.catch_warnings(action="ignore"):
+        _, (file,), _ = loading.read_files(path, loading.LoadOptions(predictions=True))
+        predicted = list(map(is_prediction, file.samples))
+        if any(predicted) and all(sample.frame is not None for sample in file.samples):
+            return tracks_of(kind, file.samples, file.scheme, path), file.path, not all(predicted)
+    return None, path, True
 
 
 def tracks_of(kind: type[Kind], samples: list[Sample], scheme: Scheme, where: object) -> Kind:

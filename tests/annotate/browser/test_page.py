@@ -2,7 +2,6 @@
 
 import shutil
 import sys
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -11,39 +10,11 @@ import pdmcore
 from pdmcore import synthetic
 from pdmcore.images import write_image
 from pdmcore.video import VideoWriter
-from support.annotating import FEW_POINTS, Labeller, command
-from support.annotating_api import serving
+from support.annotating import FEW_POINTS, command
 from support.programs import ROOT
 
 STORED_MODEL = ROOT / "tests" / "stored" / "cascade.pdm"
-WINDOW = {"width": 1100, "height": 720}
 TOLERANCE = 3  # pixels, on hands of about a hundred
-
-
-@pytest.fixture
-def visit(chromium):
-    """Opens an address in a new tab. No script may fail in any."""
-    users = []
-    with chromium.new_context(viewport=WINDOW) as context:
-
-        def new_tab(address):
-            users.append(Labeller(context.new_page(), str(address)))
-            return users[-1]
-
-        yield new_tab
-    assert [error for user in users for error in user.errors] == []
-
-
-@pytest.fixture
-def labelling(visit, output, no_learning):
-    """Serves some inputs, with nothing learned from them, and opens the page."""
-
-    @contextmanager
-    def start(*inputs, model=None):
-        with serving(*inputs, output=output, model=model) as tab:
-            yield visit(tab.address)
-
-    return start
 
 
 def saved(output):
@@ -77,13 +48,13 @@ def test_from_no_labels_to_a_model_that_tracks_a_clip(visit, photos, folder, tmp
             user.until_learned(n_labels)
         assert np.mean(drags) < len(FEW_POINTS) / 2
         user.page.locator("#chart polyline").wait_for(state="attached")
-        user.page.get_by_text("4 more labels should take off").wait_for()
+        user.page.get_by_text("on labels that the draft has not seen").wait_for()
 
         user.page.get_by_role("button", name="Train the final model").click()
         user.page.get_by_text("model.pdm").wait_for()
         assert pdmcore.load(output / "model.pdm").training["images"] == 8
 
-        user.until("state.status.canPlay")
+        user.until("state.status.canTrack")
         user.press("v")
         user.until("state.playing?.frame === 11 && !state.playing.isRunning")
         user.press("ArrowLeft")

@@ -14,7 +14,12 @@ const BADGES = { new: "", begun: "not yet accepted", changed: "changed since it 
 function hint() {
   const { draft } = state.status;
   if (state.problem) return "Skip goes on to the next picture.";
+  if (state.measuring) return "Drag along something whose length you know.";
+  if (state.tool === "place" && state.countIsFixed)
+    return "Click to add a point to every label. < and > move the selected one in the order.";
   if (state.tool) return TOOL_HINTS[state.tool];
+  if (state.correcting)
+    return "Drag what is wrong. Accept makes this frame a label, and its neighbours follow. Esc goes back.";
   if (state.shapes.length === 0)
     return "Accept says that there is no object here. Shift-drag a box round one.";
   if (draft.version === 0 && draft.learning)
@@ -40,6 +45,7 @@ onChange(() => {
   setText(byId("problem"), state.problem ?? "");
   byId("problem").hidden = !state.problem;
   byId("doubtful").hidden = Boolean(state.tool);
+  byId("skip").hidden = Boolean(state.correcting);
   byId("tools").hidden = !state.tool;
   byId("trace-options").hidden = state.tool !== "trace";
   byId("actions").hidden = Boolean(playing);

@@ -8,6 +8,9 @@ import { canGoBack, finish, goBack, settle, stepAlong } from "./pictures.js";
 import * as player from "./player.js";
 import { editName } from "./point_list.js";
 import { poll } from "./polling.js";
+import * as proofreading from "./proofreading.js";
+import * as rearranging from "./rearranging.js";
+import { toggleRuler } from "./ruler.js";
 import { call } from "./server.js";
 import { activeShape, change, state } from "./state.js";
 import { pan, showPoints, showWhole, zoom } from "./view.js";
@@ -16,6 +19,7 @@ const ZOOM_STEP = 1.5;
 const PAN_STEP = 60; // pixels on the screen
 const LEVEL_STEP = 12; // grey levels
 const LONG_NUDGE = 10; // pixels in the picture
+const LONG_STEP = 10; // frames
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const ARROW_KEYS = Object.keys(ARROWS);
 
@@ -28,6 +32,8 @@ const hasPoint = () => hasShape() && state.selected !== null;
 const hasPoints = () => editing() && state.scheme.names.length > 2;
 const isNew = () => editing() && !state.countIsFixed;
 const isDesigning = () => editing() && state.tool !== null;
+const canMovePoint = () => isDesigning() && hasPoint() && state.countIsFixed;
+const canPlay = () => state.status.canTrack || state.status.tracked.some(Boolean);
 const isTraining = () => state.status.final.state === "running";
 
 /** `more` may have `isOn`, for a switch; `repeats`, if its key may be held; and `whileBusy`. */
@@ -64,8 +70,15 @@ async function train() {
 
 export const GROUPS = {
   Pictures: {
-    accept: command(["Enter"], "Accept, and go on", editing, () => finish("accept")),
-    skip: command(["S"], "Skip", browsing, () => finish("skip")),
+    accept: command(["Enter"], "Accept, and go on", editing, () =>
+      state.correcting ? proofreading.acceptFrame() : finish("accept"),
+    ),
+    skip: command(
+      ["S"],
+      "Skip",
+      () => browsing() && !state.correcting,
+      () => finish("skip"),
+    ),
     back: command(["B"], "Back to the last one", () => browsing() && canGoBack(), goBack),
     previous: command(
       [",", "PageUp"],
@@ -81,6 +94,9 @@ export const GROUPS = {
       () => stepAlong(1),
       roaming,
     ),
+    ruler: command(["F"], "Set the scale with a ruler", editing, toggleRuler, {
+      isOn: () => state.measuring,
+    }),
     inTurn: option("W", "Offer pictures in turn", "inTurn"),
     undo: command(
       ["Ctrl+Z"],
@@ -105,7 +121,7 @@ export const GROUPS = {
       () => designing.useTool(state.tool ? null : "join"),
       { isOn: () => state.countIsFixed && state.tool !== null },
     ),
-    place: tool("1", "Place points", "place", isNew),
+    place: tool("1", "Place points", "place", () => isNew() || (isDesigning() && hasShape())),
     trace: tool("2", "Trace a contour", "trace", isNew),
     join: tool("3", "Join points", "join", hasShape),
     pair: tool("4", "Pair left with right", "pair", hasShape),
@@ -138,9 +154,11 @@ export const GROUPS = {
     removePoint: command(
       ["Delete", "Backspace"],
       "Delete the point",
-      () => isNew() && hasPoint(),
-      designing.removePoint,
+      () => isDesigning() && hasPoint(),
+      () => (state.countIsFixed ? rearranging : designing).removePoint(),
     ),
+    earlier: command(["<"], "Move it up the order", canMovePoint, () => rearranging.movePoint(-1)),
+    later: command([">"], "Move it down the order", canMovePoint, () => rearranging.movePoint(1)),
   },
   Points: {
     doubtful: command(["D"], "The most doubtful, then the next", hasShape, correcting.goToDoubtful),
@@ -174,32 +192,62 @@ export const GROUPS = {
     propose: command(["R"], "Propose afresh", hasPoints, () => correcting.proposeAt(state.active)),
     mirror: command(["M"], "Mirror", hasShape, correcting.mirrorShape),
   },
-  "Model and video": {
+  Model: {
     train: command(
       ["T"],
       "Train the final model",
-      () => browsing() && state.status.labels > 0 && !isTraining(),
+      () => state.status.labels > 0 && !isTraining(),
       train,
     ),
     cancel: command(["Shift+T"], "Cancel the training", isTraining, () =>
       call("DELETE", "training").then(poll),
     ),
+  },
+  Video: {
     play: command(
       ["V"],
       "Play the video, once trained",
-      () => browsing() && state.status.canPlay && state.overview.videos.length > 0,
+      () => browsing() && canPlay() && state.overview.videos.length > 0,
       player.play,
     ),
     pause: command(["Space"], "Pause or go on", playing, player.togglePause),
     frame: command(
       ["ArrowLeft", "ArrowRight"],
-      "A frame back, or on",
+      "A frame back, or on; ten with Shift",
       playing,
-      ({ key }) => player.stepFrame(ARROWS[key][0]),
+      ({ key, shiftKey }) => player.stepFrame(ARROWS[key][0] * (shiftKey ? LONG_STEP : 1)),
       held,
     ),
-    correct: command(["Enter"], "Correct this frame", playing, player.correctFrame),
-    leave: command(["Escape"], "Close the video", playing, () => player.leave()),
+    stretch: command(
+      ["D", "Shift+D"],
+      "The next doubtful stretch, or the last",
+      playing,
+      ({ shiftKey }) => proofreading.goToDoubtful(shiftKey ? -1 : 1),
+    ),
+    swap: command(
+      ["X"],
+      "Swap two objects from here on",
+      () => playing() && state.timeline.names.length > 1,
+      proofreading.swap,
+    ),
+    correct: command(["Enter"], "Correct this frame", playing, proofreading.correctFrame),
+    trackAgain: command(
+      ["R"],
+      "Track again, with a newer model",
+      () => playing() && state.status.canTrack && state.timeline.source !== state.status.model,
+      proofreading.trackAgain,
+    ),
+    cancelTracking: command(
+      ["Shift+V"],
+      "Cancel the tracking",
+      () => state.status.tracking !== null,
+      () => call("DELETE", "tracking"),
+      { whileBusy: true },
+    ),
+    export: command(["Ctrl+S"], "Export the tracks", playing, proofreading.exportTracks),
+    leave: command(["Escape"], "Stop correcting, or close the video", player.place, () =>
+      playing() ? player.leave() : proofreading.backToPlayer(),
+    ),
   },
   View: {
     zoomIn: command(

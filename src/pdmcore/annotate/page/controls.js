@@ -31,7 +31,7 @@ function isTaken({ target, key }) {
 }
 
 addEventListener("keydown", (event) => {
-  if (!state.status || byId("help").open || isTaken(event)) return;
+  if (!state.status || document.querySelector("dialog[open]") || isTaken(event)) return;
   const name = nameOf(event);
   const command = Object.values(COMMANDS).find(({ keys, when }) => keys.includes(name) && when());
   if (!command) return;

@@ -79,9 +79,10 @@ export async function proposeAt(place, box = null) {
   const beside = state.shapes.filter((_, at) => at !== place).map((shape) => shape.points);
   change({ busy: true });
   try {
-    const { shape } = await proposal(state.picture.id, { beside, box: box && corners(box) });
+    const { shapes } = await proposal(state.picture.id, { beside, box: box && corners(box) });
     beginEdit();
-    state.shapes[place] = { ...shape, group: state.shapes[place]?.group };
+    const { group, carried, column } = state.shapes[place] ?? {};
+    state.shapes[place] = { ...shapes[0], group, carried, column };
     endEdit({ active: place, selected: null });
   } finally {
     change({ busy: false });

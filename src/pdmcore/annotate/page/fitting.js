@@ -7,10 +7,10 @@ export function shapeOf({ points, doubt }) {
   return { points, doubt, sight: points.map(() => "visible"), pinned: points.map(() => false) };
 }
 
-/** Gives a shape, and the version of the model that proposed it. */
+/** Gives shapes, and the version of the model that proposed them. A `request` is for one. */
 export async function proposal(id, request = {}) {
   const answer = await call("POST", `pictures/${id}/proposal`, request);
-  return { shape: shapeOf(answer), version: answer.version };
+  return { shapes: [answer, ...answer.others].map(shapeOf), version: answer.version };
 }
 
 let waiting = null; // the latest request; those before it are dropped
@@ -24,9 +24,13 @@ async function serve() {
     const { id, shape, start, since } = waiting;
     waiting = null;
     const points = shape.points.map((point, index) =>
-      isHeld(shape, index) ? point : start[index],
+      isHeld(shape, index) ? point : start.points[index],
     );
-    const fit = await call("POST", `pictures/${id}/refit`, { ...shape, points });
+    const fit = await call("POST", `pictures/${id}/refit`, {
+      ...shape,
+      points,
+      doubt: start.doubt,
+    });
     shape.points = shape.points.map((point, index) =>
       isHeld(shape, index) ? point : fit.points[index],
     );
@@ -37,7 +41,7 @@ async function serve() {
 }
 
 /** Fits a shape's free points again. A drag gives one `start` throughout, so it can be taken back. */
-export function refit(shape, { start = shape.points, since = null } = {}) {
+export function refit(shape, { start = { ...shape }, since = null } = {}) {
   if (shape.points.every((_, index) => isHeld(shape, index))) return refitted();
   waiting = { id: state.picture.id, shape, start, since };
   running ??= serve()

@@ -23,7 +23,10 @@ export function beginEdit({ ofScheme = false } = {}) {
   markEdited();
 }
 
-/** Comes after it. */
+/** For when every picture's points have changed. */
+export const forgetHistory = () => histories.clear();
+
+/** Comes after an edit. */
 export function endEdit(values) {
   markEdited();
   change(values);

@@ -1,4 +1,4 @@
-// How the draft is coming on, what more labels should bring, and the final training.
+// How the draft is coming on, and the final training.
 import { byId, counted, element, setText, svgElement } from "./dom.js";
 import { onChange, state } from "./state.js";
 
@@ -31,23 +31,17 @@ function chartOf(rows) {
   ];
 }
 
-function headline(rows, labels) {
+function headline(rows, labels, proposer) {
   if (rows.length > 0 && labels > 1)
-    return [element("strong", {}, pixels(rows.at(-1)[1])), "held-out error"];
+    return [
+      element("strong", {}, pixels(rows.at(-1)[1])),
+      `off, on labels that the ${proposer ?? "draft"} has not seen`,
+    ];
   return [
     labels === 0
       ? "It starts to learn with your first label."
       : "A second label will show its error.",
   ];
-}
-
-function adviceText(advice) {
-  if (!advice) return "";
-  return (
-    `A shape model of these labels misses a new shape by ${pixels(advice.error)}. ` +
-    `${counted(advice.more, "more label")} should take off about ${pixels(advice.estimate)} ` +
-    `(${advice.low.toFixed(2)} to ${advice.high.toFixed(2)}).`
-  );
 }
 
 function resultLines(final) {
@@ -61,16 +55,17 @@ let shown = "";
 onChange(() => {
   const { draft, heldOut, labels, final } = state.status;
   setText(byId("learning"), draft.learning ? "learning…" : draft.busy ? "choosing pictures…" : "");
-  setText(byId("advice"), adviceText(draft.advice));
   setText(byId("trouble"), state.outage ?? draft.trouble ?? "");
   byId("play").hidden = state.overview.videos.length === 0;
   byId("training").hidden = final.state !== "running";
   byId("progress").value = final.share ?? 0;
   const lines = resultLines(final);
-  const wanted = JSON.stringify([heldOut, labels, lines]);
+  const wanted = JSON.stringify([heldOut, labels, lines, draft.proposer]);
   if (wanted === shown) return;
   shown = wanted;
-  byId("held-out").replaceChildren(...headline(heldOut, labels));
+  byId("held-out").replaceChildren(...headline(heldOut, labels, draft.proposer));
   byId("chart").replaceChildren(...chartOf(labels > 1 ? heldOut : []));
-  byId("result").replaceChildren(...lines.map((line) => element("p", {}, line)));
+  const [outcome, ...details] = lines.map((line) => element("p", {}, line));
+  const more = element("details", {}, element("summary", {}, "How it did"), ...details);
+  byId("result").replaceChildren(...(outcome ? [outcome] : []), ...(details.length ? [more] : []));
 });

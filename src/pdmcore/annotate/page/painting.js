@@ -1,10 +1,11 @@
 // Drawing shapes, and whatever is being sketched, over the picture.
-import { clamp, longerSide, minus } from "./geometry.js";
+import { clamp, corners, longerSide, minus } from "./geometry.js";
 import { state } from "./state.js";
 
 // A point's expected error, as a share of the object's size, at which it is green and red.
-const SURE = 0.01;
-const LOST = 0.045;
+// The server makes every model's expected errors as large as its real ones.
+const SURE = 0.015;
+const LOST = 0.12;
 const GREEN_HUE = 155;
 const RED_HUE = -8;
 const RADIUS = 3.5; // pixels; a doubtful point is larger too, for those who cannot tell the colours
@@ -12,6 +13,12 @@ const DOUBT_RADIUS = 2;
 const SHADOW = "#0008";
 const CONTOUR = "#a8d4ff";
 const PAIR = "#d9a6ff";
+const UNKNOWN = "#8b95a3";
+// Okabe and Ito's colours, which most colour-blind people tell apart. Further objects get hues.
+const OBJECTS = ["#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#f0e442", "#d55e00"];
+const GOLDEN_ANGLE = 137.5;
+
+export const objectColour = (column) => OBJECTS[column] ?? `hsl(${column * GOLDEN_ANGLE} 80% 65%)`;
 
 /** Each point's doubt, from 0 to 1. */
 export function doubtLevels(shape) {
@@ -21,8 +28,10 @@ export function doubtLevels(shape) {
 }
 
 export function colourOf(shape, index, level) {
-  if (shape.sight[index] === "absent") return "#8b95a3";
+  if (shape.sight[index] === "absent") return UNKNOWN;
+  if (state.playing) return objectColour(shape.column);
   if (shape.pinned[index]) return "#fff";
+  if (!shape.doubt[index]) return UNKNOWN;
   return `hsl(${GREEN_HUE + (RED_HUE - GREEN_HUE) * level} 95% 58%)`;
 }
 
@@ -66,13 +75,12 @@ function paintPoint(context, place, sight, colour, radius) {
   if (sight === "visible") context.fill();
 }
 
-function paintName(context, [x, y], index) {
-  const text = state.scheme.names[index] || String(index);
+function paintName(context, [x, y], text, colour = "#fff") {
   Object.assign(context, {
     font: "12px system-ui",
     lineWidth: 3,
     strokeStyle: SHADOW,
-    fillStyle: "#fff",
+    fillStyle: colour,
   });
   context.strokeText(text, x + 10, y - 8);
   context.fillText(text, x + 10, y - 8);
@@ -85,7 +93,7 @@ function paintLinks(context, shape, places) {
     line(
       context,
       present.map((index) => places[index]),
-      CONTOUR,
+      state.playing ? objectColour(shape.column) : CONTOUR,
     );
   }
   if (state.tool !== "pair") return;
@@ -94,13 +102,30 @@ function paintLinks(context, shape, places) {
   });
 }
 
+/** A tracked object's name, and where it has been. */
+function paintTrack(context, view, { column, trail, points }) {
+  const colour = objectColour(column);
+  const path = state.playing ? trail : [];
+  line(
+    context,
+    path.map((point) => view.toScreen(point)),
+    colour,
+    [2, 3],
+  );
+  const [[left, top]] = corners(points);
+  paintName(context, view.toScreen([left, top]), state.timeline.names[column], colour);
+}
+
 function paintShape(context, view, shape, number) {
   const isActive = number === state.active;
   const places = shape.points.map((point) => view.toScreen(point));
   const levels = doubtLevels(shape);
   context.globalAlpha = isActive || state.playing ? 1 : 0.6;
+  const isTracked = (state.playing || state.correcting) && shape.column !== undefined;
+  if (isTracked) paintTrack(context, view, shape);
   paintLinks(context, shape, places);
   places.forEach((place, index) => {
+    if (state.playing && shape.sight[index] === "absent") return;
     const colour = colourOf(shape, index, levels[index]);
     paintPoint(context, place, shape.sight[index], colour, RADIUS + DOUBT_RADIUS * levels[index]);
     const isSelected = isActive && index === state.selected;
@@ -110,7 +135,7 @@ function paintShape(context, view, shape, number) {
       stroke(context, "#fff", isSelected ? 1.5 : 0.7);
     }
     if (isSelected || isHovered || (isActive && state.options.names))
-      paintName(context, place, index);
+      paintName(context, place, state.scheme.names[index] || String(index));
   });
   context.globalAlpha = 1;
 }

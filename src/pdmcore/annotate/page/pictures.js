@@ -1,6 +1,6 @@
 // Opening pictures, and accepting or skipping them.
 import { proposal, refitted, shapeOf } from "./fitting.js";
-import { between } from "./geometry.js";
+import { between, centre, distance } from "./geometry.js";
 import { beginEdit } from "./history.js";
 import { Imagery, loadPreview } from "./imagery.js";
 import { complain, tell } from "./notices.js";
@@ -20,25 +20,23 @@ let heading = null; // the picture that is being opened
 /** The values of `state` for a picture. `start` are shapes to show in place of a proposal. */
 async function load(id, start) {
   const [work, preview] = await Promise.all([call("GET", `pictures/${id}`), loadPreview(id)]);
-  const { scheme, countIsFixed } = work;
+  const { scheme, countIsFixed, scale } = work;
   let shapes = work.shapes ?? start;
   let proposedBy = null;
   if (scheme.names.length === 0) {
     shapes = [shapeOf({ points: [], doubt: [] })];
   } else if (!shapes || (shapes.length === 0 && !countIsFixed)) {
-    const { shape, version } = await proposal(id);
-    shapes = [shape];
-    proposedBy = version;
+    ({ shapes, version: proposedBy } = await proposal(id));
   }
   const tool = countIsFixed ? null : (state.tool ?? "place");
   const imagery = new Imagery(preview, work.size, id);
   return {
     work,
-    values: { scheme, countIsFixed, shapes, proposedBy, tool, imagery, problem: null },
+    values: { scheme, countIsFixed, scale, shapes, proposedBy, tool, imagery, problem: null },
   };
 }
 
-async function show(id, start = null) {
+async function show(id, start = null, correcting = state.correcting) {
   const ticket = ++latest;
   const { work, values } = await load(id, start).catch((error) => ({
     values: { problem: error.message, imagery: null, shapes: [], proposedBy: null },
@@ -54,9 +52,11 @@ async function show(id, start = null) {
     selected: null,
     hovered: null,
     playing: null,
+    correcting,
+    measuring: false,
     busy: false,
   });
-  if (isAnother) showWhole();
+  if (isAnother && !correcting) showWhole();
   history.replaceState(null, "", `#${id}`);
   poll();
 }
@@ -70,11 +70,11 @@ export async function settle() {
   return false;
 }
 
-export async function open(id, { start = null, isReturn = false } = {}) {
+export async function open(id, { start = null, isReturn = false, correcting = null } = {}) {
   heading = id;
   if (!(await settle())) return;
   if (state.picture && state.picture.id !== id && !isReturn) visited.push(state.picture.id);
-  await show(id, start);
+  await show(id, start, correcting);
 }
 
 export const canGoBack = () => visited.length > 0;
@@ -121,13 +121,20 @@ let renewing = false;
 /** Swaps a proposal that nobody has touched for that of a newer model. */
 async function renew() {
   const { picture, shapes } = state;
-  const { shape, version } = await proposal(picture.id);
+  const { shapes: newer, version } = await proposal(picture.id);
   if (state.shapes !== shapes || state.proposedBy === null || state.busy) return;
   const ticket = latest;
   change({ busy: true });
   heading = picture.id;
-  await glide(shapes[0], shape.points);
-  shapes[0].doubt = shape.doubt;
+  const gap = (one, other) => distance(centre(one.points), centre(other.points));
+  const glides = newer.map((shape) => {
+    const [nearest] = shapes.toSorted((one, other) => gap(one, shape) - gap(other, shape));
+    const to = shape.points;
+    shape.points = nearest.points;
+    return glide(shape, to);
+  });
+  change({ shapes: newer, active: 0 });
+  await Promise.all(glides);
   if (ticket === latest) change({ busy: false, proposedBy: version });
 }
 

@@ -1,28 +1,32 @@
-// Playing a video with the model's tracks, and stopping to correct a frame.
-import { byId, element } from "./dom.js";
-import { shapeOf } from "./fitting.js";
+// Playing a video with its tracks, which are the very ones that will be exported.
 import { Imagery } from "./imagery.js";
 import { complain } from "./notices.js";
 import { open, settle } from "./pictures.js";
-import { loadOverview } from "./polling.js";
 import { call } from "./server.js";
-import { change, onChange, state } from "./state.js";
+import { change, state } from "./state.js";
 import { showWhole } from "./view.js";
 
-const seek = byId("seek");
-const videos = byId("videos");
 let latest = 0; // counts the runs of frames; starting one ends the last
 let asking = Promise.resolve();
 
+/** The video and the frame that are being played or corrected. */
+export const place = () => state.playing ?? state.correcting;
+
 async function fetchFrame(video, frame) {
-  // The server goes through a video forwards, so it is asked for one frame at a time.
+  // The server decodes forwards, so it is asked for one frame at a time.
   asking = asking
     .catch(() => {})
     .then(() => call("POST", `videos/${video}/frames/${frame}/playing`));
   const answer = await asking;
   if (!answer) return null;
+  const { timeline } = state;
+  const isStale = timeline?.video !== video || timeline.revision !== answer.revision;
   const jpeg = Uint8Array.from(atob(answer.jpeg), (letter) => letter.charCodeAt(0));
-  return { ...answer, bitmap: await createImageBitmap(new Blob([jpeg])) };
+  return {
+    ...answer,
+    timeline: isStale ? { ...(await call("POST", `videos/${video}/timeline`)), video } : timeline,
+    bitmap: await createImageBitmap(new Blob([jpeg])),
+  };
 }
 
 async function run(video, first, isRunning) {
@@ -34,11 +38,14 @@ async function run(video, first, isRunning) {
     const [shown] = await Promise.all([fetchFrame(video, wanted), due]);
     if (ticket !== latest || (!state.playing && wanted !== first)) return;
     if (!shown) return pause();
-    const isAnother = state.playing?.video !== video;
+    const isAnother = place()?.video !== video;
     change({
       playing: { video, frame: shown.frame, isRunning },
+      correcting: null,
+      timeline: shown.timeline,
       imagery: new Imagery(shown.bitmap),
-      shapes: shown.tracks.map(shapeOf),
+      shapes: shown.tracks.map((one) => ({ ...one, pinned: one.points.map(() => false) })),
+      active: 0,
       selected: null,
       proposedBy: null,
       problem: null,
@@ -50,65 +57,41 @@ async function run(video, first, isRunning) {
   } while (isRunning);
 }
 
-function start(video, frame, isRunning) {
-  run(video, frame, isRunning).catch((error) => {
+/** Shows a frame, once any edits are on disk, and plays on from it if `isRunning`. */
+export async function show(video, frame, isRunning = false) {
+  if (!state.playing && !(await settle())) return;
+  await run(video, frame, isRunning).catch((error) => {
     pause();
     complain(error);
   });
 }
 
-function pause() {
+export function pause() {
   latest++;
   change({ playing: state.playing && { ...state.playing, isRunning: false }, busy: false });
 }
 
-export async function play() {
-  if (await settle()) start(state.picture.video ?? 0, state.picture.frame ?? 0, true);
+export function play() {
+  const { video, frame } = state.picture;
+  const playable = state.status.canTrack || state.status.tracked[video];
+  if (video !== undefined && playable) return show(video, frame, true);
+  return show(Math.max(state.status.tracked.findIndex(Boolean), 0), 0, true);
 }
 
 export function togglePause() {
   const { video, frame, isRunning } = state.playing;
   const isAtEnd = frame + 1 >= state.overview.videos[video].length;
-  if (isRunning) pause();
-  else start(video, isAtEnd ? 0 : frame + 1, true);
+  return isRunning ? pause() : show(video, isAtEnd ? 0 : frame + 1, true);
 }
 
-export const stepFrame = (by) =>
-  start(state.playing.video, Math.max(state.playing.frame + by, 0), false);
+export function stepFrame(by) {
+  const { video, frame } = state.playing;
+  const last = state.overview.videos[video].length - 1;
+  return show(video, Math.min(Math.max(frame + by, 0), last));
+}
 
-export async function leave(id = state.picture.id, options = {}) {
+export async function leave(id = state.picture.id) {
   pause();
-  await open(id, options);
+  await open(id);
   showWhole();
 }
-
-export async function correctFrame() {
-  pause();
-  const { video, frame } = state.playing;
-  const tracks = state.shapes.length > 0 ? state.shapes : null;
-  const { id } = await call("POST", `videos/${video}/frames/${frame}/picture`);
-  await loadOverview();
-  await leave(id, { start: tracks });
-}
-
-seek.addEventListener("input", pause);
-seek.addEventListener("change", () => start(state.playing.video, seek.valueAsNumber, false));
-videos.addEventListener("change", () => start(videos.selectedIndex, 0, true));
-
-let shownFrame = null;
-
-onChange(() => {
-  const { playing } = state;
-  byId("player").hidden = !playing;
-  if (!playing) return;
-  const all = state.overview.videos;
-  if (videos.length === 0) videos.append(...all.map(({ name }) => element("option", {}, name)));
-  videos.hidden = all.length < 2;
-  videos.selectedIndex = playing.video;
-  seek.max = all[playing.video].length - 1;
-  if (shownFrame !== playing.frame) seek.value = playing.frame;
-  shownFrame = playing.frame;
-  byId("frame").textContent =
-    `frame ${playing.frame}${state.shapes.length ? "" : ", nothing held"}`;
-  byId("pause").textContent = playing.isRunning ? "Pause" : "Play";
-});

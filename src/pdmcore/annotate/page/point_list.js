@@ -35,7 +35,7 @@ function remark(shape, index) {
   const twin = state.scheme.mirror?.[index] ?? index;
   if (shape.sight[index] !== "visible") return shape.sight[index];
   if (state.tool) return twin === index ? "" : `pairs with ${twin}`;
-  return shape.pinned[index] ? "pinned" : `± ${shape.doubt[index].toFixed(1)} px`;
+  return shape.pinned[index] ? "pinned" : "";
 }
 
 function objectsText() {

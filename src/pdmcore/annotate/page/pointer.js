@@ -6,6 +6,8 @@ import { refit, refitted } from "./fitting.js";
 import { distance, minus, plus, rounded } from "./geometry.js";
 import { beginEdit, endEdit } from "./history.js";
 import { complain } from "./notices.js";
+import { addPoint } from "./rearranging.js";
+import { measuring } from "./ruler.js";
 import { activeShape, change, redraw, state } from "./state.js";
 import { pan, view, zoom } from "./view.js";
 
@@ -45,7 +47,7 @@ function pointAt(place) {
 
 function draggingPoint({ shape: number, point }, from) {
   const shape = state.shapes[number];
-  const start = [...shape.points];
+  const start = { points: [...shape.points], doubt: shape.doubt };
   return {
     begin() {
       select(point, number);
@@ -53,7 +55,7 @@ function draggingPoint({ shape: number, point }, from) {
       change({ dragging: true });
     },
     move(to, event) {
-      pinAt(shape, point, plus(start[point], minus(to, from)));
+      pinAt(shape, point, plus(start.points[point], minus(to, from)));
       if (!event.altKey) refit(shape, { start, since: event.timeStamp });
     },
     async end() {
@@ -79,6 +81,7 @@ function draggingShape({ shape: number }, from) {
     },
     move(to) {
       shape.points = start.map((point) => rounded(plus(point, minus(to, from))));
+      shape.doubt = shape.doubt.map(() => 0); // What was known of its old place no longer holds.
     },
     end: () => refit(shape).then(() => endEdit()),
   };
@@ -112,8 +115,8 @@ function panning(from, event) {
     move: (_, moved) => pan(minus(placeOf(moved), view.toScreen(from))),
     click() {
       if (event.button !== MAIN_BUTTON || !canEdit()) return;
-      if (state.tool === "place") placePoint(from);
-      else change({ selected: null });
+      if (state.tool === "place") return state.countIsFixed ? addPoint(from) : placePoint(from);
+      change({ selected: null });
     },
   };
 }
@@ -121,6 +124,7 @@ function panning(from, event) {
 function gestureFor(event, place) {
   const from = view.toPicture(place);
   if (event.button === MIDDLE_BUTTON || !canEdit()) return panning(from, event);
+  if (state.measuring) return measuring(from);
   const hit = event.altKey && state.tool === "place" ? null : pointAt(place);
   if (event.shiftKey && hit) return draggingShape(hit, from);
   if (event.shiftKey && state.scheme.names.length > 2) return drawingBox(from);
@@ -162,7 +166,7 @@ async function release(event) {
   pressed = null;
   change({ sketch: null });
   if (hasMoved) await gesture.end?.(state.pointer);
-  else if (event.type === "pointerup") gesture.click?.();
+  else if (event.type === "pointerup") await gesture.click?.();
 }
 
 for (const type of ["pointerup", "pointercancel"]) {

@@ -28,6 +28,8 @@ async function update(ticket) {
   }
 }
 
+const isWaiting = () => state.status?.draft.learning || state.status?.tracking > 0;
+
 /** Asks now, and from then on by itself. */
 export async function poll() {
   const ticket = ++latest;
@@ -38,6 +40,5 @@ export async function poll() {
   } catch (error) {
     change({ outage: error.message });
   }
-  if (ticket === latest)
-    timer = setTimeout(poll, state.status?.draft.learning ? WHILE_LEARNING : OTHERWISE);
+  if (ticket === latest) timer = setTimeout(poll, isWaiting() ? WHILE_LEARNING : OTHERWISE);
 }

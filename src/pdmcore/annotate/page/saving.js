@@ -28,6 +28,8 @@ export function startFrom({ revision, scheme }) {
   show("saved", revision > 0 ? "Saved" : "");
 }
 
+export const schemeRevision = () => revisions.schemeRevision;
+
 function show(kind, text) {
   byId("saved").dataset.state = kind;
   byId("saved").textContent = text;

@@ -60,7 +60,7 @@ onRedraw(() => {
   paintPhoto();
   paintShapes(cleared("overlay", view.size), view);
   paintMagnifier();
-  const isDrawing = state.tool === "place" || state.tool === "trace";
+  const isDrawing = state.tool === "place" || state.tool === "trace" || state.measuring;
   const cursor = state.hovered ? "pointer" : isDrawing ? "crosshair" : "grab";
   byId("stage").style.cursor = state.dragging ? "none" : cursor;
 });

@@ -9,10 +9,16 @@ export const state = {
   imagery: null, // its pixels
   tilesLoaded: 0, // counts them, as each needs the picture to be painted again
   busy: true, // a picture is being opened or accepted, and input is ignored
-  playing: null, // the video that is shown in its place
+  playing: null, // the video that is shown in its place, and its frame
+  correcting: null, // the same, while that frame is the open picture
+  timeline: null, // of that video: its objects, their confidence and its doubtful stretches
+  ticked: new Set(), // the objects that a swap is of
+  exported: null, // the latest table, and the tracks that it holds
+  scale: null, // the length of one of the picture's pixels, and its unit
+  measuring: false, // the next drag is a ruler
 
   scheme: { names: [], contours: [], mirror: null, template: [] },
-  countIsFixed: false, // points can no longer be added or removed
+  countIsFixed: false, // to add or remove a point is to change every label
   shapes: [], // each has points, and for each point a sight, a pin and a doubt
   active: 0, // the shape that keys act on
   selected: null, // its point

@@ -5,18 +5,19 @@ wings.
 """
 
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from pdmcore._base.progress import Monitor
 from pdmcore.data.dataset import Dataset
+from pdmcore.evaluation.boxes import start_boxes
 from pdmcore.model.model import Model
 from pdmcore.model.parts.detector import TemplateDetector
 from pdmcore.model.parts.features import Descriptors
 from pdmcore.model.parts.steps import AsmStep
 from pdmcore.shape.model import ShapeModel
-from pdmcore.training import held_out, pipeline
+from pdmcore.training import pipeline
 from pdmcore.training.blas import one_blas_thread
 from pdmcore.training.examples.augmentation import Augmentation, Sometimes
 from pdmcore.training.examples.lighting import RELIGHT, invert
@@ -75,6 +76,13 @@ class DraftMethod(AsmMethod):
         return [width / session.basis.extent for width in _WIDTHS]
 
 
+class Accuracy(NamedTuple):
+    """How a model does on labels that it has not seen."""
+
+    error: float  # the mean, in the pictures' pixels
+    doubt_gain: float = 1.0  # which makes the fits' uncertainty as large as their error
+
+
 class DraftModel:
     """A model of one labelled object or more, each with two points or more.
 
@@ -94,20 +102,29 @@ class DraftModel:
         detector = replace(final.detector, least_share=sought)
         self.model = Model(self._assembly.file(replace(final, detector=detector)))
 
-    def held_out_error(self) -> float | None:
-        """`error_of` models that have not seen the label that they fit. It takes two labels."""
+    def held_out_accuracy(self) -> Accuracy | None:
+        """`accuracy_of` models that have not seen the label that they fit. It takes two labels."""
         if not self._assembly.session.folds.of_sample.any():
             return None
         with one_blas_thread:
-            return self._error([self._fold_model(fold) for fold in range(FOLDS)])
+            return self._accuracy([self._fold_model(fold) for fold in range(FOLDS)])
 
-    def error_of(self, model: Model) -> float:
-        """The mean error of its fits from boxes round the labels, in the pictures' pixels."""
-        return self._error([model] * FOLDS)
+    def accuracy_of(self, model: Model) -> Accuracy:
+        """That of its fits from boxes round the labels."""
+        return self._accuracy([model] * FOLDS)
 
-    def _error(self, models: list[Model]) -> float:
-        report = held_out.measure(self._assembly.session, models)
-        return (report.scaled or report.of_fits).mean
+    def _accuracy(self, models: list[Model]) -> Accuracy:
+        session = self._assembly.session
+        data, lengths = session.data, []
+        scales = np.ones(len(data)) if data.scales is None else data.scales
+        for at, boxes in enumerate(start_boxes(as_pairs(session.examples.shapes))):
+            for box in boxes:
+                fit = models[session.folds.of_sample[at]].fit(data.image(at), tuple(box))
+                errors = np.linalg.norm(fit.points - data.shapes[at], axis=1)
+                placed = ~np.isnan(errors)
+                lengths.append(scales[at] * np.array([errors, fit.uncertainty])[:, placed].mean(1))
+        error, expected = np.mean(lengths, axis=0).tolist()
+        return Accuracy(error, doubt_gain=error / expected)
 
     def _fold_model(self, fold: int) -> Model:
         """The pipeline's, but for the shape model, which would know a few labels by heart."""
