@@ -147,3 +147,12 @@ def test_real_hands_need_more_labels(real_data):
     advice = estimate_model_error(Dataset.load(real_data / "hands")).advise(max_error=10)
     assert 10 <= advice.n_modes <= 18
     assert advice.verdict == "label more"
+
+
+def test_a_point_that_a_small_training_set_lacks_is_left_out_of_its_error():
+    shapes, _ = linear_shapes(20, noise=0.3)
+    whole = estimate_model_error(shapes, splits=4)
+    shapes[2:, 5] = np.nan
+    study = estimate_model_error(shapes, splits=4)
+    assert study.train_sizes[0] == 3
+    np.testing.assert_allclose(study.mean_error[:, 0], whole.mean_error[:, 0], rtol=0.2)

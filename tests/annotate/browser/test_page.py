@@ -156,7 +156,9 @@ def test_keys_mark_points_add_objects_and_skip(labelling, photos, tmp_path, outp
         assert doubt[doubtful] == max(doubt)
         user.press("c", "]", "a", "n", "w", "Enter")
         assert user.state["picture"]["name"] == "b.png"
-        user.press("s", "x", "Enter")
+        user.press("s")
+        assert len(user.state["shapes"]) == 2  # as the label has
+        user.press("x", "x", "Enter")
         user.until("state.status.states === 'asa'")
         marks = user.page.locator("#thumbnails button")
         assert [one.get_attribute("data-work") for one in marks.all()] == [

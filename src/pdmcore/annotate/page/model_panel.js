@@ -2,7 +2,7 @@
 import { byId, counted, element, setText, svgElement } from "./dom.js";
 import { onChange, state } from "./state.js";
 
-const PLOT = { left: 30, right: 254, top: 6, bottom: 68 }; // within the chart's viewBox
+const PLOT = { left: 30, right: 254, top: 6, bottom: 42 }; // within the chart's viewBox
 
 const pixels = (value) => `${value.toFixed(value < 1 ? 2 : 1)} px`;
 
@@ -46,7 +46,7 @@ function headline(rows, labels, proposer) {
 
 function resultLines(final) {
   if (final.state === "running") return [`Training: ${final.phase}…`];
-  if (final.state === "done") return [`Saved ${final.path}`, ...final.lines];
+  if (final.state === "done") return [`Saved ${final.path.split(/[\\/]/).at(-1)}`, ...final.lines];
   return final.state === "failed" ? [`Not trained: ${final.lines[0]}`] : [];
 }
 

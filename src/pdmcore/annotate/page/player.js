@@ -90,8 +90,8 @@ export function stepFrame(by) {
   return show(video, Math.min(Math.max(frame + by, 0), last));
 }
 
-export async function leave(id = state.picture.id) {
+export async function leave() {
   pause();
-  await open(id);
+  await open(state.picture.id);
   showWhole();
 }

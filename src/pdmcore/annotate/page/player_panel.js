@@ -1,5 +1,5 @@
 // The player's controls: the timeline of confidence, and the list of objects.
-import { byId, counted, element, setText } from "./dom.js";
+import { byId, element, setText } from "./dom.js";
 import { complain } from "./notices.js";
 import { objectColour } from "./painting.js";
 import { pause, place, show } from "./player.js";
@@ -72,7 +72,7 @@ function listObjects({ names, doubtful, revision, video }) {
     setText(note, remark(state.shapes.find((shape) => shape.column === column)));
   }
   const count = doubtful.length;
-  setText(byId("doubts"), `${counted(count, "doubtful stretch")}`.replace(/hs$/, "hes"));
+  setText(byId("doubts"), `${count} doubtful ${count === 1 ? "stretch" : "stretches"}`);
   const { exported } = state;
   const isCurrent = exported?.video === video && exported.revision === revision;
   setText(byId("exported"), isCurrent ? `Exported to ${exported.path}` : "");
@@ -85,6 +85,7 @@ onChange(() => {
   const { playing, timeline, status } = state;
   const at = place();
   byId("player").hidden = !at;
+  byId("strip").hidden = Boolean(at);
   byId("playing").hidden = byId("tracks").hidden = !playing;
   byId("shape").hidden = Boolean(playing);
   byId("tracking").hidden = status.tracking === null;

@@ -2,7 +2,6 @@
 import { byId, element } from "./dom.js";
 import { complain } from "./notices.js";
 import { open } from "./pictures.js";
-import { leave } from "./player.js";
 import { onChange, state, workOn } from "./state.js";
 
 const PITCH = 96; // pixels from one to the next
@@ -33,7 +32,7 @@ function loadMore() {
 }
 
 function thumbnail({ id, name }) {
-  const onclick = () => (state.playing ? leave(id) : open(id)).catch(complain);
+  const onclick = () => open(id).catch(complain);
   const parts = [element("img", { alt: "" }), element("span", { className: "mark" })];
   const button = element("button", { title: name, tabIndex: -1, onclick }, ...parts);
   byId("thumbnails").append(button);
@@ -68,7 +67,7 @@ function render() {
 onChange(() => {
   const { pictures } = state.overview;
   byId("thumbnails").style.width = `${INSET + pictures.length * PITCH}px`;
-  if (state.picture && centred !== state.picture.id) {
+  if (state.picture && !strip.hidden && centred !== state.picture.id) {
     centred = state.picture.id;
     const left = pictures.findIndex(({ id }) => id === centred) * PITCH;
     const isInView =
