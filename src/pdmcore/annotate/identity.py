@@ -57,7 +57,11 @@ def mark_if_same(path: Path, mark: Mark | None, levels: Sequence[float] | None) 
 def follow_photos(store: Store, photos: Mapping[str, Path], levels: Sequence[float] | None) -> None:
     """Gives each work the key that its photo has now, among these or where it last lay."""
     home = store.folder.resolve()
-    works = {key: work for key, work in store.works.items() if not key.startswith(f"{KEPT}/")}
+    works = {
+        key: work
+        for key, work in store.works.items()
+        if work.mark or key in photos or not key.startswith(f"{KEPT}/")  # which is a video's
+    }
     in_place: dict[str, Mark | None] = {}  # of the files that are there; None for another picture
     for key, work in works.items():
         with suppress(FileError):

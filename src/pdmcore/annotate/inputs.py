@@ -114,21 +114,25 @@ def _add_labels_in(inputs: Inputs, folder: Path, output: Path, load: Load) -> No
         with warnings.catch_warnings():
             # The pictures that have no labels yet are the very ones that the user came for.
             warnings.filterwarnings("ignore", "left out, as they have no la")
-            _add_labels(inputs, folder, load)
+            if predicted := _add_labels(inputs, folder, load):
+                # Nothing says that they are of a video that lies here, or are to be checked.
+                del inputs.tracks[predicted]
+                warn(f"{predicted} holds tracks: to proofread them, name it as an input")
     except Error as error:
         warn(f"the labels in {folder} are not used: {error}")
 
 
-def _add_labels(inputs: Inputs, path: Path, load: Load) -> None:
-    """Predictions for a video's frames are tracks. Anything else is labels of pictures."""
+def _add_labels(inputs: Inputs, path: Path, load: Load) -> Path | None:
+    """Predictions for a video's frames are tracks, whose file it gives. The rest are labels."""
     tracks, source, has_labels = predicted_tracks(Tracks, path)
     if tracks is None:
         inputs.labels.append(load(path))
-        return
+        return None
     inputs.tracks[source] = tracks
     if has_labels:
         data = load(path)
         inputs.labels.append(data.subset(np.isnan(data.confidences or np.full(len(data), np.nan))))
+    return source
 
 
 def _video_for(predictions: Path, videos: list[Path]) -> Path:

@@ -31,6 +31,8 @@ _HIGHEST_FPS = 10_000
 # Of a frame; 8K has 33 million. FFmpeg is told too, as it decodes a frame on opening a file.
 _MAX_PIXELS = 40_000_000
 _LIMIT = {"max_pixels": str(_MAX_PIXELS)}
+# Given options for the decoders, PyAV crashes on a container whose streams show up only later.
+_WITH_FIXED_STREAMS = {"format_whitelist": "mov,matroska,avi,h264,hevc,ivf,gif,apng"}
 # The containers that index their key frames.
 _SEEKABLE = ("mov", "matroska", "avi")
 
@@ -130,11 +132,18 @@ class ContainerReader(Reader):
         is_url = isinstance(self._source, str)
         if is_url and str(self._source).startswith("rtsp:"):
             options = options | _TCP_FIRST
+        if self._file:
+            with suppress(av.FFmpegError):
+                return av.open(
+                    str(self._file.absolute()),
+                    options=dict(_LIMIT),
+                    container_options=options | _WITH_FIXED_STREAMS,
+                    **_lenient_tags(),
+                )
         try:
             container: av.container.InputContainer = av.open(
                 # FFmpeg would take the "a" of a relative "a:b.mp4" for a protocol.
                 str(self._source if is_url else Path(self._source).absolute()),
-                options=dict(_LIMIT),
                 container_options=options,
                 timeout=self._timeout if is_url else None,
                 **_lenient_tags(),
