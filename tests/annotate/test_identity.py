@@ -1,6 +1,7 @@
 """Labels stay with the pictures that they were made on, and keep all that they came with."""
 
 import shutil
+import time
 
 import numpy as np
 import pytest
@@ -207,6 +208,19 @@ def test_accepting_writes_out_only_its_own_label_again(photos, tmp_path, output,
         tab.accept(3, shape_json(photos.shapes[3] + 1))
     assert made == ["hand_3"]
     assert len(saved(output)) == len(photos)
+
+
+def test_a_large_label_file_follows_at_a_pause_or_on_closing(photos, tmp_path, output, monkeypatch):
+    monkeypatch.setattr("pdmcore.annotate.store._MOST_WRITTEN_AT_ONCE", 1)
+    photos.save(tmp_path / "all.csv")
+    with serving(tmp_path / "all.csv", output=output) as tab:
+        tab.accept(3, shape_json(photos.shapes[3]))
+        while saved(output).names[-1] != "hand_3":
+            time.sleep(0.1)
+        monkeypatch.setattr("pdmcore.annotate.project._PAUSE", 1000)
+        tab.accept(5, shape_json(photos.shapes[5]))
+        assert saved(output).names[-1] == "hand_3"
+    assert saved(output).names[-1] == "hand_5"
 
 
 def test_a_file_is_replaced_only_if_it_is_as_it_was_written_here(output):

@@ -31,6 +31,7 @@ from pdmcore.fitters import load
 from pdmcore.model.model import Model
 
 _CANDIDATES = 150  # pictures among which the next is chosen, evenly spread over those that are left
+_PAUSE = 1.0  # seconds with no edit, after which label files that lag are written
 _COUNTED_PICTURES = 20  # the latest, which say how many objects to propose
 
 
@@ -49,10 +50,12 @@ class Project:
         self._objects = objects
         self._has_given_points = bool(start or inputs.labels or inputs.tracks)
         self.writing = threading.RLock()
+        self._pause = threading.Timer(_PAUSE, self._catch_up)
         self._unreadable: set[int] = set()
         with ExitStack() as opened:
             self.store = Store(folder)
             opened.callback(self.store.close)
+            opened.callback(self._catch_up)
             self.pixels = Pixels(inputs.levels)
             opened.callback(self.pixels.close)
             scheme = scheme_for(self.store, inputs, given)
@@ -141,11 +144,12 @@ class Project:
             n_points = len(self.store.scheme if scheme is None else scheme)
             work = edit.new_work(self.work(number), n_points)
 
-            record = partial(self.store.save, {picture.key: work}, scheme)
+            record = partial(self.store.save, {picture.key: work}, scheme, may_lag=True)
             if isinstance(picture, VideoFrame) and edit.action == "accept":
                 self._accept_frame(picture, work, record)
             else:
                 record()
+            self._catch_up_soon()
             following = None if edit.action == "edit" else self.offer(after=number, in_turn=in_turn)
             if edit.action == "accept" or (scheme is not None and self.n_labels > 0):
                 self._request_draft(taken=following)
@@ -170,6 +174,7 @@ class Project:
             if revision != store.scheme.revision:
                 raise ConflictError("the points were changed in another tab")
             if not set(order) >= set(range(n_points)) and self.n_labels > 0:
+                self._catch_up()
                 store.keep_copy(store.folder / LABELS)
             works = {
                 key: rearranging.rearranged_work(work, order, n_points)
@@ -186,6 +191,7 @@ class Project:
         """Begins to train the final model."""
         if self.n_labels == 0:
             raise InputError("there are no labels to train on yet")
+        self._catch_up()
         self.final.start(self.store.folder / LABELS, self.pixels.levels)
 
     def track(self, video_number: int, *, again: bool = False) -> None:
@@ -220,6 +226,23 @@ class Project:
         model = self.models.best or (proposer.model if proposer else None)
         proofreading = self.players.of[picture.video]
         proofreading.correct(picture.frame, work, model, lambda steps: record(steps=steps))
+
+    def _catch_up_soon(self) -> None:
+        """Has the label files written at the next pause, if they lag."""
+
+        def attempt() -> None:
+            with suppress(Error):  # It is tried again on closing, which names the cause.
+                self._catch_up()
+
+        if self.store.is_behind:
+            self._pause.cancel()
+            self._pause = threading.Timer(_PAUSE, attempt)
+            self._pause.start()
+
+    def _catch_up(self) -> None:
+        with self.writing:
+            self._pause.cancel()
+            self.store.catch_up()
 
     def _labelled(self) -> list[tuple[str, Work]]:
         works = self.store.works.items()

@@ -1,7 +1,8 @@
 """The output folder: a database of all the work, and the label files that are written from it.
 
 A change is one transaction, which takes in the label files. So after a crash or on a full disk,
-all that was reported as saved is there, and no file is half written.
+all that was reported as saved is there, and no file is half written. Large label files may be
+left to `catch_up`, since writing them takes longer than a key should. Opening mends them too.
 """
 
 import json
@@ -21,6 +22,7 @@ from pdmcore.errors import FileError, FormatError
 
 DATABASE = "annotate.sqlite"
 _VERSION = 2  # The first had no marks, scales or tracks. Its rows are read as they are.
+_MOST_WRITTEN_AT_ONCE = 200  # pictures, whose label files take a few milliseconds
 
 
 class Steps(NamedTuple):
@@ -45,6 +47,7 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._files = LabelFiles(folder)
+        self.is_behind = False
         with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
         with self._naming_errors():
@@ -72,6 +75,7 @@ class Store:
         *,
         notes: Mapping[str, object] = {},
         steps: Steps | None = None,
+        may_lag: bool = False,
     ) -> None:
         """Records all of these changes, or if it raises none. None takes a key's work away."""
         relabelled = {key for key, work in works.items() if self._relabels(key, work)}
@@ -80,6 +84,8 @@ class Store:
         for key in relabelled:
             updated.pop(key, None)
         updated |= kept
+        changes_files = bool(relabelled) or scheme is not None or "scale" in notes
+        lags = may_lag and len(updated) > _MOST_WRITTEN_AT_ONCE
         with self._naming_errors(), self._database:
             # The rows keep the order of `works`, as a row that is deleted comes back as the last.
             self._database.executemany(
@@ -96,7 +102,7 @@ class Store:
                 self._put_note("scheme", scheme.to_json())
             if steps is not None:
                 self._put_steps(steps)
-            if relabelled or scheme is not None or "scale" in notes:
+            if changes_files and not lags:
                 scale = Scale.from_json(notes.get("scale", self.usual_scale))
                 _write(
                     self._files.contents(self.scheme if scheme is None else scheme, updated, scale)
@@ -104,6 +110,13 @@ class Store:
         self.works = updated
         self.scheme = self.scheme if scheme is None else scheme
         self.notes = self.notes | dict(notes)
+        self.is_behind = lags if changes_files else self.is_behind
+
+    def catch_up(self) -> None:
+        """Writes the label files, if they lag."""
+        if self.is_behind:
+            _write(self._files.contents(self.scheme, self.works, self.usual_scale))
+            self.is_behind = False
 
     def note(self, name: str, value: object) -> None:
         """Keeps a value that JSON can hold, in `notes`."""
