@@ -63,12 +63,12 @@ def test_json_has_them_only_if_the_model_does(expected, capsys):
 
 
 @pytest.mark.parametrize("output", ["out.tps", "out.json", "out.csv --to deeplabcut"])
-def test_other_formats_get_the_points_alone(output, expected, capsys):
+def test_other_formats_get_the_points_and_coco_the_attributes(output, expected, capsys):
     assert main(f"fit hand.pdm frames -o {output}".split()) == 0
     assert capsys.readouterr().err == ""
     data = pdmcore.Dataset.load(output.split()[0])
     np.testing.assert_allclose(data.shapes, [expected.points] * 2, atol=1e-3)
-    assert data.attributes == {}
+    assert data.attributes.keys() == (expected.attributes.keys() if "json" in output else set())
 
 
 def test_info_names_them_as_text(capsys):
