@@ -56,6 +56,9 @@ def test_the_commands_run(page, workplace, rendered_hand):
         for command in "".join(examples_of(page, "sh")).splitlines():
             for words, substitute in (SUBSTITUTES | {r"rtsp://\S+": camera}).items():
                 command = re.sub(words, substitute, command)
+            if model := re.match(r"pdmcore train .*-o (\S+)", command):
+                # The reader has no such file yet, and the command would not replace a stand-in.
+                (workplace / model[1]).unlink(missing_ok=True)
             if not command.startswith(SERVERS):
                 run("bash", "-o", "pipefail", "-c", command, timeout=900, **where)
                 continue

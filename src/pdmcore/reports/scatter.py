@@ -64,4 +64,5 @@ def _data_url(image: Array, zoom: float, shift: Array) -> str:
     gain = zoom / reduction
     matrix = np.column_stack([gain * np.eye(2), shift + (gain - zoom - 1) / 2])
     square = cv2.warpAffine(small, matrix, (_SIDE, _SIDE), borderMode=cv2.BORDER_REPLICATE)
-    return "data:image/jpeg;base64," + base64.b64encode(cv2.imencode(".jpg", square)[1]).decode()
+    jpeg = cv2.imencode(".jpg", square)[1].tobytes()
+    return "data:image/jpeg;base64," + base64.b64encode(jpeg).decode()

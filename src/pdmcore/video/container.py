@@ -134,19 +134,17 @@ class ContainerReader(Reader):
             options = options | _TCP_FIRST
         if self._file:
             with suppress(av.FFmpegError):
-                return av.open(
+                return _open_input(
                     str(self._file.absolute()),
                     options=dict(_LIMIT),
                     container_options=options | _WITH_FIXED_STREAMS,
-                    **_lenient_tags(),
                 )
         try:
-            container: av.container.InputContainer = av.open(
+            return _open_input(
                 # FFmpeg would take the "a" of a relative "a:b.mp4" for a protocol.
                 str(self._source if is_url else Path(self._source).absolute()),
                 container_options=options,
                 timeout=self._timeout if is_url else None,
-                **_lenient_tags(),
             )
         except av.FFmpegError as error:
             # FFmpeg's own message holds the whole URL, with its password.
@@ -159,7 +157,6 @@ class ContainerReader(Reader):
             raise FormatError(
                 f"cannot read {self._name}: it is not a video, or is cut off or damaged"
             ) from error
-        return container
 
     def _seconds(self) -> float:
         """The stated length, or 0."""
@@ -247,6 +244,9 @@ class ContainerReader(Reader):
             self._warn_of(lost, spreads=False)
 
 
-def _lenient_tags() -> dict[str, Any]:
-    """What `av.open` needs to accept a title that is not UTF-8. From PyAV 19 it needs nothing."""
-    return {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+def _open_input(name: str, **settings: Any) -> av.container.InputContainer:
+    # Before version 19, PyAV must be told to accept a title that is not UTF-8.
+    if int(av.__version__.split(".")[0]) < 19:
+        settings["metadata_errors"] = "replace"
+    container: av.container.InputContainer = av.open(name, **settings)
+    return container

@@ -41,8 +41,8 @@ class Stack:
             return None
         if series.kind in ("generic", "uniform") or (others and series.kind == "shaped"):
             return None
-        shape = series.get_shape(False)[: series.get_axes(False).index("Y")]
-        axes = series.get_axes(False)[: len(shape)]
+        axes = series.axes[: series.axes.index("Y")]
+        shape = series.shape[: len(axes)]
         # A colour picture's planes are one page.
         sizes = {axis: size for axis, size in zip(axes, shape, strict=True) if size > 1}
         sizes.pop("S", None)
