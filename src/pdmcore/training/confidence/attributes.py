@@ -31,6 +31,7 @@ _MOST_INPUTS = 500  # from the descriptors
 _SHAPE_GAIN = 10
 _LEAST_DEVIATION = 0.05  # of an input of the pose, so that one which never varies is not magnified
 _FIRST_PENALTY = 0.1
+_USUAL_ANGLES = (0.02, 0.98)  # quantiles, which leave out the fits that went astray
 
 
 def train_attributes(
@@ -125,5 +126,7 @@ def _shape_inputs(seen: dict[str, Array], index: int) -> Array:
     """(fits, modes + 5), in the order that `Attribute` gives."""
     angles = np.angle(as_complex(seen["poses"]))
     from_step = seen["attributes"][:, index] if seen["attributes"].size else np.zeros(len(angles))
-    of_pose = angles, np.cos(angles), np.sin(angles)
+    # Within half a turn these say what the angle says, and would mislead beyond it.
+    goes_round = np.ptp(np.quantile(angles, _USUAL_ANGLES)) > np.pi
+    of_pose = angles, goes_round * np.cos(angles), goes_round * np.sin(angles)
     return np.column_stack([seen["parameters"], *of_pose, from_step, np.ones(len(angles))])
