@@ -3,7 +3,7 @@ project(pdmcore VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Small, fast deformable shape models: find and track landmarks")
 
 option(PDMCORE_PYTHON "Build the Python extension" OFF)
-option(PDMCORE_TESTS "Build the native tests and benchmark" OFF)
+option(PDMCORE_TESTS "Build the native tests" OFF)
 option(PDMCORE_UNITY "Compile the sources of each folder together, which is quicker" ON)
 if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -107,6 +107,10 @@ inline constexpr int kFitHead = 7;
 /// points.
 py::array_t<double> pack(const Fit& fit, std::span<const Point> extra = {});
 
+/// Receives the step times of this thread's last fit, find or frame. It is empty, so that nothing
+/// is timed, except while pdmcore.timing watches.
+inline thread_local std::vector<Seconds> watched_times;
+
 /// The classes of pdmcore.errors that the extension raises.
 enum class ErrorClass { kInput, kFormat, kBusy };
 [[noreturn]] void raise(ErrorClass which, const char* message);

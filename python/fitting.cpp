@@ -43,7 +43,8 @@ py::array_t<double> fit(SharedModel& shared, const py::handle& image, bool rgb,
                            .deadline = as_seconds(deadline),
                            .angle = angle,
                            .rotate = rotate,
-                           .history = history};
+                           .history = history,
+                           .step_times = watched_times};
   Loan fitter(shared);
   const Fit* result = nullptr;
   {
@@ -77,11 +78,9 @@ py::list fit_boxes(SharedModel& shared, const std::vector<py::array>& images,
   return pack_all(fits);
 }
 
-std::vector<double> time_steps(SharedModel& shared, const py::array& image, const Sides& box) {
-  std::vector<Seconds> times(shared.model.step_count() + 1);
-  Loan(shared)->fit(as_view(image, false), as_box(box), {.step_times = times});
-  std::vector<double> seconds(times.size());
-  std::ranges::transform(times, seconds.begin(), &Seconds::count);
+std::vector<double> watched_seconds() {
+  std::vector<double> seconds(watched_times.size());
+  std::ranges::transform(watched_times, seconds.begin(), &Seconds::count);
   return seconds;
 }
 
@@ -103,7 +102,8 @@ py::tuple find(SharedModel& shared, const py::handle& image, bool rgb, int max_o
                             .rotate = rotate,
                             .min_size = min_size,
                             .min_confidence = min_confidence,
-                            .deadline = as_seconds(deadline)};
+                            .deadline = as_seconds(deadline),
+                            .step_times = watched_times};
   Loan fitter(shared);
   std::span<const Fit> fits;
   {
@@ -158,7 +158,9 @@ void bind_fitting(py::module_& module) {
            "min_confidence"_a, "candidates"_a, "deadline"_a)
       .def("has_depth", [](const SharedModel& self) { return self.model.has_depth(); })
       .def("attributes", attribute_names)
-      .def("time_steps", time_steps, "image"_a, "box"_a);
+      .def("step_count", [](const SharedModel& self) { return self.model.step_count(); });
+  module.def("watch_steps", [](std::size_t count) { watched_times.assign(count, {}); });
+  module.def("watched_seconds", watched_seconds);
 }
 
 }  // namespace pdmcore::binding

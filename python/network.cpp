@@ -25,8 +25,14 @@ Bytes network_crops(const Bytes& images, int planes) {
   for (py::ssize_t i = 0; i < images.shape(0); ++i) {
     pyramid.look_at(view(images.data(i), side, side, PixelFormat::kBgr));
     crop.sample(pyramid, none, {.a = static_cast<float>(side), .b = 0, .shift = {middle, middle}});
-    for (int y = 0; y < side; ++y) {
-      out = std::copy_n(crop.map().at(0, y), side * Crop::kChannels, out);
+    for (int y = 0; y < side; ++y, out += side * Crop::kChannels) {
+      const std::uint8_t* row = crop.map().at(0, y);
+      if (planes > 1) {
+        std::copy_n(row, side * Crop::kChannels, out);
+        continue;
+      }
+      std::fill_n(out, side * Crop::kChannels, Crop::kMean);
+      for (int x = 0; x < side; ++x) out[x * Crop::kChannels] = row[x];
     }
   }
   return crops;
@@ -35,20 +41,22 @@ Bytes network_crops(const Bytes& images, int planes) {
 // One head of the graph in `file`, for each crop.
 Floats network_outputs(const py::bytes& file, const std::string& name, const Bytes& crops) {
   require(crops.ndim() == 4 && crops.shape(1) == crops.shape(2) && crops.shape(1) > 0 &&
-              crops.shape(3) == Crop::kChannels,
-          "the crops must be (n, side, side, 4)");
+              (crops.shape(3) == 1 || crops.shape(3) == Crop::kChannels),
+          "the crops must be (n, side, side, 1 or 4)");
+  const auto channels = static_cast<int>(crops.shape(3));
   const auto side = static_cast<int>(crops.shape(1));
-  const Graph graph(Tensors(ModelFile(as_bytes(file))), side, Crop::kChannels);
+  const Graph graph(Tensors(ModelFile(as_bytes(file))), side,
+                    std::min(channels, Pyramid::kColourPlanes));
   const Graph::Map head = graph.head(name).value_or(Graph::Map{});
   require(head.is_head, "the graph has no such head");
   Graph::Activations activations = graph.make_activations();
-  ByteMap input(side, Crop::kChannels, Crop::kMean);
+  ByteMap input(side, channels, Crop::kMean);
   const py::ssize_t cells = head.side;
   Floats outputs({crops.shape(0), cells, cells, py::ssize_t{head.channels}});
   Deadline none;
   for (py::ssize_t i = 0; i < crops.shape(0); ++i) {
     for (int y = 0; y < side; ++y) {
-      std::copy_n(crops.data(i, y), side * Crop::kChannels, input.at(0, y));
+      std::copy_n(crops.data(i, y), side * channels, input.at(0, y));
     }
     graph.run(input, activations, none);
     std::ranges::copy(activations.heads[head.index], outputs.mutable_data(i));

@@ -76,7 +76,8 @@ py::list update(GuardedTracker& self, const py::handle& frame, bool rgb, std::op
                              .pinned = pins,
                              .deadline = as_seconds(deadline),
                              .candidates = boxes,
-                             .whole_search = whole_search};
+                             .whole_search = whole_search,
+                             .step_times = watched_times};
   return pack_tracks(self.run([&] { return self.tracker.update(pixels, options); }));
 }
 

@@ -15,5 +15,10 @@ file(COPY ${models} DESTINATION ${CMAKE_CURRENT_BINARY_DIR})
 add_executable(find find.c)
 target_link_libraries(find PRIVATE pdmcore::pdmcore)
 
+if(UNIX)
+  add_executable(bench bench.c)
+  target_link_libraries(bench PRIVATE pdmcore::pdmcore)
+endif()
+
 add_executable(track track.cpp)
 target_link_libraries(track PRIVATE pdmcore::static)

@@ -6,26 +6,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Reads a binary PPM file with no comments. The caller frees the pixels. */
-static unsigned char* read_ppm(const char* path, int* width, int* height) {
-  FILE* file = fopen(path, "rb");
-  if (file == NULL) return NULL;
-  unsigned char* pixels = NULL;
-  if (fscanf(file, "P6 %5d %5d 255", width, height) == 2 && *width > 0 && *height > 0) {
-    const size_t size = (size_t)*width * (size_t)*height * 3;
-    if (size <= (size_t)1 << 29) pixels = malloc(size);
-    if (pixels != NULL && (fgetc(file) == EOF || fread(pixels, 1, size, file) != size)) {
-      free(pixels);
-      pixels = NULL;
-    }
-  }
-  fclose(file);
-  return pixels;
-}
+#include "ppm.h"
 
 int main(int argc, char** argv) {
   pdm_image image = {.struct_size = sizeof image, .format = PDM_RGB};
-  unsigned char* pixels = argc == 3 ? read_ppm(argv[2], &image.width, &image.height) : NULL;
+  FILE* file = argc == 3 ? fopen(argv[2], "rb") : NULL;
+  unsigned char* pixels = file != NULL ? read_ppm(file, &image.width, &image.height) : NULL;
+  if (file != NULL) fclose(file);
   if (pixels == NULL) {
     fputs("usage: find MODEL PICTURE, where the picture is a binary PPM file\n", stderr);
     return 2;

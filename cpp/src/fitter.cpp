@@ -37,13 +37,13 @@ const Fit& Fitter::fit(const ImageView& image, std::span<const Point> start,
 }
 
 std::span<const Fit> Fitter::find(const ImageView& image, const FindOptions& options) {
-  state_->search.begin(image, {.deadline = options.deadline});
+  state_->search.begin(image, {.deadline = options.deadline, .step_times = options.step_times});
   return state_->finder.find(state_->search, options);
 }
 
 std::span<const Fit> Fitter::confirm(const ImageView& image, std::span<const Box> boxes,
                                      const FindOptions& options) {
-  state_->search.begin(image, {.deadline = options.deadline});
+  state_->search.begin(image, {.deadline = options.deadline, .step_times = options.step_times});
   return state_->finder.confirm(state_->search, boxes, options);
 }
 

@@ -27,8 +27,6 @@ endif()
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_core_test(latency_contract_test latency_contract_test.cpp pdmcore::static)
-  add_executable(latency_bench ${PROJECT_SOURCE_DIR}/bench/latency.cpp)
-  target_link_libraries(latency_bench PRIVATE pdmcore::static)
 endif()
 
 if(CMAKE_CXX_FLAGS MATCHES fuzzer)

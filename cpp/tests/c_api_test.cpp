@@ -49,7 +49,7 @@ void fits_obey_their_options(pdm_fitter* fitter, pdm_image image, pdm_box box) {
   const pdm_result* result = nullptr;
   CHECK(pdm_fit_box(fitter, &image, box, nullptr, &result) == PDM_OK && result->confidence > 0.5F);
   const pdm_pin pin{3, {result->points[3].x + 2, result->points[3].y}};
-  pdm_fit_options options{sizeof options, &pin, 1, 0, 0, 0, 0, 0};
+  pdm_fit_options options{sizeof options, &pin, 1, 0, 0, 0, 0, 0, {}};
   CHECK(pdm_fit_points(fitter, &image, result->points, result->point_count, &options, &result) >=
         0);
   CHECK(result->points[3].x == pin.position.x);
@@ -89,7 +89,7 @@ void results_hold_depth_and_attributes_if_the_model_does(const pdm_image& image,
 void structs_may_be_older_or_newer(pdm_fitter* fitter, const pdm_image& image, pdm_box box) {
   const pdm_result* result = nullptr;
   struct {
-    pdm_fit_options known{offsetof(pdm_fit_options, deadline), nullptr, 0, 1e-9, 0, 0, 0, 0};
+    pdm_fit_options known{offsetof(pdm_fit_options, deadline), nullptr, 0, 1e-9, 0, 0, 0, 0, {}};
     double added = 0;
   } options;
   CHECK(pdm_fit_box(fitter, &image, box, &options.known, &result) == PDM_OK);
@@ -359,6 +359,23 @@ void smoothing_and_memory_can_be_turned_off(const pdm_model* model, const Pictur
   }
 }
 
+void step_times_are_written_where_there_is_room(const pdm_model* model, const pdm_image& image) {
+  const size_t steps = pdm_model_step_count(model);
+  pdm_tracker* tracker = nullptr;
+  CHECK(pdm_tracker_new(model, nullptr, &tracker) == PDM_OK);
+  std::vector<double> seconds(steps + 3, -1);
+  pdm_frame_options options{};
+  options.struct_size = sizeof options;
+  options.step_times = {seconds.data(), steps + 2};
+  pdm_results tracks{};
+  CHECK(pdm_tracker_update(tracker, &image, &options, &tracks) == PDM_OK);
+  CHECK(seconds[steps + 1] > 0 && seconds[steps + 2] == -1);
+  // The object is held now, so the detector has nothing to do.
+  CHECK(pdm_tracker_update(tracker, &image, &options, &tracks) == PDM_OK);
+  CHECK(tracks.count == 1 && seconds[steps + 1] == 0);
+  pdm_tracker_free(tracker);
+}
+
 void a_model_says_whether_it_reads_colour() {
   for (const std::string kind : {"cascade", "aam_appearance"}) {
     pdm_model* model = nullptr;
@@ -386,6 +403,7 @@ int main() {
   const size_t points = pdm_model_point_count(model);
   a_track_starts_from_points_hides_and_is_forgotten(model, image, box);
   smoothing_and_memory_can_be_turned_off(model, picture);
+  step_times_are_written_where_there_is_room(model, image);
   pdm_model_free(model);
 
   a_model_says_whether_it_reads_colour();

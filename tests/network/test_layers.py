@@ -48,6 +48,18 @@ def test_a_random_graph_of_whole_numbers_gives_exactly_what_jax_does(cases):
             np.testing.assert_array_equal(computed[..., : expected.shape[3]], expected)
 
 
+@pytest.mark.usefixtures("instruction_set")
+def test_a_grey_crop_gives_the_same_without_its_constant_channels(cases):
+    for case in cases["random"]:
+        crops = case["crops"].copy()
+        crops[..., 1:] = _core.CROP_MEAN
+        for name in case["heads"]:
+            whole, grey = (
+                outputs(case["operations"], name, one) for one in (crops, crops[..., :1])
+            )
+            np.testing.assert_array_equal(grey, whole)
+
+
 def test_every_instruction_set_gives_the_same_bits(cases, instruction_set):
     operations, crops = (cases["trained"][name] for name in ("operations", "crops"))
     computed = outputs(operations, "points", crops)

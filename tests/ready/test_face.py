@@ -2,6 +2,7 @@
 
 from itertools import islice
 
+import cv2
 import numpy as np
 import pytest
 from matplotlib.cbook import get_sample_data
@@ -47,16 +48,28 @@ def test_a_leaning_portrait_is_followed_and_gives_its_roll(model, portrait):
 
 def test_its_attributes_are_the_angles_of_the_head(model, portrait):
     upright = model.find(portrait)[0].points
-    for degrees in (-25, 0, 25):
-        fit = model.find(moved(portrait, upright, degrees=degrees)[0])[0]
+    for degrees in (-150, -90, -25, 0, 25, 60, 120):
+        image, points = moved(portrait, upright, degrees=degrees)
+        fit = model.fit(image, start=points)
         assert fit.attributes == pytest.approx(head_pose(fit.points)._asdict(), abs=4)
 
 
 def test_an_upside_down_face_is_not_taken_for_an_upright_one(model, portrait):
     upright = model.find(portrait)[0].points
-    truth, size = np.subtract(portrait.shape[1::-1], 1) - upright, np.ptp(upright, axis=0).max()
-    (fit,) = model.find(portrait[::-1, ::-1])
-    assert mean_distance(fit.points, truth) < 0.03 * size
+    pictures = [moved(portrait, upright, degrees=180, zoom=z) for z in np.linspace(0.7, 1.2, 20)]
+    found = [(fit, truth) for image, truth in pictures for fit in model.find(image)[:1]]
+    errors = [mean_distance(fit.points, own) / np.ptp(own, axis=0).max() for fit, own in found]
+    assert np.sum(np.less(errors, 0.03)) >= 0.8 * len(pictures)
+    assert all(abs(fit.attributes["roll"]) > 150 for fit, _ in found)
+
+
+def test_a_face_of_just_the_least_size_is_found(model, portrait):
+    points = model.find(portrait)[0].points
+    for size in range(40, 100, 10):
+        zoom = size / np.ptp(points, axis=0).max()
+        image, truth = moved(cv2.GaussianBlur(portrait, (0, 0), 0.3 / zoom), points, zoom=zoom)
+        errors = [mean_distance(fit.points, truth) for fit in model.find(image, min_size=size)]
+        assert min(errors) < 0.05 * size
 
 
 def test_real_faces_are_found_and_placed(model, real_data):

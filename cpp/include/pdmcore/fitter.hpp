@@ -39,7 +39,8 @@ struct FitOptions {
   /// Receives the points after each iteration, `point_count()` at a time, for as long as there is
   /// room. `Model::max_iterations() + 1` shapes are always enough.
   std::span<Point> history{};
-  /// Receives the time spent on each of the `step_count()` steps, then on judging the result.
+  /// Receives the time spent on each of the `step_count()` steps, then on judging results, then in
+  /// the detector, for as long as there is room.
   std::span<Seconds> step_times{};
 };
 
@@ -77,6 +78,8 @@ struct FindOptions {
   std::optional<float> min_confidence{};
   /// The time allowed, from the start of the call. Large objects are looked for first.
   std::optional<Seconds> deadline{};
+  /// As in FitOptions.
+  std::span<Seconds> step_times{};
 };
 
 inline namespace PDMCORE_ABI {

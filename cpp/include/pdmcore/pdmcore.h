@@ -78,6 +78,13 @@ typedef struct pdm_image {
   ptrdiff_t chroma_row_stride, chroma_pixel_stride;
 } pdm_image;
 
+/* Receives the time spent on each of the model's steps, then on judging results, then in the
+ * detector, for as long as there is room. */
+typedef struct pdm_step_times {
+  double* seconds;
+  size_t count;
+} pdm_step_times;
+
 typedef struct pdm_fit_options {
   size_t struct_size;
   const pdm_pin* pins;
@@ -87,6 +94,7 @@ typedef struct pdm_fit_options {
   int32_t unused;    /* never read: programs built with 0.1's header have padding here */
   int32_t has_angle; /* with a box: the object's turn is known */
   float angle;       /* radians, clockwise */
+  pdm_step_times step_times;
 } pdm_fit_options;
 
 typedef struct pdm_search_options {
@@ -107,6 +115,7 @@ typedef struct pdm_search_options {
   int64_t objects;       /* exactly so many are there, and are always given; not with max_objects */
   /* For pdm_find and pdm_confirm only: */
   double deadline; /* seconds allowed; 0 for no limit */
+  pdm_step_times step_times;
 } pdm_search_options;
 
 typedef struct pdm_frame_options {
@@ -119,6 +128,7 @@ typedef struct pdm_frame_options {
   int64_t whole_search;      /* search all of this frame, however long that takes: for recordings */
   const pdm_box* candidates; /* from a detector of your own; tried only if objects are wanted */
   size_t candidate_count;
+  pdm_step_times step_times;
 } pdm_frame_options;
 
 /* The library owns these and gives pointers to them, so they too can grow at the end. */
@@ -152,6 +162,7 @@ PDMCORE_API const char* pdm_last_error(void);
 PDMCORE_API pdm_status pdm_model_load(const char* utf8_path, pdm_model** model);
 PDMCORE_API pdm_status pdm_model_from_memory(const void* bytes, size_t size, pdm_model** model);
 PDMCORE_API size_t pdm_model_point_count(const pdm_model* model);
+PDMCORE_API size_t pdm_model_step_count(const pdm_model* model);
 /* 1 if the model can look for objects by itself, and otherwise 0. */
 PDMCORE_API int32_t pdm_model_has_detector(const pdm_model* model);
 /* 1 if the model fits better in colour. If 0, grey frames serve it as well. */

@@ -40,6 +40,8 @@ struct FrameOptions {
   /// Search all of this frame if objects are wanted, and not just a share that keeps the frame
   /// under about a millisecond. For recordings and stills, where no one is waiting.
   bool whole_search = false;
+  /// As in FitOptions.
+  std::span<Seconds> step_times{};
 };
 
 struct Track {

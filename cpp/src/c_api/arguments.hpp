@@ -15,7 +15,7 @@ struct pdm_model {
 namespace pdmcore::c_api {
 
 static_assert(PDM_FLOAT64 == static_cast<int>(Depth::kFloat64));
-static_assert(sizeof(pdm_box) == sizeof(Box));
+static_assert(sizeof(pdm_box) == sizeof(Box) && sizeof(double) == sizeof(Seconds));
 static_assert(sizeof(pdm_point) == sizeof(Point) && sizeof(pdm_pin) == sizeof(Pin));
 static_assert(PDM_UYVY == static_cast<int>(PixelFormat::kUyvy) &&
               PDM_DEADLINE == static_cast<int>(Status::kDeadline));
@@ -27,9 +27,9 @@ static_assert(PDM_UYVY == static_cast<int>(PixelFormat::kUyvy) &&
   static_assert(offsetof(type, field) + sizeof(type::field) == sizeof(type), \
                 #type " ends in padding")
 PDMCORE_ENDS_WITH(pdm_image, chroma_pixel_stride);
-PDMCORE_ENDS_WITH(pdm_fit_options, angle);
-PDMCORE_ENDS_WITH(pdm_search_options, deadline);
-PDMCORE_ENDS_WITH(pdm_frame_options, candidate_count);
+PDMCORE_ENDS_WITH(pdm_fit_options, step_times);
+PDMCORE_ENDS_WITH(pdm_search_options, step_times);
+PDMCORE_ENDS_WITH(pdm_frame_options, step_times);
 #undef PDMCORE_ENDS_WITH
 
 // No struct will grow to this many bytes, so a larger `struct_size` was never set.
@@ -88,6 +88,11 @@ template <typename Twin, typename Item>
 std::span<const Twin> as_span(const Item* items, std::size_t count) {
   if (count == 0) return {};
   return {reinterpret_cast<const Twin*>(&present(items)), count};
+}
+
+inline std::span<Seconds> as_span(pdm_step_times times) {
+  if (times.count == 0) return {};
+  return {reinterpret_cast<Seconds*>(&present(times.seconds)), times.count};
 }
 
 template <typename T, typename Value>

@@ -16,7 +16,8 @@ FitOptions as_fit_options(const pdm_fit_options* given) {
   return {.pinned = as_span<Pin>(options.pins, options.pin_count),
           .deadline = unless_zero<Seconds>(options.deadline),
           .angle = if_set<float>(options.has_angle, options.angle),
-          .rotate = options.rotate != 0};
+          .rotate = options.rotate != 0,
+          .step_times = as_span(options.step_times)};
 }
 
 FindOptions as_find_options(const pdm_search_options* given) {
@@ -25,7 +26,8 @@ FindOptions as_find_options(const pdm_search_options* given) {
       .rotate = options.rotate != 0,
       .min_size = unless_zero<float>(options.min_size),
       .min_confidence = if_set<float>(options.has_min_confidence, options.min_confidence),
-      .deadline = unless_zero<Seconds>(options.deadline)};
+      .deadline = unless_zero<Seconds>(options.deadline),
+      .step_times = as_span(options.step_times)};
   if (options.max_objects != 0) own.max_objects = options.max_objects;
   return own;
 }

@@ -20,6 +20,10 @@ size_t pdm_model_point_count(const pdm_model* model) {
   return model == nullptr ? 0 : model->model.point_count();
 }
 
+size_t pdm_model_step_count(const pdm_model* model) {
+  return model == nullptr ? 0 : model->model.step_count();
+}
+
 int32_t pdm_model_has_detector(const pdm_model* model) {
   return model != nullptr && model->model.has_detector() ? 1 : 0;
 }

@@ -42,7 +42,8 @@ FrameOptions as_frame_options(const pdm_frame_options* given) {
           .pinned = as_span<Pin>(options.pins, options.pin_count),
           .deadline = unless_zero<Seconds>(options.deadline),
           .candidates = as_span<Box>(options.candidates, options.candidate_count),
-          .whole_search = options.whole_search != 0};
+          .whole_search = options.whole_search != 0,
+          .step_times = as_span(options.step_times)};
 }
 
 // `place` is a box or points.

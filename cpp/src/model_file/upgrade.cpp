@@ -102,6 +102,7 @@ TensorTable upgrade_from_version_1(const TensorTable& tensors) {
 TensorTable upgrade_from_version_2(const TensorTable& tensors) {
   constexpr std::string_view kFirstLayer = "layers.0.weights";
   TensorTable upgraded = tensors;
+  upgraded["sizes_from_largest"] = number<std::int32_t>("I32", 1);
   for (const auto& [name, tensor] : tensors) {
     if (!name.ends_with(kFirstLayer)) continue;
     const std::string network = name.substr(0, name.size() - kFirstLayer.size());

@@ -46,7 +46,11 @@ ModelData::ModelData(std::string_view model_kind, const Tensors& tensors)
   }
   has_depth = !plan[findings].depth.empty();
   const int tracking_step = tensors.integer("tracking_step", 0, static_cast<int>(steps.size()) - 1);
-  if (tensors.has("both_rows") && tensors.integer("both_rows", 0, 1) == 1) plan.need_both_rows();
+  const auto is_set = [&](const char* name) {
+    return tensors.has(name) && tensors.integer(name, 0, 1) == 1;
+  };
+  if (is_set("both_rows")) plan.need_both_rows();
+  sizes_from_largest = is_set("sizes_from_largest");
   orientations = read_poses(tensors, "orientations", 1);
   retries = read_poses(tensors, "retries", 0);
   ladder = ladder_of(tracking_step, space.reflects(), retries);

@@ -39,6 +39,8 @@ struct ModelData {
   /// Null for a model that was trained without one.
   std::unique_ptr<Detector> detector;
   UsualPlaces places;
+  /// Whether the sizes that a sweep tries are counted from the largest, and not the smallest.
+  bool sizes_from_largest = false;
 };
 
 }  // namespace pdmcore

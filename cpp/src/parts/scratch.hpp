@@ -48,6 +48,7 @@ struct Scratch {
   PinWarp pin_warp;
   Deadline deadline;
   std::span<const Pin> pins;
+  std::span<Seconds> step_times;    ///< as in FitOptions
   std::span<Point> history;         ///< the part not yet written
   std::uint64_t search_number = 0;  ///< counts the calls of `begin_search`
   int iteration = 0;                ///< how many of the present step's are done

@@ -1,5 +1,7 @@
 #include "search/search.hpp"
 
+#include "base/stopwatch.hpp"
+
 namespace pdmcore {
 namespace {
 
@@ -83,8 +85,10 @@ Fit Search::make_fit() const {
   return fit;
 }
 
-void Search::look_at(const ImageView& frame, const Deadline& deadline) {
+void Search::look_at(const ImageView& frame, const Deadline& deadline,
+                     std::span<Seconds> step_times) {
   scratch_.deadline = deadline;
+  scratch_.step_times = step_times;
   scratch_.look_at(frame);
   work_done_ = 0;
 }
@@ -92,12 +96,10 @@ void Search::look_at(const ImageView& frame, const Deadline& deadline) {
 void Search::begin(const ImageView& image, const FitOptions& options) {
   Deadline deadline;
   deadline.start(options.deadline);
-  look_at(image, deadline);
+  look_at(image, deadline, options.step_times);
   check_pins(options.pinned, model().space);
   scratch_.pins = options.pinned;
-  step_times_ = options.step_times;
-  std::ranges::fill(step_times_, Seconds{});
-  if (!step_times_.empty()) lap_start_ = Clock::now();
+  std::ranges::fill(options.step_times, Seconds{});
   forget();
 }
 
@@ -106,13 +108,6 @@ void Search::forget() {
   is_suspended_ = false;
   retries_ = 0;
   best_.verdict.reset();
-}
-
-void Search::lap(std::size_t step) {
-  if (step >= step_times_.size()) return;
-  const Clock::time_point now = Clock::now();
-  step_times_[step] += now - lap_start_;
-  lap_start_ = now;
 }
 
 void Search::begin_steps(Shape& shape, int first_step) {
@@ -129,8 +124,8 @@ void Search::run_steps(Shape& shape) {
     const Step& step = *steps[step_];
     if (scratch_.iteration < step.max_iterations()) {
       if (scratch_.deadline.passed()) return;
+      const Stopwatch stopwatch(scratch_.step_times, step_);
       step.run(scratch_, shape);
-      lap(step_);
       if (scratch_.deadline.missed()) return;
     }
     work_done_ += step.cost(scratch_.iteration);
@@ -163,6 +158,7 @@ void Search::resume(Point drift) {
 }
 
 void Search::judge_trial() {
+  const Stopwatch stopwatch(scratch_.step_times, model().steps.size());
   const Verdict verdict = model().judge->assess(
       scratch_, trial_.shape, {.uncertainty = trial_.uncertainty, .visibility = trial_.visibility});
   work_done_ += kJudgingWork;
@@ -173,7 +169,6 @@ void Search::judge_trial() {
   }
   trial_.depth = scratch_[model().findings].depth;
   model().attributes.estimate(scratch_, trial_.shape, trial_.attributes);
-  lap(model().steps.size());
 }
 
 void Search::attempt(const Pose& start) {
@@ -231,7 +226,7 @@ void Search::fit(std::span<const Point> start) {
 int Search::replay(std::span<Point> history) {
   const Deadline deadline = scratch_.deadline;
   scratch_.deadline.start({});
-  step_times_ = {};
+  scratch_.step_times = {};
   scratch_.history = history;
   if (judged()) {
     trial_.shape = best_.start;

@@ -40,7 +40,7 @@ class Search {
   /// Turns to a new image, and starts the clock. Throws Error for a bad image or option.
   void begin(const ImageView& image, const FitOptions& options);
   /// Turns to a video's next frame, and keeps an unfinished attempt for `resume`.
-  void look_at(const ImageView& frame, const Deadline& deadline);
+  void look_at(const ImageView& frame, const Deadline& deadline, std::span<Seconds> step_times);
   /// Forgets the best result, before a search for another object in the same image.
   void forget();
 
@@ -104,7 +104,6 @@ class Search {
   void begin_steps(Shape& shape, int first_step);
   void run_steps(Shape& shape);
   void judge_trial();
-  void lap(std::size_t step);
 
   Model model_;
   Scratch scratch_;
@@ -117,8 +116,6 @@ class Search {
   int retries_ = 0;       ///< since `forget`
   Pose retried_start_;
   Work work_done_ = 0;
-  std::span<Seconds> step_times_;
-  Clock::time_point lap_start_;
 };
 
 }  // namespace pdmcore

@@ -1,10 +1,14 @@
 #include "search/sweep.hpp"
 
+#include "base/stopwatch.hpp"
+
 namespace pdmcore {
 namespace {
 
 // The largest object spans this share of the image's longer side.
 constexpr float kLargestShare = 1.1F;
+// Keeps rounding from adding a further size.
+constexpr float kJustWithin = 0.999F;
 // An object's centre keeps this share of its shorter side away from the image's edge.
 constexpr float kEdgeShare = 0.25F;
 // Tilted objects are looked for from this many times the least size. A layer's cost falls with the
@@ -37,6 +41,7 @@ Sweep::Sweep(const ModelData& model)
     : space_(&model.space),
       detector_(model.detector.get()),
       places_(&model.places),
+      step_time_(model.steps.size() + 1),
       max_block_side_(detector_ == nullptr ? 1 : detector_->max_block_side()) {
   const std::size_t all_rotations_and_mirrored = 2 * kRotations;
   const std::size_t with_both_tilts = 3 * model.orientations.size();
@@ -66,11 +71,16 @@ void Sweep::restart(Search& search, const SweepOptions& options) {
     }
   }
 
-  const int first_size = options.only_size.value_or(0);
   has_one_size_ = options.only_size.has_value();
   places_offered_ = false;
+  const float step = detector_->size_step();
   size_ = kLargestShare * std::max(width, height);
-  for (int i = 0; i < first_size; ++i) size_ /= detector_->size_step();
+  if (!search.model().sizes_from_largest && size_ > min_size_) {
+    // The smallest size costs the most, so it is put where it only just stands for `min_size_`.
+    const float smallest = min_size_ * std::sqrt(step) * kJustWithin;
+    size_ = smallest * std::pow(step, std::round(std::log(size_ / smallest) / std::log(step)));
+  }
+  for (int i = 0; i < options.only_size.value_or(0); ++i) size_ /= step;
   orientation_ = 0;
   open_layer();
   settle();
@@ -78,6 +88,7 @@ void Sweep::restart(Search& search, const SweepOptions& options) {
 }
 
 bool Sweep::scan_next(Scratch& scratch, Shortlist& shortlist) {
+  const Stopwatch stopwatch(scratch.step_times, step_time_);
   if (!places_offered_) offer_usual_places(shortlist);
   places_offered_ = true;
   detector_->scan(scratch, block_, shortlist);
@@ -98,10 +109,11 @@ void Sweep::limit_block_side(int side) {
 
 void Sweep::offer_usual_places(Shortlist& shortlist) const {
   const Point size = image_.size() + Point{1, 1};
+  const float reach = std::sqrt(detector_->size_step());
   for (int i = 0; i < places_->count(); ++i) {
     const Pose pose = places_->in_image(i, size.x, size.y);
     const float size = pose.scale() * space_->extent();
-    const bool is_own = !has_one_size_ || (size <= size_ && size * detector_->size_step() > size_);
+    const bool is_own = !has_one_size_ || (size <= size_ * reach && size * reach > size_);
     if (size >= min_size_ && is_own) shortlist.offer({.pose = pose, .score = kTryFirst});
   }
 }

@@ -66,6 +66,7 @@ class Sweep {
   const ShapeSpace* space_;
   const Detector* detector_;
   const UsualPlaces* places_;
+  std::size_t step_time_;  ///< which of the step times is the detector's
   int max_block_side_;
   Box image_;
   float min_size_ = 0;

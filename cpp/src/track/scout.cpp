@@ -56,8 +56,9 @@ bool Scout::is_starved() const {
   return fruitless_frames_ > 0 && fruitless_frames_ % kStarvedAfterFrames == 0;
 }
 
-void Scout::look_at(const ImageView& frame, const Deadline& deadline, Seconds elapsed) {
-  search_.look_at(frame, deadline);
+void Scout::look_at(const ImageView& frame, const Deadline& deadline, std::span<Seconds> step_times,
+                    Seconds elapsed) {
+  search_.look_at(frame, deadline, step_times);
   const std::array size{frame.width, frame.height};
   is_fresh_ = frame_size_[0] == 0 || elapsed >= kGap;
   if (std::exchange(frame_size_, size) != size) frames_in_pass_ = 0;

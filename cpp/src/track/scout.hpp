@@ -24,7 +24,8 @@ class Scout {
   [[nodiscard]] bool is_starved() const;
 
   /// Begins a frame that comes so long after the last.
-  void look_at(const ImageView& frame, const Deadline& deadline, Seconds elapsed);
+  void look_at(const ImageView& frame, const Deadline& deadline, std::span<Seconds> step_times,
+               Seconds elapsed);
   /// Does a frame's share of the search, after other jobs have taken `work_done`.
   void take_turn(const FrameOptions& frame, Work work_done);
 

@@ -40,11 +40,12 @@ class Tracker::State {
   void update(const ImageView& image, const FrameOptions& frame) {
     Deadline deadline;
     deadline.start(frame.deadline);
-    search_.look_at(image, deadline);
+    std::ranges::fill(frame.step_times, Seconds{});
+    search_.look_at(image, deadline, frame.step_times);
     check_pins(frame.pinned, search_.model().space);
     const Seconds elapsed = advance_clock(frame.time);
     roster_.wait(elapsed);
-    scout_.look_at(image, deadline, elapsed);
+    scout_.look_at(image, deadline, frame.step_times, elapsed);
     pins_ = frame.pinned;
     pinned_ = nearest_to_pins();
 

@@ -10,11 +10,11 @@ class ByteMap {
   static constexpr int kBorder = 1;
 
   ByteMap() = default;
-  /// The border keeps the value `blank` for good.
+  /// The border keeps the value `blank` for good. A few more bytes may be read after the last row.
   ByteMap(int side, int channels, std::uint8_t blank)
       : side_(side),
         channels_(channels),
-        values_(static_cast<std::size_t>(stride()) * (side + 2 * kBorder), blank) {}
+        values_(static_cast<std::size_t>(stride()) * (side + 2 * kBorder) + kLanes, blank) {}
 
   [[nodiscard]] int side() const { return side_; }
   [[nodiscard]] int channels() const { return channels_; }

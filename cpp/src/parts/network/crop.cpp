@@ -75,6 +75,11 @@ float deviation_of(const std::int16_t* samples, int side, std::int16_t mean) {
   return std::sqrt(static_cast<float>(total)) / static_cast<float>(side);
 }
 
+void subtract(std::int16_t* __restrict from, const std::int16_t* __restrict values,
+              std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) from[i] = static_cast<std::int16_t>(from[i] - values[i]);
+}
+
 // Turns samples into levels, in place. Every step fits 16 bits, so that it vectorises eightfold:
 // samples lie within 2¹³ of their mean, and the gain is below 1.
 void to_levels(std::span<std::int16_t> samples, std::int16_t mean, float gain) {
@@ -93,7 +98,7 @@ void to_levels(std::span<std::int16_t> samples, std::int16_t mean, float gain) {
 Crop::Crop(int side, int planes)
     : planes_(planes),
       samples_(static_cast<std::size_t>(Pyramid::kColourPlanes) * side * side, kMean),
-      map_(side, kChannels, kMean) {}
+      map_(side, channels_for(planes), kMean) {}
 
 int Crop::reach() const {
   return static_cast<int>(kOversampling * static_cast<float>(map_.side())) + 1;
@@ -113,9 +118,7 @@ void Crop::normalise() {
   const float gain = kDeviation / (deviation + kContrastFloor * kSampleUnits);
   for (int plane = 1; plane < planes_; ++plane) {
     const auto tint = std::span(samples_).subspan(plane * count, count);
-    std::ranges::transform(tint, grey, tint.begin(), [](std::int16_t own, std::int16_t average) {
-      return static_cast<std::int16_t>(own - average);
-    });
+    subtract(tint.data(), grey.data(), count);
     to_levels(tint, mean_of(tint), kColourGain * gain);
   }
   to_levels(grey, mean, gain);
@@ -127,6 +130,10 @@ void Crop::interleave() {
   for (int y = 0; y < side; ++y) {
     const std::int16_t* __restrict levels = &samples_[y * side];
     std::uint8_t* __restrict out = map_.at(0, y);
+    if (planes_ == 1) {
+      for (int x = 0; x < side; ++x) out[x] = static_cast<std::uint8_t>(levels[x]);
+      continue;
+    }
     for (int x = 0; x < side; ++x) {
       const std::uint16_t first = byte_pair(levels[x], levels[count + x]);
       const std::uint16_t second = byte_pair(levels[2 * count + x], kMean);

@@ -15,6 +15,9 @@ class Crop {
   static constexpr int kMean = 64;
   static constexpr int kDeviation = 20;
 
+  /// A grey crop's other channels would all hold kMean, so its map leaves them out.
+  static constexpr int channels_for(int planes) { return planes == 1 ? 1 : kChannels; }
+
   Crop() = default;
   /// `planes` is 1 for grey or 3 for colour, and `side` a multiple of kLanes.
   Crop(int side, int planes);

@@ -34,7 +34,7 @@ Graph::Map cells_of(const Graph& graph, const Tensors& tensors) {
 
 NetworkDetector::NetworkDetector(const Tensors& tensors, const ShapeSpace& space, ScratchPlan& plan)
     : side_(tensors.integer("side", kLanes, kMaxTileSide)),
-      graph_(tensors, side_, Crop::kChannels),
+      graph_(tensors, side_, tensors.integer("planes", 1, Pyramid::kColourPlanes)),
       cells_(cells_of(graph_, tensors)),
       border_(tensors.integer("border", 1, (cells_.side - 1) / 2)),
       object_cells_(tensors.number("object_cells", 1, static_cast<float>(max_block_side()))),

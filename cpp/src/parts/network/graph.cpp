@@ -1,6 +1,9 @@
 #include "parts/network/graph.hpp"
 
 #include <array>
+#include <numeric>
+
+#include "parts/network/crop.hpp"
 
 namespace pdmcore {
 namespace {
@@ -54,10 +57,28 @@ Buffer<std::int8_t> interleaved(std::span<const std::int8_t> stored, int channel
   return weights;
 }
 
+// The weights of a crop's first channel, with each row of a window padded by zeros. The other
+// channels of a grey crop are constant, so what they would add goes into the offsets.
+std::vector<std::int8_t> for_grey(std::span<const std::int8_t> stored, int window,
+                                  std::span<const float> scales, std::span<float> offsets) {
+  const int padded = round_up(window, kBytesAtOnce);
+  std::vector<std::int8_t> weights(scales.size() * window * padded);
+  const std::int8_t* pixel = stored.data();
+  for (std::size_t output = 0; output < scales.size(); ++output) {
+    int others = 0;
+    for (int i = 0; i < window * window; ++i, pixel += Crop::kChannels) {
+      weights[(output * window + i / window) * padded + i % window] = pixel[0];
+      others = std::accumulate(pixel + 1, pixel + Crop::kChannels, others);
+    }
+    offsets[output] += scales[output] * static_cast<float>(others * Crop::kMean);
+  }
+  return weights;
+}
+
 }  // namespace
 
-Graph::Graph(const Tensors& tensors, int side, int channels) {
-  maps_["image"] = {.index = kImage, .side = side, .channels = channels};
+Graph::Graph(const Tensors& tensors, int side, int planes) {
+  maps_["image"] = {.index = kImage, .side = side, .channels = Crop::channels_for(planes)};
   for (const Tensors& operation : tensors.list("operations", 1, kMaxOperations)) {
     if (operation.has("convolution")) {
       operations_.emplace_back(read_convolution(operation.group("convolution")));
@@ -102,14 +123,19 @@ Graph::Filter Graph::read_convolution(const Tensors& tensors) {
   if (window < stride || window > stride + 2 * ByteMap::kBorder) {
     tensors.fail("window", "does not suit the stride");
   }
-  const auto weights = tensors.bytes("weights", {channels, window, window, input.channels});
+  const int stored_channels = input.index == kImage ? Crop::kChannels : input.channels;
+  auto weights = tensors.bytes("weights", {channels, window, window, stored_channels});
+  const std::vector<float> scales = tensors.floats("scales", {channels});
+  std::vector<float> offsets = tensors.floats("offsets", {channels});
+  std::vector<std::int8_t> grey;
+  if (input.channels < stored_channels) weights = grey = for_grey(weights, window, scales, offsets);
   return {.input = input,
           .output = add_output(tensors, side, channels, is_head),
           .window = window,
           .stride = stride,
           .weights = interleaved(weights, channels),
-          .scales = tensors.floats("scales", {channels}),
-          .offsets = tensors.floats("offsets", {channels})};
+          .scales = scales,
+          .offsets = offsets};
 }
 
 Graph::Sum Graph::read_sum(const Tensors& tensors) {
@@ -151,7 +177,7 @@ bool Graph::Filter::run(const ByteMap& from, Activations& activations, Deadline&
   Convolution convolution{.input = from.at(-padding, -padding),
                           .input_stride = from.stride(),
                           .window_rows = window,
-                          .window_bytes = window * from.channels(),
+                          .window_bytes = round_up(window * from.channels(), kBytesAtOnce),
                           .step_across = stride * from.channels(),
                           .step_down = stride * from.stride(),
                           .weights = weights.data(),

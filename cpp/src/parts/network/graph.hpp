@@ -35,8 +35,8 @@ class Graph {
     [[nodiscard]] const float* of(const Map& head) const { return heads[head.index].data(); }
   };
 
-  /// Reads the list "operations", for an image of this size.
-  Graph(const Tensors& tensors, int side, int channels);
+  /// Reads the list "operations", for a Crop of this side and so many planes.
+  Graph(const Tensors& tensors, int side, int planes);
 
   /// The head of this name, if there is one.
   [[nodiscard]] std::optional<Map> head(const std::string& name) const;

@@ -33,7 +33,7 @@ float mean_of(const float* channel, const Graph::Map& map) {
 
 LandmarkNetwork::LandmarkNetwork(const Tensors& tensors, const ShapeSpace& space, ScratchPlan& plan)
     : side_(tensors.integer("side", kLanes, kMaxCropSide)),
-      graph_(tensors, side_, Crop::kChannels),
+      graph_(tensors, side_, tensors.integer("planes", 1, Pyramid::kColourPlanes)),
       points_(graph_.head("points").value_or(Graph::Map{})),
       depth_(graph_.head("depth")),
       attributes_(graph_.head("attributes")),
