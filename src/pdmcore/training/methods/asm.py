@@ -5,7 +5,7 @@ The constants were chosen on splits of the trials' training images.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -30,7 +30,9 @@ _COARSEST_WIDTH = 18  # samples across the object
 _FINEST_WIDTH_RANGE = (45, 170)
 _PIXELS_PER_SAMPLE = 2  # at the finest level, within that range
 _LEVEL_RATIO = 1.8  # the most by which a level is finer than the last
-_ITERATIONS = 4  # at each level
+# At each level. A patch leads straight to its point, and a profile only a few samples towards it.
+_PATCH_ITERATIONS = 2
+_PROFILE_ITERATIONS = 4
 _LEAST_GAP = 1.5  # samples between the landmarks that a level uses
 _TRACKING_LEVELS = 2  # the finest ones, which suffice while an object moves as foreseen
 
@@ -43,7 +45,7 @@ class AsmMethod(Method):
     caution: ClassVar[float | None] = 4
     _prunes_profiles: ClassVar[bool] = False
     # A level leaves out the modes that move the points by fewer samples than this.
-    _least_mode: ClassVar[float] = 0.1
+    _least_mode: ClassVar[float] = 0.15
 
     def session(self, data: Dataset, monitor: Monitor) -> Session:
         descriptor = self.options.descriptor
@@ -59,13 +61,19 @@ class AsmMethod(Method):
 
     def search(self, session: Session) -> tuple[TrainedSearch, TrainedExperts]:
         search = self._levels(session)
-        search = with_prior(session, search, Validation(session, search))
+        validation = Validation(session, search)
+        if self.options.descriptor == "auto" and session.data.contours:
+            # Profiles are exact on a clean edge, and mislead elsewhere.
+            search = validation.cheaper_unless_worse(_without_profiles(search), search)
+        search = with_prior(session, search, validation)
         return search, experts_at(session, search.finest_scale)
 
     def _levels(self, session: Session) -> TrainedSearch:
         """The search from coarse to fine."""
         scales = self._scales(session)
-        iterations = np.broadcast_to(self.options.iterations or _ITERATIONS, len(scales))
+        is_led_by_patches = self.options.descriptor in ("auto", "patch")
+        usual = _PATCH_ITERATIONS if is_led_by_patches else _PROFILE_ITERATIONS
+        iterations = np.broadcast_to(self.options.iterations or usual, len(scales))
         levels = [
             self._level(session, level, scales, int(iterations[level]))
             for level in session.monitor.each("training", range(len(scales)))
@@ -127,3 +135,11 @@ class AsmMethod(Method):
             )
             for model in range(MODELS)
         ]
+
+
+def _without_profiles(search: TrainedSearch) -> TrainedSearch:
+    steps = [
+        tuple(replace(step, profiles=None) for step in own if isinstance(step, AsmStep))
+        for own in search.steps
+    ]
+    return replace(search, steps=steps, reads_colour=False)

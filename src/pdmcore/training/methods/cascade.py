@@ -85,7 +85,8 @@ _BUDGETS = {
     ),
 }
 _EXAMPLES_PER_PHOTO = 5
-# If the budget's last stage lowers the held-out error by this share, one more follows it.
+# While a stage lowers the held-out error by this share, the next may have a finer resolution, which
+# takes new cells; and one more may follow the budget's last.
 _UNSETTLED_GAIN = 0.15
 _FIRST_RANK = 8  # the first stage finds little more than the pose; each may have twice the last's
 # Samples per error rise from this, as a first stage must also reach starts far worse than usual.
@@ -129,12 +130,14 @@ class CascadeMethod(Method):
         scale = 0.0
         errors: list[float] = []
         for stage in session.monitor.each("training", range(n_stages + 1)):
-            if stage == n_stages and errors[-1] > (1 - _UNSETTLED_GAIN) * errors[-2]:
+            is_settled = stage > 1 and errors[-1] > (1 - _UNSETTLED_GAIN) * errors[-2]
+            if stage == n_stages and is_settled:
                 break
             coarsest, finest = budget.width_range
             widths = (coarsest * LEAST_GROWTH**stage, finest)
             wanted = descent.next_scale(self._samples_per_error(stage), widths)
-            if stage < budget.stages or (stage < n_stages and wanted > _LEAST_REFINEMENT * scale):
+            may_refine = stage < n_stages and not is_settled
+            if stage < budget.stages or (may_refine and wanted > _LEAST_REFINEMENT * scale):
                 scale = wanted
             points = session.basis.spread_points(budget.least_gap / scale, budget.most_descriptors)
             descent.add_stage(

@@ -22,7 +22,7 @@ _LEAST_SCENES = 40  # warped variants make up the number
 _FITS = 200  # in all; two versions' errors can then be compared to about 1%
 _PIXELS_PER_SAMPLE = 2  # at the finest step
 _MOST_ERROR = 0.15  # of the object's size, so that one lost fit cannot decide
-# An iteration takes time in every fit, so it must lower the error by this share.
+# An iteration or a cue takes time in every fit, so it must lower the error by this share.
 _LEAST_GAIN = 0.02
 _MOST_ITERATIONS = 5
 
@@ -84,6 +84,11 @@ class Validation:
         """The same, for what `fits` gave."""
         most = _MOST_ERROR * self._session.basis.extent
         return float(np.nanmean(np.minimum(abs(fits - self.labels), most)))
+
+    def cheaper_unless_worse(self, cheaper: TrainedSearch, dearer: TrainedSearch) -> TrainedSearch:
+        """Of two versions of a search, the dearer only if it pays."""
+        pays = self.error(dearer) <= (1 - _LEAST_GAIN) * self.error(cheaper)
+        return dearer if pays else cheaper
 
     def iterated(self, search: TrainedSearch, step: int) -> TrainedSearch:
         """The search, with a step repeated for as long as that pays. Few photos make it timid."""
