@@ -1,5 +1,6 @@
 """The result of an evaluation, and its summary in words."""
 
+import math
 from dataclasses import asdict, astuple, dataclass
 from typing import Any
 
@@ -59,7 +60,7 @@ class Report(Fits):
         """A sentence on which of the two parts is the larger."""
         if self.model_error is None or self.fitting_error is None:
             return None
-        if self.fitting_error < 0:
+        if self.fitting_error < 0 and not math.isclose(self.mean, self.model_error):
             return "The fits come nearer than the shape model can: the fitter is not bound by it."
         if self.model_error > self.fitting_error:
             return "Most of the error is the shape model's: try more modes or more labels."

@@ -63,8 +63,9 @@ def fit_pose(shapes: Array, mean: Array, mirrored: Array | bool | None = False) 
     """
     planar, centres, present = _centred(shapes)
     cross = (planar.reshape(-1, len(mean)) @ mean).reshape(len(planar), mean.shape[1], -1)
-    mean_centres = present @ mean / present.sum(axis=1, keepdims=True)
-    energy = present @ (mean**2).sum(axis=1) - present.sum(axis=1) * (mean_centres**2).sum(axis=1)
+    counts = present @ np.ones(len(mean))
+    mean_centres = present @ mean / counts[:, None]
+    energy = present @ (mean**2).sum(axis=1) - counts * (mean_centres**2).sum(axis=1)
     energy = np.maximum(energy, np.finfo(float).eps)
     rotation, match = nearest_rotation(
         cross, np.linalg.det(cross) < 0 if mirrored is None else mirrored
@@ -191,10 +192,11 @@ def _centred(shapes: Array) -> tuple[Array, Array, Array]:
     """Centred shapes as (n, dims, points), 0 where missing; the centres; 1 for a present point."""
     planar = np.array(shapes.transpose(0, 2, 1), dtype=float, order="C")
     missing = np.isnan(planar[:, 0])
-    rows, columns = np.nonzero(missing)
+    rows, columns = np.divmod(np.flatnonzero(missing), missing.shape[1])  # quicker than `nonzero`
     planar[rows, :, columns] = 0.0
-    present = np.where(missing, 0.0, 1.0)
-    centres = planar.sum(axis=2) / present.sum(axis=1, keepdims=True)
+    present, ones = (~missing).astype(float), np.ones(missing.shape[1])
+    centres = (planar.reshape(-1, len(ones)) @ ones).reshape(planar.shape[:2])
+    centres /= (present @ ones)[:, None]
     planar -= centres[..., None]
     planar[rows, :, columns] = 0.0
     return planar, centres, present

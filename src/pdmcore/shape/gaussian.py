@@ -41,7 +41,7 @@ class Gaussian:
         # Rows that miss equally many values have systems of one size, which are solved together.
         for count in np.unique(counts[counts > 0]):
             rows = np.flatnonzero(counts == count)
-            columns = np.nonzero(missing[rows])[1].reshape(len(rows), count)
+            columns = np.flatnonzero(missing[rows]).reshape(len(rows), count) % missing.shape[1]
             scores = filled[rows] @ self.basis
             filled[rows[:, None], columns] = _expected(self.basis[columns], scores[..., None])
         return filled

@@ -1,7 +1,6 @@
 """Which labelled object each find belongs to, and the scale on which errors are measured."""
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from pdmcore._base.arrays import Array
 from pdmcore._base.boxes import bounding_boxes
@@ -26,6 +25,8 @@ def match_finds(labels: Array, finds: Array, sizes: Array) -> Array:
     `labels` (m, points, 2) may have missing points, `finds` is (k, points, 2), and `sizes` (m,) are
     from `object_sizes`. A find serves one object, unless that object is labelled more than once.
     """
+    from scipy.optimize import linear_sum_assignment  # It would slow the start of every command.
+
     matches = np.full(len(labels), -1)
     if not len(finds):
         return matches

@@ -2,8 +2,9 @@
 Models, section 4)."""
 
 import math
+import os
 from collections.abc import Hashable, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
@@ -22,6 +23,9 @@ from pdmcore.shape.held_out import Aligner, SplitResult, measure_split
 from pdmcore.shape.samples import Samples, ShapeSet
 from pdmcore.shape.splits import training_sizes
 from pdmcore.shape.study import ModelErrorStudy, half_width
+
+# More would mostly wait for the interpreter, and each holds copies of the shapes.
+_MOST_THREADS = 4
 
 
 def estimate_model_error(
@@ -53,7 +57,7 @@ def estimate_model_error(
         confidence: of the Student-t intervals.
         precision: adds splits, up to `max_splits`, until every interval at the largest size is
             within this of its estimate, in the labels' units.
-        executor: runs the splits; the result is the same as without.
+        executor: runs the splits, in place of a thread for each core. The result is the same.
     """
     if splits < 2:
         raise InputError(f"a confidence interval takes 2 splits or more, not {splits}")
@@ -70,10 +74,10 @@ def estimate_model_error(
     measure = partial(measure_split, aligner, numbers, sizes, final, seed)
     results: list[SplitResult] = []
     # The matrices are small: more BLAS threads only wait for each other.
-    with threadpool_limits(1):
+    with threadpool_limits(1), ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as own:
         while len(results) < splits:
             batch = range(len(results), splits)
-            outcomes = map_with(measure, batch, executor)
+            outcomes = map_with(measure, batch, executor or own)
             results.extend(progress_bar(outcomes, "splits", progress, len(batch)))
             widest = half_width(np.array([one.errors[:, -1] for one in results]), confidence).max()
             if precision is not None and widest > precision:
