@@ -1,4 +1,4 @@
-"""The options that say where `fit` and `track` look for objects."""
+"""The options that say where `fit`, `track` and `bench` look for objects."""
 
 import argparse
 import math
@@ -8,10 +8,11 @@ from pdmcore.cli.shared.options import whole_number
 from pdmcore.errors import InputError
 
 
-def add_search(parser: argparse.ArgumentParser) -> None:
+def add_search(parser: argparse.ArgumentParser, *, with_box: bool = True) -> None:
     """Adds --box, and the options of the search that takes its place."""
     add = parser.add_argument_group("finding the object").add_argument
-    add("--box", nargs="+", metavar="L,T,R,B", help="where it is to begin with (default: search)")
+    if with_box:
+        add("--box", nargs="+", metavar="L,T,R,B", help="where it is at first (default: search)")
     add(
         "--max-objects",
         type=whole_number(least=1),
