@@ -308,3 +308,13 @@ def test_any_frame_can_be_had_in_any_order(tmp_path, name, monkeypatch):
 def test_a_trimmed_files_frames_are_those_that_it_shows():
     frames, recording = sound(CASES / "trimmed.mp4"), Recording(CASES / "trimmed.mp4")
     assert all((recording.image(at) == frames[at].image).all() for at in (100, 0, 119, 45))
+
+
+@pytest.mark.parametrize("size", [(322, 242), (1280, 720)])
+def test_a_model_is_given_the_decoders_planes_in_the_same_colours(tmp_path, size):
+    with VideoWriter(tmp_path / "clip.mp4") as video:
+        video.write(pdmcore.synthetic.hand(size=size).image)
+    (usual,) = read_frames(tmp_path / "clip.mp4")
+    (in_place,) = read_frames(tmp_path / "clip.mp4")._for_model()
+    assert isinstance(in_place.image, pdmcore.images.Yuv)
+    assert np.abs(np.asarray(in_place.image, int) - usual.image).mean() < 1.5

@@ -1,6 +1,7 @@
 """Showing how far long work has come, and stopping it."""
 
 import copy
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Protocol, Self, TypeAlias, TypeVar, runtime_checkable
 
@@ -23,11 +24,11 @@ def progress_bar(
     items: Iterable[T], label: str, show: bool = True, total: int | None = None
 ) -> Iterable[T]:
     """Wraps `items` in a bar on standard error, if `show` is set and that is a terminal."""
-    if not show:
+    if not (show and sys.stderr and sys.stderr.isatty()):
         return items
     from tqdm import tqdm
 
-    return tqdm(items, desc=label, total=total, leave=False, disable=None)
+    return tqdm(items, desc=label, total=total, leave=False)
 
 
 class Monitor:

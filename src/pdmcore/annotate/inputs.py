@@ -22,7 +22,7 @@ from pdmcore.images.reading import ImageFile
 from pdmcore.io.formats import SUFFIXES, detect, format_of
 from pdmcore.io.pictures import VideoFrame
 from pdmcore.io.records import ReadOptions
-from pdmcore.tracks.files import predicted_tracks
+from pdmcore.tracks.reading import predicted_tracks
 from pdmcore.tracks.table import Tracks
 from pdmcore.video import read_frames
 

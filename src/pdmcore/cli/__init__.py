@@ -5,6 +5,7 @@ Each subcommand is a module with an `EXAMPLE` string, `add_arguments(parser)` an
 """
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -31,7 +32,7 @@ COMMANDS = {
     "convert": "write labels in another format",
     "export": "write a web page that tracks from the camera",
     "info": "describe a model file",
-    "bench": "time a model on this machine",
+    "bench": "time and compare models on your own video or pictures",
 }
 
 
@@ -63,6 +64,16 @@ def _parse(words: list[str]) -> argparse.Namespace:
     return parser.parse_args(words)
 
 
+def _parse_own_words() -> argparse.Namespace:
+    """Parsing imports the command. What that makes is never garbage, so it is never searched."""
+    gc.disable()
+    try:
+        return _parse(sys.argv[1:])
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def _interrupt(_: int) -> NoReturn:
     raise KeyboardInterrupt
 
@@ -73,7 +84,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # OpenCV logs each way in which it fails to open a camera, and our error says it once.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     try:
-        arguments = _parse(list(sys.argv[1:] if argv is None else argv))
+        arguments = _parse_own_words() if argv is None else _parse(list(argv))
         # SIGTERM is taken as Ctrl-C, so that half-written files are cleared away.
         with warnings.catch_warnings(), on_interrupt(_interrupt, [signal.SIGTERM]):
             warnings.showwarning = _show_warning

@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections import Counter
 from pathlib import Path, PureWindowsPath
 
 from pdmcore._base.files import write_file
+from pdmcore._base.stems import unique_stems
 from pdmcore.data.label_set import LabelSet
 from pdmcore.data.pictures import Picture, pixels_of
 from pdmcore.errors import InputError
@@ -29,22 +29,6 @@ def image_stems(labels: LabelSet) -> list[str]:
         safe = _UNSAFE.sub("_", stem).encode(errors="replace")[:_MAX_STEM_BYTES]
         stems.append(safe.decode(errors="ignore") or "_")
     return stems
-
-
-def unique_stems(stems: list[str]) -> list[str]:
-    """Numbers the stems that repeat: photo_1 and photo_2, as 300-W does for faces in one photo."""
-    uses = Counter(stem.casefold() for stem in stems)
-    taken = set(uses)
-    last_number = Counter[str]()
-    unique = []
-    for stem in stems:
-        name = stem
-        while uses[stem.casefold()] > 1 and name.casefold() in taken:
-            last_number[stem] += 1
-            name = f"{stem}_{last_number[stem]}"
-        taken.add(name.casefold())
-        unique.append(name)
-    return unique
 
 
 def image_places(labels: LabelSet, kind: Format, paths: list[Path]) -> list[Path | None]:

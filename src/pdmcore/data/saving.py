@@ -9,6 +9,7 @@ import numpy as np
 
 from pdmcore._base.arrays import PathLike
 from pdmcore._base.files import all_or_none, is_stream, refuse_overwrite, write_file
+from pdmcore._base.stems import unique_stems
 from pdmcore._base.warnings import warn
 from pdmcore.data import placing, predictions
 from pdmcore.data.axes import move_to_file
@@ -137,7 +138,7 @@ def _label_paths(path: PathLike, kind: Format, stems: list[str]) -> list[Path]:
     if _names_file(path, kind):
         return [target]
     if kind.one_shape:
-        return [target / f"{stem}{suffix}" for stem in placing.unique_stems(stems)]
+        return [target / f"{stem}{suffix}" for stem in unique_stems(stems)]
     if kind.write_files:
         return [target / f"data{suffix}"]
     return [target / f"labels{suffix}" if _is_folder(path) else target]

@@ -1,6 +1,6 @@
 """A camera's YUV frame, which models read in colour and in place."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -58,6 +58,17 @@ class Yuv:
             planes = _planes_of(rows, layout)
         self.y = planes[0][:, :width]
         self.u, self.v = planes[1][:, : width // 2], planes[2][:, : width // 2]
+
+    @classmethod
+    def from_planes(
+        cls, y: Array, u: Array, v: Array, *, matrix: str = "bt601", full_range: bool = False
+    ) -> Self:
+        """A view of three separate planes of uint8, as decoders give them."""
+        check_choice("matrix", matrix, MATRICES)
+        frame = cls.__new__(cls)
+        frame.y, frame.u, frame.v = y, u, v
+        frame.matrix, frame.full_range = matrix, bool(full_range)
+        return frame
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         """A copy in BGR, as for drawing on."""

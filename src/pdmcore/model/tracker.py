@@ -1,5 +1,6 @@
 """Following objects through video."""
 
+import statistics
 from collections.abc import Iterable
 from typing import Any
 
@@ -227,7 +228,7 @@ class Tracker:
         self._first_times.append(time)
         if len(self._first_times) < _TIMES_CHECKED:
             return
-        step, (least, most) = np.median(np.diff(self._first_times)), _MILLISECONDS_APART
+        step, (least, most) = statistics.median(np.diff(self._first_times)), _MILLISECONDS_APART
         if least <= step <= most and not np.isclose(step, _TIME_LAPSES, rtol=0.005).any():
             warn(
                 f"the frames' times are {step:.3g} apart, as milliseconds would be: time= is in "

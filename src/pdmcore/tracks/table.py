@@ -45,4 +45,6 @@ class Tracks(TrackArrays):
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """Reads a video's tracks from SLEAP's or DeepLabCut's files, or from `save`'s CSV."""
-        return files.load(cls, Path(path))
+        from pdmcore.tracks import reading  # It brings the reader of every format.
+
+        return reading.load(cls, Path(path))

@@ -106,7 +106,7 @@ def track_recording(
         if source.live:
             raise InputError(f"{source.name} is live, and has no end: follow it with a Tracker")
         total = max_frames or source.count
-        frames = progress_bar(islice(source, max_frames), "tracking", progress, total)
+        frames = progress_bar(islice(source._for_model(), max_frames), "tracking", progress, total)
         results = followed(tracker, frames, summary, box, live=False)
         tracks = tabled(model, results, objects or max_objects or 1)
         summary.dropped = source.dropped

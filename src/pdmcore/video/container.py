@@ -70,7 +70,8 @@ class ContainerReader(Reader):
                 # AVI's clock may tick many times a frame, and it calls one tick a duration.
                 shortest = 1 / (self.peak_fps or self.fps)
                 duration = max(float(picture.duration * self._stream.time_base), shortest)
-            yield Frame(self._convert(picture), place.index, place.time, duration=duration)
+            image: Any = (self._convert.in_place if self.is_for_model else self._convert)(picture)
+            yield Frame(image, place.index, place.time, duration=duration)
             given += 1
         if not is_live:
             self._check_end(given)

@@ -8,10 +8,13 @@ from pdmcore._base.pyav import av
 from pdmcore.errors import FormatError
 from pdmcore.images.depth import to_eight_bits
 from pdmcore.images.levels import SteadyRange
+from pdmcore.images.yuv import Yuv
 
 # FFmpeg's numbers for the matrices of H.273 that it can convert.
 _BT_709, _UNSTATED, _BT_601 = 1, 2, 5
 _MATRICES = (_BT_709, 4, _BT_601, 6, 7, 9)
+# Those that the core can read too.
+_CORE_MATRICES = {_BT_709: "bt709", _BT_601: "bt601", 6: "bt601"}
 # Where no matrix is stated, players take BT.709 for a larger frame than this, unless it is JPEG.
 _LARGEST_SD = (1279, 576)
 
@@ -26,8 +29,7 @@ class Converter:
         self._display: Array | None = None
 
     def __call__(self, picture: av.VideoFrame) -> Array:
-        if self._display is None:
-            self._display = _display_matrix(picture)
+        display = self._display_of(picture)
         self._settle_matrix(picture)
         if is_deep(picture.format):
             pixels = to_eight_bits(deep_pixels(picture), steady=self._steady)
@@ -43,7 +45,26 @@ class Converter:
                 dst_color_range=av.video.reformatter.ColorRange.JPEG,
             )
             pixels = bgr.to_ndarray()
-        return np.require(_as_displayed(pixels, self._display), requirements=["C", "W"])
+        return np.require(_as_displayed(pixels, display), requirements=["C", "W"])
+
+    def in_place(self, picture: av.VideoFrame) -> Array | Yuv:
+        """The decoder's own planes, if a model can read those. That is far quicker than BGR."""
+        self._settle_matrix(picture)
+        name, matrix = picture.format.name, _CORE_MATRICES.get(picture.colorspace)
+        (a, b), (c, d) = self._display_of(picture).tolist()
+        if name not in ("yuv420p", "yuvj420p") or not matrix or b or c or min(a, d) <= 0:
+            return self(picture)
+        planes = (
+            np.frombuffer(memoryview(one), np.uint8).reshape(one.height, -1)[:, : one.width]
+            for one in picture.planes
+        )
+        is_full = "j" in name or picture.color_range == av.video.reformatter.ColorRange.JPEG
+        return Yuv.from_planes(*planes, matrix=matrix, full_range=is_full)
+
+    def _display_of(self, picture: av.VideoFrame) -> Array:
+        if self._display is None:
+            self._display = _display_matrix(picture)
+        return self._display
 
     def _settle_matrix(self, picture: av.VideoFrame) -> None:
         if picture.format.is_rgb or len(picture.format.components) < 3:

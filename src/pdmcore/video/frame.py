@@ -36,6 +36,7 @@ class Reader(ABC):
     count: int | None = None  # of its frames, which some files give only roughly
     bad_frames: int = 0  # passed over so far
     levels: Levels | None = None  # of deep frames, if the user has given them
+    is_for_model: bool = False  # Only a model will read the images, so each may be a `Yuv`.
 
     @abstractmethod
     def frames(self) -> Frames:

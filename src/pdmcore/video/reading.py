@@ -86,6 +86,11 @@ class FrameSource:
         """How many frames were passed over: damaged ones, and a live source's stale ones."""
         return self._reader.bad_frames + (self._newest.dropped if self._newest else 0)
 
+    def _for_model(self) -> Self:
+        """The same frames, for a model alone to read. Their images may then be `Yuv`s."""
+        self._reader.is_for_model = True
+        return self
+
     def __iter__(self) -> Iterator[Frame]:
         return self
 

@@ -7,11 +7,11 @@ from pdmcore import drawing
 from pdmcore._base.arrays import Array
 from pdmcore._base.opencv import cv2
 from pdmcore._base.progress import progress_bar
+from pdmcore._base.stems import unique_stems
 from pdmcore.cli.shared.fit_results import Found
 from pdmcore.cli.shared.fit_targets import Source, Target
 from pdmcore.data.dataset import Dataset
 from pdmcore.data.pictures import pixels_of
-from pdmcore.data.placing import unique_stems
 from pdmcore.errors import InputError
 from pdmcore.images import IMAGE_SUFFIXES, write_image
 from pdmcore.images.writing import check_writable

@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from pdmcore._base.files import is_stream, refuse_overwrite
-from pdmcore.data.placing import unique_stems
+from pdmcore._base.stems import unique_stems
 from pdmcore.errors import InputError
 from pdmcore.images.listing import list_images
 from pdmcore.tracks.files import SUFFIXES, format_for
