@@ -8,11 +8,11 @@ export PATH := $(BIN):$(PATH)
 # Ninja would try to share make's job slots, through pipes that Python has closed.
 unexport MAKEFLAGS
 
-NATIVE := $(shell find cpp python bench web -name '*.cpp' -o -name '*.hpp' -o -name '*.[ch]')
+NATIVE := $(shell find cpp python web -name '*.cpp' -o -name '*.hpp' -o -name '*.[ch]')
 CORE := CMakeLists.txt cpp/CMakeLists.txt $(shell find cpp/cmake cpp/include cpp/src python web -type f)
 
-.PHONY: demo demo-web test lint lint-web format bench web dist fuzz clean \
-        margins test-manual test-native test-package test-lowest test-newest test-slow test-web
+.PHONY: demo demo-web test lint lint-web format bench experiments figures web dist fuzz clean \
+        margins test-bench test-manual test-native test-package test-lowest test-newest test-slow test-web
 
 demo: .venv/built
 	$(BIN)/pdmcore demo --bending -o demo-output
@@ -56,12 +56,6 @@ format: .venv/with-lint
 	$(BIN)/ruff format .
 	$(BIN)/clang-format -i $(NATIVE)
 
-# The trials from boxes, then the whole job: finding, the clips, and objects that bend.
-bench: .venv/with-bench
-	for part in compare finding clips whole_job network; do \
-	  env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m bench.$$part || exit; \
-	done
-
 # The Emscripten on the PATH, or else conda-forge's, which needs a later Binaryen than its own.
 ifeq ($(shell command -v emcmake),)
 EMSCRIPTEN := build/emscripten/made build/tools/made
@@ -87,6 +81,23 @@ dist: web
 # The core under node, and the module and the pages in Chromium.
 test-web: web .venv/with-web
 	$(WITH_EMSCRIPTEN) $(BIN)/pytest tests/web $(wildcard tests/*/browser)
+
+# Where these two are set, they slow NumPy.
+MEASURING := env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE
+
+bench: web .venv/with-bench
+	$(MEASURING) $(BIN)/pytest bench --benchmark-json bench/results.json
+
+# Every benchmark once, on rendered data, for the answers alone.
+test-bench: web .venv/with-bench
+	PDMCORE_DATA=none $(BIN)/pytest bench -n 2 --dist loadfile --benchmark-disable -m 'not mediapipe'
+
+experiments: .venv/with-bench
+	$(MEASURING) $(BIN)/python -m experiments -o experiments/results.json --charts docs/images
+
+# The manual's page of figures, from the results of the two targets above.
+figures: .venv/built
+	$(BIN)/python -m experiments.figures
 
 # The installed C and C++ library, the sanitizers, other systems and a short run of the fuzzer.
 test-native: .venv/with-native
@@ -137,8 +148,8 @@ endef
 	$(call install,.[$*])
 
 .venv/with-all: .venv/made pyproject.toml $(CORE)
-	$(call install,.[lint$(COMMA)native$(COMMA)recipes$(COMMA)web])
-	touch $(addprefix .venv/with-,lint native recipes test web)
+	$(call install,.[bench$(COMMA)lint$(COMMA)native$(COMMA)recipes])
+	touch $(addprefix .venv/with-,bench lint native recipes test web)
 
 .venv-lowest/made: pyproject.toml $(CORE)
 	$(PYTHON) -m venv --clear .venv-lowest

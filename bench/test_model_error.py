@@ -1,25 +1,30 @@
-"""The model-error study on MUCT's faces: 30 splits, 6 sizes, every number of modes."""
-
-import resource
+"""The study of a shape model's size."""
 
 import numpy as np
 import pytest
 
 import pdmcore
-from bench.paper_thimm import load_muct
+from bench.material import IS_REAL
+from bench.measuring import note, time_once
+from support.trials import load_muct
 
 
-@pytest.mark.parametrize("copies", [1, 10])
-def test_study_of_muct(benchmark, copies):
+def faces():
     data = load_muct()
-    shapes = np.tile(data.shapes, (copies, 1, 1))
-    if copies > 1:
-        shapes += np.random.default_rng(0).normal(scale=0.1, size=shapes.shape)
-    options = {"groups": data.groups * copies}
-    pdmcore.estimate_model_error(data.shapes[:50], splits=2)  # compiles the kernel
-    study = benchmark.pedantic(pdmcore.estimate_model_error, (shapes,), options, rounds=1)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10  # Linux counts kilobytes
-    benchmark.extra_info["peak_megabytes"] = peak
-    print(f"\n{len(shapes)} shapes: the process has peaked at {peak} MB")
-    assert study.split_errors.shape == (30, 2, 6, 133)
-    assert 60 <= study.modes_for(max_error=3) <= 75
+    return data.shapes, data.groups
+
+
+def hands():
+    return pdmcore.synthetic.hands(40).shapes, None
+
+
+@pytest.mark.parametrize("shapes", [hands, faces][: 1 + IS_REAL])
+def test_study(benchmark, shapes):
+    """`estimate_model_error`: 30 splits, 6 sizes, and every number of modes"""
+    points, groups = shapes()
+    pdmcore.estimate_model_error(points[:30], splits=2)  # This compiles the kernel.
+    study = time_once(benchmark, pdmcore.estimate_model_error, points, groups=groups, rounds=2)
+    modes = study.modes_for(max_error=3)
+    note(benchmark, f"{modes} modes, for 3 px on {len(points):,} shapes")
+    assert study.max_error[-1, modes] <= 3 < study.max_error[-1, modes - 1]
+    assert (np.diff(study.max_error[:, modes]) < 0).mean() > 0.5

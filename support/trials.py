@@ -1,4 +1,8 @@
-"""The trials: folds and start boxes on public data, the same for every system."""
+"""The trials: folds and start boxes, the same for every system.
+
+A set is a folder of labelled pictures. Its `trials.json` states the folds and boxes, or else they
+are drawn from a seed. The set called "rendered" needs no folder.
+"""
 
 import json
 import os
@@ -9,10 +13,14 @@ from pathlib import Path
 import numpy as np
 
 import pdmcore
+from pdmcore.evaluation import start_boxes
 
 DATA = Path(os.environ.get("PDMCORE_DATA", Path(__file__).parents[2] / "shared" / "data"))
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "pdmcore-bench"
 SETS = ("hands", "imm_faces", "lfpw", "wings")
+# For a set that states no trials.
+FOLDS = 5
+FAILS_ABOVE = 10  # pixels
 
 
 @dataclass
@@ -24,33 +32,24 @@ class Fold:
 
 class Trials:
     def __init__(self, name, root=DATA):
-        self.name, folder = name, root / name
-        plan = json.loads((folder / "trials.json").read_text())
-        self.fails_above, self.percent_of = plan["fails_above"], plan.get("percent_of")
-        self._scheme = {
-            "contours": [pdmcore.Contour(c["points"], c["closed"]) for c in plan["contours"]],
-            "mirror": plan.get("mirror"),
-        }
-        names = [*plan["folds"][0]["train"], *plan["folds"][0]["test"]]
-        self._shapes = {}
-        for part in {(folder / name).parent for name in names}:
-            with warnings.catch_warnings(action="ignore"):
-                data = pdmcore.Dataset.load(part)
-            self._shapes |= dict(
-                zip((p.resolve() for p in data.image_paths), data.shapes, strict=True)
-            )
-        self.folds = [
-            Fold(
-                self._dataset(folder, fold["train"]),
-                self._dataset(folder, fold["test"]),
-                np.array(list(fold["test"].values())),
-            )
-            for fold in plan["folds"]
-        ]
-
-    def _dataset(self, folder, names):
-        paths = [(folder / name).resolve() for name in names]
-        return pdmcore.Dataset(paths, [self._shapes[path] for path in paths], **self._scheme)
+        self.name, self.fails_above, self.percent_of = name, FAILS_ABOVE, None
+        folder = root / name
+        if name == "rendered":
+            self.folds = [
+                _fold(pdmcore.synthetic.hands(40), pdmcore.synthetic.hands(40, seed=1000))
+            ]
+        elif (folder / "trials.json").exists():
+            plan = json.loads((folder / "trials.json").read_text())
+            self.fails_above, self.percent_of = plan["fails_above"], plan.get("percent_of")
+            self.folds = _stated_folds(folder, plan)
+        else:
+            data = pdmcore.Dataset.load(folder)
+            numbers = np.random.default_rng(0).permutation(len(data)) % FOLDS
+            self.folds = [
+                _fold(data.subset(numbers != fold), data.subset(numbers == fold))
+                for fold in range(FOLDS)
+            ]
+        self.unit = "pixels" if self.percent_of is None else "% of the eye distance"
 
     def error(self, points, labels):
         """A fit's mean point distance, in pixels or in percent of the set's reference distance."""
@@ -71,3 +70,33 @@ class Trials:
     def summary(self, errors):
         failed = np.mean(errors > self.fails_above)
         return f"{np.mean(errors):.2f} / {np.median(errors):.2f} / {failed:.1%}"
+
+
+def load_muct():
+    """MUCT's faces, grouped by subject."""
+    path = DATA / "shapes" / "muct.csv"
+    return pdmcore.Dataset.load(path, missing=0, groups=lambda name: name[1:4])
+
+
+def _fold(train, test):
+    return Fold(train, test, start_boxes(test.shapes))
+
+
+def _stated_folds(folder, plan):
+    contours = [pdmcore.Contour(one["points"], one["closed"]) for one in plan["contours"]]
+    names = [*plan["folds"][0]["train"], *plan["folds"][0]["test"]]
+    shapes = {}
+    for part in {(folder / name).parent for name in names}:
+        with warnings.catch_warnings(action="ignore"):
+            data = pdmcore.Dataset.load(part)
+        shapes |= dict(zip(map(Path.resolve, data.image_paths), data.shapes, strict=True))
+
+    def dataset(names):
+        paths = [(folder / name).resolve() for name in names]
+        labels = [shapes[path] for path in paths]
+        return pdmcore.Dataset(paths, labels, contours=contours, mirror=plan.get("mirror"))
+
+    return [
+        Fold(dataset(fold["train"]), dataset(fold["test"]), np.array([*fold["test"].values()]))
+        for fold in plan["folds"]
+    ]

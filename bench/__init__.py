@@ -1,0 +1,1 @@
+"""The benchmarks, for pytest-benchmark. Each checks the answer that it times."""
