@@ -33,6 +33,12 @@ _LEAST_UNLABELLED_SCORE = 0.3  # where objects are to score 1, and the rest −1
 # photos show little of what the world holds, so their mistakes must stand for many more.
 _MISS_WEIGHT_PHOTOS = 800
 _MISS_WEIGHT_RANGE = (1, 3)
+# A handful of photos shows few real surroundings, and real pictures score higher than made-up
+# ones. So the log odds are lowered by this, or by this share of a plain object's if that is less.
+# Without it, a model of nine radiographs finds its object in a tenth of unrelated photographs.
+_SCARCE_LOG_ODDS = 2.5
+_SCARCE_SHARE = 0.5
+_SCARCE_PHOTOS = (10, 20)  # between these counts it fades out
 _MIRRORED_WEIGHT = 8  # mirror images are few, and more like the object than anything else
 
 
@@ -72,6 +78,10 @@ def train_presence(session: Session, fits: MinedFits, *, caution: float) -> list
         on_object[used],
         row_weights=np.where(on_object, 1, miss_weight * emphasis)[used],
     )
+
+    plain_log_odds = np.median((slope * scores + fits.cues @ cue_weights + intercept)[is_plain])
+    most = np.interp(len(session.data), _SCARCE_PHOTOS, (_SCARCE_LOG_ODDS, 0))
+    intercept -= np.clip(_SCARCE_SHARE * plain_log_odds, 0, most)
 
     kept = kept_descriptors(session)
     parts = []

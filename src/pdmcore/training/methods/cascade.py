@@ -85,14 +85,15 @@ _BUDGETS = {
     ),
 }
 _EXAMPLES_PER_PHOTO = 5
-# While a stage lowers the held-out error by this share, the next may have a finer resolution, which
-# takes new cells; and one more may follow the budget's last.
+# If the budget's last stage lowers the held-out error by this share, one more follows it.
 _UNSETTLED_GAIN = 0.15
 _FIRST_RANK = 8  # the first stage finds little more than the pose; each may have twice the last's
 # Samples per error rise from this, as a first stage must also reach starts far worse than usual.
 _FIRST_SAMPLES_PER_ERROR = 2.0
 # A repeat stage keeps the previous resolution, unless the error calls for this many times more.
 _LEAST_REFINEMENT = 1.6
+# From this many on, the last stage keeps it too: new cells would add 60% to the time, to gain 3%.
+_MANY_PHOTOS = 150
 _TRACKING_STAGES = 2  # the last ones, which suffice while an object moves as foreseen
 
 
@@ -127,17 +128,16 @@ class CascadeMethod(Method):
         budget = self.budget
         descent = self._descent(session)
         n_stages = budget.stages + budget.repeats
+        n_refining = n_stages if len(session.data) < _MANY_PHOTOS else n_stages - 1
         scale = 0.0
         errors: list[float] = []
         for stage in session.monitor.each("training", range(n_stages + 1)):
-            is_settled = stage > 1 and errors[-1] > (1 - _UNSETTLED_GAIN) * errors[-2]
-            if stage == n_stages and is_settled:
+            if stage == n_stages and errors[-1] > (1 - _UNSETTLED_GAIN) * errors[-2]:
                 break
             coarsest, finest = budget.width_range
             widths = (coarsest * LEAST_GROWTH**stage, finest)
             wanted = descent.next_scale(self._samples_per_error(stage), widths)
-            may_refine = stage < n_stages and not is_settled
-            if stage < budget.stages or (may_refine and wanted > _LEAST_REFINEMENT * scale):
+            if stage < budget.stages or (stage < n_refining and wanted > _LEAST_REFINEMENT * scale):
                 scale = wanted
             points = session.basis.spread_points(budget.least_gap / scale, budget.most_descriptors)
             descent.add_stage(
