@@ -29,15 +29,9 @@ LABELLED_SETS = (
     "palms",
     "shapes/muct.csv",
     "shapes/ape_skulls",
+    "clips/hand_back",
+    "clips/hand_palm",
 )
-
-
-def hand_clips():
-    """The clips whose reference is of one hand."""
-    references = sorted((DATA / "clips").glob("*.npz"))
-    return [
-        f"clips/{one.stem}" for one in references if np.load(one)["points"].shape[1:3] == (1, 21)
-    ]
 
 
 def load(name):
@@ -103,7 +97,7 @@ def plant_slips(data, outcomes):
 
 def run(options):
     outcomes, alarms, samples = defaultdict(list, {SOUND: []}), 0, 0
-    for data in map(load, options.sets or [*LABELLED_SETS, *hand_clips()]):
+    for data in map(load, options.sets or LABELLED_SETS):
         alarms += len(check_labels(data))
         samples += len(data)
         plant_slips(data.subset(np.arange(len(data) // 2, len(data))), outcomes)

@@ -5,7 +5,6 @@ of which there are few pictures. Each figure is from one training, and another s
 about two points.
 """
 
-import time
 from functools import partial
 
 import numpy as np
@@ -103,19 +102,18 @@ SETS = {
 
 
 def row(name, seed):
-    notes = []
+    kinds = []
 
     def train(data):
-        begun = time.perf_counter()
         model = pdmcore.train(data, seed=seed)
-        notes.extend([model.kind, f"{time.perf_counter() - begun:.0f}"])
+        kinds.append(model.kind)
         return model
 
     learned, test = SETS[name]
-    return [name, learned, test(train), *notes]
+    return [name, learned, test(train), *kinds]
 
 
 def run(options):
-    header = ["set", "learned from", "result", "fitter", "training, s"]
+    header = ["set", "learned from", "result", "fitter"]
     rows = [row(name, options.seed) for name in options.sets or SETS]
     yield Table("On the pictures that were not learned from:", header, rows)

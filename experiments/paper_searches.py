@@ -36,7 +36,7 @@ def trained(kind, data, options):
     with one_blas_thread:
         session = method.session(data, Monitor(method.phases))
         search, _ = method.search(session)
-    judge = PointwiseJudge.blind(session.basis.n_points, search.finest_scale)
+    judge = PointwiseJudge.blind(session.basis.n_points, search.finest_scale, search.step_cues)
     return session.basis, search.build(session, FINAL, judge)
 
 

@@ -121,15 +121,14 @@ static void measure(Bench* bench, Work work) {
 static void read_frames(Bench* bench, const char* path) {
   FILE* file = fopen(path, "rb");
   if (file == NULL) return;
+  /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the frames are kept until the program ends */
   while (bench->frame_count < MOST_FRAMES) {
     pdm_image frame = {.struct_size = sizeof frame, .format = PDM_RGB};
-    /* NOLINTBEGIN(clang-analyzer-unix.Malloc): the frames are kept until the program ends */
     frame.pixels = read_ppm(file, &frame.width, &frame.height);
     if (frame.pixels == NULL) break;
     bench->frames[bench->frame_count++] = frame;
   }
   fclose(file);
-  /* NOLINTEND(clang-analyzer-unix.Malloc) */
 }
 
 int main(int argc, char** argv) {
