@@ -4,7 +4,7 @@ import numpy as np
 
 from pdmcore._base.progress import Monitor
 from pdmcore.evaluation import start_boxes
-from pdmcore.model.fit import Fit
+from pdmcore.model.fit import Fit, FitLayout
 from pdmcore.model.parts.judge import PointwiseJudge
 from pdmcore.training.blas import one_blas_thread
 from pdmcore.training.folds import FINAL
@@ -70,7 +70,9 @@ class Search:
     def _errors(self, starts):
         return np.array(
             [
-                mean_distance(Fit(model.fit(image, **start), len(labels), 0).points, labels)
+                mean_distance(
+                    Fit(model.fit(image, **start), FitLayout(len(labels), 0)).points, labels
+                )
                 for number, (_, model, image, labels) in enumerate(self._cases)
                 for start in starts(labels, number)
             ]
