@@ -38,7 +38,7 @@ def test_kernel(benchmark, name, module):
 def test_label(benchmark, kind):
     """Labelling a photograph automatically"""
     labeller, count = {"hand": (autolabel.hand, 79), "face": (autolabel.face_contour, 44)}[kind]
-    image, _ = photos(kind)[0]
+    image = next(one for one, _ in photos(kind) if one.ndim == 3 and np.ptp(one, axis=2).any())
     labeller(image)
     assert len(benchmark(labeller, image).points) == count
 
