@@ -53,7 +53,7 @@ ModelData::ModelData(std::string_view model_kind, const Tensors& tensors)
   sizes_from_largest = is_set("sizes_from_largest");
   orientations = read_poses(tensors, "orientations", 1);
   retries = read_poses(tensors, "retries", 0);
-  ladder = ladder_of(tracking_step, space.reflects(), retries);
+  refits = list_refits(tracking_step, space.reflects(), retries);
   if (tensors.has("detector")) detector = read_detector(tensors.group("detector"), space, plan);
   if (tensors.has("places")) places = UsualPlaces(tensors);
   if (kind == "aam" && tensors.has("appearance")) {

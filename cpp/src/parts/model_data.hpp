@@ -5,10 +5,10 @@
 
 #include "parts/attributes.hpp"
 #include "parts/detector.hpp"
-#include "parts/efforts.hpp"
 #include "parts/judge.hpp"
 #include "parts/places.hpp"
 #include "parts/presence.hpp"
+#include "parts/refits.hpp"
 #include "parts/step.hpp"
 #include "pdmcore/model.hpp"
 
@@ -31,7 +31,8 @@ struct ModelData {
   Attributes attributes;
   WorkspaceKey<Findings> findings;
   bool has_depth = false;
-  std::vector<Effort> ladder;
+  /// What a tracker can try in a frame, cheapest first.
+  std::vector<Refit> refits;
   /// The rotations and mirrorings seen in training, commonest first.
   std::vector<Pose> orientations;
   /// Changes of the start, in the model's frame, to try when a fit is in doubt.

@@ -23,8 +23,8 @@ constexpr float kPlasticStep = 0.754878F;
 
 // This many grey levels are added before taking a logarithm, so that dark noise counts for little.
 constexpr float kDarkLevel = 16;
-// The weights of a change of tint and of overall brightness, beside 1 for a change of pattern.
-// They best told people apart on the IMM and LFPW faces, and kept them through real video.
+// The weights of a change of tint and of overall brightness. A change of pattern has a weight of 1.
+// They were tuned to tell people apart on the IMM and LFPW faces, and to keep ids in real video.
 constexpr float kTintWeight = 0.5F;
 constexpr float kBrightnessWeight = 0.1F;
 
@@ -66,7 +66,7 @@ float difference(const Appearance& first, const Appearance& second) {
   return pattern + kTintWeight * tint + kBrightnessWeight * std::abs(brightness);
 }
 
-float plain_difference(const Appearance& first, const Appearance& second) {
+float raw_difference(const Appearance& first, const Appearance& second) {
   int change = 0;
   int brightness = 0;
   for (const auto channel : {&Appearance::blue, &Appearance::green, &Appearance::red}) {
@@ -112,11 +112,11 @@ Appearance AppearanceSampler::sample(const ImageView& image, std::span<const Poi
   return appearance;
 }
 
-float Scene::change(const ImageView& frame) {
+float SceneChange::change(const ImageView& frame) {
   const Point far{static_cast<float>(frame.width), static_cast<float>(frame.height)};
   const Point corners[] = {{0, 0}, {far.x, 0}, far, {0, far.y}};
   const Appearance before = std::exchange(last_, sampler_.sample(frame, corners));
-  return plain_difference(before, last_);
+  return raw_difference(before, last_);
 }
 
 }  // namespace pdmcore

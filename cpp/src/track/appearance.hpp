@@ -27,7 +27,7 @@ struct Appearance {
 float difference(const Appearance& first, const Appearance& second);
 
 /// A much cheaper measure in the same unit, which makes no allowance for light or occluders.
-float plain_difference(const Appearance& first, const Appearance& second);
+float raw_difference(const Appearance& first, const Appearance& second);
 
 class AppearanceSampler {
  public:
@@ -48,10 +48,11 @@ class AppearanceSampler {
   std::array<Place, Appearance::kSamples> places_;
 };
 
-/// What whole frames look like. It tells a video from stills in a row, whose times do not.
-class Scene {
+/// Measures how much whole frames change. That tells a video from a series of stills, which
+/// timestamps cannot do.
+class SceneChange {
  public:
-  /// The `plain_difference` between this frame and the last one that it was shown.
+  /// The `raw_difference` between this frame and that of the last call.
   float change(const ImageView& frame);
 
  private:

@@ -4,24 +4,25 @@ namespace pdmcore {
 namespace {
 
 // Distances here are means over the points, as shares of the object's size.
+// Judge any change to these constants by the score of experiments/tracker.py.
 
 // Each frame has this weight in the running mean of the confidence.
 constexpr float kConfidenceRate = 0.25F;
-// A confidence below this share of the usual one is a surprise, and not just noise.
+// A confidence below this share of the usual one is a real drop, and not just noise.
 constexpr float kClearlyWorse = 0.85F;
-// Each climb of the whole ladder in vain doubles the rest before the next, up to this many frames.
-constexpr int kLongestRest = 64;
+// The wait doubles each time that all the refits have been tried, up to this many frames.
+constexpr int kMaxRefitBackoff = 64;
 // An object is still while it keeps this near to its anchor.
 constexpr float kStillWithin = 0.012F;
 // A minor mode is one whose standard deviation moves the points by less than this.
 constexpr float kMinorMode = 0.003F;
-// Each frame forgets up to this share of the minor modes.
-constexpr float kForgetting = 0.4F;
-// Efforts on a doubt that is no surprise end at this much work in a frame.
-constexpr Work kDoubtWork = 350;
+// Each frame shrinks the parameters of minor modes by up to this share.
+constexpr float kMinorModeDamping = 0.4F;
+// A fit that is no worse than usual is retried only while the frame's work stays within this.
+constexpr Work kRetryWork = 350;
 
 // Keeps the shape's points, but in the pose of the other handedness that suits them best.
-void turn_over(Shape& shape, const ShapeSpace& space) {
+void mirror_pose(Shape& shape, const ShapeSpace& space) {
   Point match;
   for (int i = 0; i < space.points(); ++i) {
     const Point p{-space.mean()[i].x, space.mean()[i].y};
@@ -36,12 +37,12 @@ void turn_over(Shape& shape, const ShapeSpace& space) {
 }
 
 // An image says little about minor modes, so they would let the points creep along their edges.
-void forget_minor_modes(Shape& shape, const ShapeSpace& space) {
+void damp_minor_modes(Shape& shape, const ShapeSpace& space) {
   const auto points = static_cast<float>(space.points());
   const float minor_deviation = kMinorMode * space.extent() * std::sqrt(points);
   for (int mode = 0; mode < space.modes(); ++mode) {
     const float size = space.deviation(mode) / minor_deviation;
-    shape.parameters[mode] *= 1 - kForgetting / (1 + size * size);
+    shape.parameters[mode] *= 1 - kMinorModeDamping / (1 + size * size);
   }
   space.update(shape);
 }
@@ -61,36 +62,36 @@ void Estimate::take(const Search& search) {
 Follower::Follower(Search& search)
     : search_(&search),
       space_(&search.model().space),
-      ladder_(search.model().ladder),
+      refits_(search.model().refits),
       estimate_(search),
       shape_(estimate_.shape),
       anchor_(shape_),
-      guess_(shape_),
-      turned_(shape_) {}
+      prediction_(shape_),
+      mirrored_(shape_) {}
 
 void Follower::start(const Estimate& find) {
   estimate_ = find;
   shape_ = anchor_ = find.shape;
   is_still_ = false;
   usual_confidence_ = find.fit.confidence;
-  rung_ = 1;
+  next_refit_ = 1;
   need_ = Need::kNothing;
-  rest_ = frames_to_rest_ = 0;
+  backoff_ = backoff_left_ = 0;
 }
 
 void Follower::predict(const Pose& pose) {
-  guess_ = anchor_;
-  if (!is_still_) guess_.pose = pose;
-  const Affine move(guess_.pose * anchor_.pose.inverse());
-  for (Point& point : guess_.points) point = move(point);
-  estimate_.shape = guess_;
+  prediction_ = anchor_;
+  if (!is_still_) prediction_.pose = pose;
+  const Affine move(prediction_.pose * anchor_.pose.inverse());
+  for (Point& point : prediction_.points) point = move(point);
+  estimate_.shape = prediction_;
   estimate_.judged = false;
   need_ = Need::kNothing;
 }
 
 void Follower::step() {
-  forget_minor_modes(guess_, *space_);
-  make(ladder_.front());
+  damp_minor_modes(prediction_, *space_);
+  run_refit(refits_.front());
   end_step();
 }
 
@@ -99,63 +100,65 @@ void Follower::resume(Point drift) {
   end_step();
 }
 
-// A surprise begins a new climb at once. Lasting doubt gets one effort a frame, with rests.
+// A drop in confidence or a large move starts the refits again at once.
+// A confidence that stays low gets one refit a frame, with a backoff.
 void Follower::end_step() {
   if (!search_->judged()) return;
   estimate_.take(*search_);
   if (estimate_.fit.confidence < kClearlyWorse * usual_confidence_ ||
       estimate_.presence < kLostBelow) {
-    need_ = Need::kRescue;
-  } else if (distance_from(guess_) > ladder_.front().reach) {
-    need_ = Need::kFurtherReach;
+    need_ = Need::kRecovery;
+  } else if (distance_from(prediction_) > refits_.front().reach) {
+    need_ = Need::kLargeMove;
   } else {
-    if (frames_to_rest_ == 0) need_ = Need::kAnotherTry;
-    frames_to_rest_ = std::max(frames_to_rest_ - 1, 0);
+    if (backoff_left_ == 0) need_ = Need::kRetry;
+    backoff_left_ = std::max(backoff_left_ - 1, 0);
     return;
   }
-  rung_ = 1;
-  rest_ = frames_to_rest_ = 0;
+  next_refit_ = 1;
+  backoff_ = backoff_left_ = 0;
 }
 
-bool Follower::wants_to_climb() const {
-  if (need_ == Need::kNothing || ladder_.size() == 1) return false;
-  if (need_ == Need::kFurtherReach) return true;
+bool Follower::wants_refit() const {
+  if (need_ == Need::kNothing || refits_.size() == 1) return false;
+  if (need_ == Need::kLargeMove) return true;
   if (estimate_.fit.confidence >= kSureFrom) return false;
   const Work work = search_->work_done() + last_work_;
-  return need_ == Need::kRescue ? rung_ == 1 || work <= kFrameWork : work <= kDoubtWork;
+  return need_ == Need::kRecovery ? next_refit_ == 1 || work <= kFrameWork : work <= kRetryWork;
 }
 
-bool Follower::climb() {
-  make(ladder_[rung_]);
+bool Follower::refit() {
+  run_refit(refits_[next_refit_]);
   if (!search_->judged()) return false;
-  // A result that was beyond its effort's reach is less exact than its confidence says.
-  const float odds = need_ == Need::kFurtherReach ? kClearlyWorse : 1;
-  if (++rung_ == ladder_.size()) {
-    rung_ = 1;
-    rest_ = frames_to_rest_ = std::min(2 * rest_ + 1, kLongestRest);
+  // After a large move the estimate is less exact than its confidence says, so a refit with
+  // slightly lower odds may replace it.
+  const float odds_factor = need_ == Need::kLargeMove ? kClearlyWorse : 1;
+  if (++next_refit_ == refits_.size()) {
+    next_refit_ = 1;
+    backoff_ = backoff_left_ = std::min(2 * backoff_ + 1, kMaxRefitBackoff);
   }
-  if (need_ != Need::kRescue || rung_ == 1) need_ = Need::kNothing;
-  return beats_odds(search_->confidence(), estimate_.fit.confidence, odds) ||
+  if (need_ != Need::kRecovery || next_refit_ == 1) need_ = Need::kNothing;
+  return beats_odds(search_->confidence(), estimate_.fit.confidence, odds_factor) ||
          (estimate_.presence < kLostBelow && search_->presence() > estimate_.presence);
 }
 
-void Follower::improve() {
+void Follower::take_refit() {
   estimate_.take(*search_);
   if (estimate_.fit.confidence > usual_confidence_) need_ = Need::kNothing;
 }
 
-void Follower::make(const Effort& effort) {
+void Follower::run_refit(const Refit& refit) {
   const Work before = search_->work_done();
   search_->forget();
-  const Pose& pose = estimate_.presence < kLostBelow ? guess_.pose : estimate_.shape.pose;
-  if (effort.start == Effort::Start::kMeanShape) {
-    search_->attempt(pose * effort.change);
-  } else if (effort.start == Effort::Start::kTurnedOver) {
-    turned_ = guess_;
-    turn_over(turned_, *space_);
-    search_->attempt(turned_);
+  const Pose& pose = estimate_.presence < kLostBelow ? prediction_.pose : estimate_.shape.pose;
+  if (refit.start == Refit::Start::kMeanShape) {
+    search_->attempt(pose * refit.change);
+  } else if (refit.start == Refit::Start::kMirrored) {
+    mirrored_ = prediction_;
+    mirror_pose(mirrored_, *space_);
+    search_->attempt(mirrored_);
   } else {
-    search_->attempt(guess_, effort.first_step);
+    search_->attempt(prediction_, refit.first_step);
   }
   last_work_ = search_->work_done() - before;
 }

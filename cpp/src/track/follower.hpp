@@ -1,6 +1,7 @@
-// Follows one object's shape from frame to frame, with as few of the model's efforts as each needs.
+// Follows one object's shape from frame to frame, with as few of the model's refits as possible.
 //
-// A frame is `predict`, `step`, any number of `climb`, and `accept` if the object is still there.
+// In each frame, call `predict`, then `step`, then `refit` for as long as `wants_refit`.
+// Call `accept` last, if the object is still there.
 #pragma once
 
 #include "search/search.hpp"
@@ -14,6 +15,7 @@ inline constexpr Work kFrameWork = 900;
 struct Estimate {
   /// Has room for the search's results.
   explicit Estimate(const Search& search);
+  /// Copies the search's best result.
   void take(const Search& search);
 
   Shape shape;
@@ -29,52 +31,59 @@ class Follower {
 
   /// Begins afresh from a find, which becomes the estimate.
   void start(const Estimate& find);
-  /// Begins a frame, in which the last shape should have this pose.
+  /// Begins a frame. `pose` is where the object's motion should have taken the last shape.
   void predict(const Pose& pose);
-  /// Makes the first effort. If the deadline cuts that short, `resume` goes on in a later frame.
+  /// Makes the model's first refit. If the deadline cuts it short, call `resume` in a later frame.
   void step();
+  /// Goes on with an unfinished `step`. The object has probably moved by `drift` pixels meanwhile.
   void resume(Point drift);
-  /// Whether the estimate is in enough doubt for another effort in this frame.
-  [[nodiscard]] bool wants_to_climb() const;
-  /// Makes that effort. Returns whether the search then holds a better result than the estimate.
-  bool climb();
+  /// Whether the estimate is in enough doubt for another refit in this frame.
+  [[nodiscard]] bool wants_refit() const;
+  /// Makes the next refit. Returns whether the search's result is better than the estimate.
+  bool refit();
   /// Takes the search's result as the estimate.
-  void improve();
+  void take_refit();
   /// Makes the estimate the start for later frames.
   void accept();
 
   [[nodiscard]] const Estimate& estimate() const { return estimate_; }
   /// The last accepted shape.
   [[nodiscard]] const Shape& shape() const { return shape_; }
+  /// The running mean of the accepted fits' confidence.
   [[nodiscard]] float usual_confidence() const { return usual_confidence_; }
 
  private:
-  /// What the first effort's result calls for.
-  enum class Need { kNothing, kAnotherTry, kFurtherReach, kRescue };
+  /// Why the result of `step` may need further refits.
+  enum class Need {
+    kNothing,
+    kRetry,      ///< the confidence is no worse than usual, but may be low
+    kLargeMove,  ///< the points moved further than the first refit can be relied on to follow
+    kRecovery,   ///< the confidence has dropped, or the object seems to be gone
+  };
 
   void end_step();
-  void make(const Effort& effort);
+  void run_refit(const Refit& refit);
   /// The points' mean distance from the estimate's, as a share of the object's size.
   [[nodiscard]] float distance_from(const Shape& other) const;
 
   Search* search_;
   const ShapeSpace* space_;
-  std::span<const Effort> ladder_;
+  std::span<const Refit> refits_;
   Estimate estimate_;
   Shape shape_;
   /// Where the next step starts. It stays put while the object does, so that each frame repeats the
   /// same search, and noise cannot add up to a slow wander.
   Shape anchor_;
   bool is_still_ = false;
-  Shape guess_;
-  Shape turned_;
+  Shape prediction_;
+  Shape mirrored_;
   float usual_confidence_ = 0;
 
   Need need_ = Need::kNothing;
-  std::size_t rung_ = 1;  ///< the next effort to make
-  Work last_work_ = 0;    ///< that of the last effort
-  int rest_ = 0;          ///< the frames between two climbs of the whole ladder
-  int frames_to_rest_ = 0;
+  std::size_t next_refit_ = 1;  ///< an index into `refits_`
+  Work last_work_ = 0;          ///< of the last refit
+  int backoff_ = 0;             ///< the frames to wait after all the refits have been tried
+  int backoff_left_ = 0;
 };
 
 }  // namespace pdmcore

@@ -7,11 +7,13 @@
 namespace pdmcore {
 namespace {
 
-// An object's usual speed, in its sizes a second, and the seconds in which that is forgotten.
+// The standard deviation of an object's speed, in its own sizes a second.
 constexpr float kUsualSpeed = 6;
+// The time constant with which a velocity decays, in seconds.
 constexpr float kPersistence = 1;
-// A new start of the search lands within about this many sizes of where an object is.
+// A new find may be this many sizes from where the object really is.
 constexpr float kLeastDeviation = 0.4F;
+// The variance of a position about which nothing is known.
 constexpr float kAnywhere = 1e6F;  // a variance
 
 }  // namespace
@@ -27,7 +29,7 @@ Motion::Motion(const Pose& pose)
       mirrored_(pose.mirrored),
       velocity_variance_(kUsualSpeed * kUsualSpeed) {}
 
-Point Motion::wait(float seconds) {
+Point Motion::advance(float seconds) {
   const float kept = std::exp(-seconds / kPersistence);
   const float carried = kPersistence * (1 - kept);  // seconds' worth of the present velocity
   const Point before = position_.place;
@@ -47,20 +49,20 @@ void Motion::observe(const Pose& pose, float error) {
   // The angles of an object and its mirror image have nothing to do with each other.
   if (pose.mirrored != mirrored_) position_.angle = pose.angle();
   mirrored_ = pose.mirrored;
-  const Axes miss{pose.shift - position_.place,
-                  std::remainder(pose.angle() - position_.angle, 2 * std::numbers::pi_v<float>)};
+  const Axes residual{pose.shift - position_.place, std::remainder(pose.angle() - position_.angle,
+                                                                   2 * std::numbers::pi_v<float>)};
   const float variance = position_variance_ + error * error;
   const float position_gain = position_variance_ / variance;
   const float velocity_gain = covariance_ / variance;
-  position_.add(miss, position_gain);
-  velocity_.add(miss, velocity_gain);
+  position_.add(residual, position_gain);
+  velocity_.add(residual, velocity_gain);
   velocity_variance_ = std::max(velocity_variance_ - velocity_gain * covariance_, 0.0F);
   covariance_ *= 1 - position_gain;
   position_variance_ = position_gain * error * error;
   unobserved_ = {};
 }
 
-void Motion::forget_place() { position_variance_ = kAnywhere; }
+void Motion::forget_position() { position_variance_ = kAnywhere; }
 
 Pose Motion::predict(const Pose& pose) const {
   Pose next = Pose{std::cos(unobserved_.angle), std::sin(unobserved_.angle), {}} * pose;

@@ -1,6 +1,7 @@
-// A Kalman filter on an object's place and angle, which move at velocities that slowly fade.
+// A Kalman filter on an object's position and angle, whose velocities slowly decay.
 //
-// The three axes are alike, so they share one covariance. Its lengths are sizes of the object.
+// The three axes (x, y and angle) are alike, so they share one covariance.
+// Lengths in the covariance are in units of the object's size.
 #pragma once
 
 #include "pdmcore/geometry.hpp"
@@ -14,11 +15,11 @@ class Motion {
   explicit Motion(const Pose& pose);
 
   /// Lets time pass. Returns how far the object has probably moved in it, in pixels.
-  Point wait(float seconds);
+  Point advance(float seconds);
   /// Takes in a fit whose place may be off by `error`, in sizes of the object.
   void observe(const Pose& pose, float error);
   /// Takes the object to be anywhere.
-  void forget_place();
+  void forget_position();
 
   /// Where a shape that was last observed in this pose should be now.
   [[nodiscard]] Pose predict(const Pose& pose) const;
@@ -30,6 +31,7 @@ class Motion {
     Point place;      ///< in pixels
     float angle = 0;  ///< in radians
 
+    /// Adds `other` × `factor`, unless that would take the place out of range.
     void add(const Axes& other, float factor);
   };
 

@@ -12,20 +12,20 @@ namespace pdmcore {
 
 struct TrackedObject {
   enum class State {
-    kFree,
-    kOnTrial,  ///< followed, but it has no id yet, and the caller is not told of it
-    kHeld,
-    kHidden,  ///< lost, but its id is kept
+    kFree,       ///< an unused slot
+    kTentative,  ///< followed, but it has no id yet, and the caller is not told of it
+    kHeld,       ///< followed, and reported under its id
+    kHidden,     ///< lost, but its id is kept
   };
 
   /// Only the constructor allocates. The search must outlive the object.
   explicit TrackedObject(Search& search)
       : follower(search),
         track{.points = follower.shape().points, .fit = search.make_fit()},
-        tremble(track.points.size()) {}
+        jitter(track.points.size()) {}
 
   [[nodiscard]] bool is_followed() const {
-    return state == State::kOnTrial || state == State::kHeld;
+    return state == State::kTentative || state == State::kHeld;
   }
   [[nodiscard]] const Estimate& estimate() const { return follower.estimate(); }
   /// Whether it may be no object, or its points may be wrong.
@@ -40,7 +40,7 @@ struct TrackedObject {
   Identity identity;
   Appearance appearance;  ///< of the estimate
   Track track;
-  Tremble tremble;
+  JitterEstimator jitter;
 
   Point drift;  ///< its expected move since the last frame, in pixels
   Seconds unseen_for{};

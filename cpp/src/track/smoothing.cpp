@@ -9,20 +9,22 @@ namespace {
 
 // At rest, the points settle over this many seconds.
 constexpr float kTimeConstant = 0.25F;
-// The filter opens when the whole shape is this share of its size behind.
+// The filter speeds up once the whole shape lags by this share of its size.
 constexpr float kShapeLag = 0.005F;
-// It opens for a single point, which is noisier, when that is this share behind.
+// The filter speeds up for one point once it lags by this share of the size. One point is noisier.
 constexpr float kPointLag = 0.008F;
 
-// Those two suit points whose moves change by this share from frame to frame, while at rest.
-constexpr float kUsualTremble = 0.0017F;
-constexpr float kMostTremble = 7;  // times that
-// The estimate rises by the one factor or falls by the other, so it settles at the lower quartile.
-// That is of the frames at rest, unless the object never rests.
-constexpr float kTrembleRise = 1.04F;
-constexpr float kTrembleFall = 0.89F;
+// The jitter for which the lags are set, as a share of the size.
+// Jitter is the mean change in the points' moves from one frame to the next, at rest.
+constexpr float kUsualJitter = 0.0017F;
+// The lags grow with an object's jitter, up to this factor.
+constexpr float kMaxJitterFactor = 7;
+// In each frame the estimate of the jitter is multiplied by one of these two factors.
+// It settles at the lower quartile, which comes from the frames at rest if there are any.
+constexpr float kJitterRise = 1.04F;
+constexpr float kJitterFall = 0.89F;
 
-float breadth_of(std::span<const Point> points) {
+float size_of_shape(std::span<const Point> points) {
   return length(bounds(points).size()) / std::sqrt(2.0F);
 }
 
@@ -36,8 +38,8 @@ void check_smoothing(float smoothing) {
 }
 
 void smooth_step(std::span<Point> smoothed, std::span<const Point> raw, Seconds elapsed,
-                 float smoothing, float tremble) {
-  const float size = breadth_of(raw) * smoothing * tremble;
+                 float smoothing, float jitter) {
+  const float size = size_of_shape(raw) * smoothing * jitter;
   if (!(size > 0)) {
     std::ranges::copy(raw, smoothed.begin());
     return;
@@ -53,13 +55,13 @@ void smooth_step(std::span<Point> smoothed, std::span<const Point> raw, Seconds 
   }
 }
 
-void Tremble::restart(std::span<const Point> raw) {
+void JitterEstimator::restart(std::span<const Point> raw) {
   std::ranges::copy(raw, last_.begin());
   std::ranges::fill(last_move_, Point{});
   factor_ = 1;
 }
 
-float Tremble::observe(std::span<const Point> raw) {
+float JitterEstimator::observe(std::span<const Point> raw) {
   float change = 0;
   for (std::size_t i = 0; i < raw.size(); ++i) {
     const Point move = raw[i] - last_[i];
@@ -67,9 +69,9 @@ float Tremble::observe(std::span<const Point> raw) {
     last_move_[i] = move;
     last_[i] = raw[i];
   }
-  const float usual = factor_ * kUsualTremble * breadth_of(raw) * static_cast<float>(raw.size());
+  const float usual = factor_ * kUsualJitter * size_of_shape(raw) * static_cast<float>(raw.size());
   factor_ =
-      std::clamp(factor_ * (change > usual ? kTrembleRise : kTrembleFall), 1.0F, kMostTremble);
+      std::clamp(factor_ * (change > usual ? kJitterRise : kJitterFall), 1.0F, kMaxJitterFactor);
   return factor_;
 }
 

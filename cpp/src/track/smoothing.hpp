@@ -1,4 +1,4 @@
-// A low-pass filter for shapes that opens up with the distance moved.
+// A low-pass filter for shapes whose rate rises with the distance moved.
 //
 // Like the one-euro filter (Casiez, Roussel and Vogel, 2012) it is exponential smoothing with an
 // adaptive rate. But the rate follows the distance between the new and the smoothed points, not a
@@ -22,14 +22,14 @@ inline float bounded_seconds(Seconds time) {
 void check_smoothing(float smoothing);
 
 /// Moves `smoothed` towards `raw`, which was measured `elapsed` later. The distances at which the
-/// filter opens are multiplied by `tremble`.
+/// filter speeds up are multiplied by `jitter`.
 void smooth_step(std::span<Point> smoothed, std::span<const Point> raw, Seconds elapsed,
-                 float smoothing, float tremble = 1);
+                 float smoothing, float jitter = 1);
 
-/// How much one object's fits tremble. The filter must stay shut for that much.
-class Tremble {
+/// Measures how much one object's fits jitter, so that the filter can smooth that much away.
+class JitterEstimator {
  public:
-  explicit Tremble(std::size_t points) : last_(points), last_move_(points) {}
+  explicit JitterEstimator(std::size_t points) : last_(points), last_move_(points) {}
 
   void restart(std::span<const Point> raw);
   /// Takes in a frame's points. Returns the factor, 1 or more, to give to `smooth_step`.

@@ -1,7 +1,7 @@
-// A tracker's frame: follow the objects that are held, settle which is which, and search for more.
+// A tracker's frame: follow the objects, decide which is which, and search for more.
 #include "pdmcore/tracker.hpp"
 
-#include "track/scout.hpp"
+#include "track/detection_scheduler.hpp"
 #include "track/smoothing.hpp"
 
 namespace pdmcore {
@@ -16,12 +16,12 @@ class Tracker::State {
   State(const Model& model, const TrackerOptions& options)
       : options_(options),
         search_(model),
-        roster_(search_, options),
-        scout_(model, roster_, options),
+        table_(search_, options),
+        scheduler_(model, table_, options),
         start_(search_) {
-    queue_.reserve(roster_.capacity());
-    held_.reserve(roster_.capacity());
-    hidden_.reserve(roster_.capacity());
+    queue_.reserve(table_.capacity());
+    held_.reserve(table_.capacity());
+    hidden_.reserve(table_.capacity());
   }
 
   const Track* start(const ImageView& frame, const Box& box, std::optional<Seconds> deadline) {
@@ -44,22 +44,22 @@ class Tracker::State {
     search_.look_at(image, deadline, frame.step_times);
     check_pins(frame.pinned, search_.model().space);
     const Seconds elapsed = advance_clock(frame.time);
-    roster_.wait(elapsed);
-    scout_.look_at(image, deadline, frame.step_times, elapsed);
+    table_.advance(elapsed);
+    scheduler_.look_at(image, deadline, frame.step_times, elapsed);
     pins_ = frame.pinned;
     pinned_ = nearest_to_pins();
 
-    const bool scout_goes_first = scout_.is_starved();
-    if (scout_goes_first) scout_.take_turn(frame, 0);
+    const bool detection_goes_first = scheduler_.is_starved();
+    if (detection_goes_first) scheduler_.run(frame, 0);
     follow_objects();
-    if (!scout_goes_first) scout_.take_turn(frame, search_.work_done());
-    for (TrackedObject* object : roster_.followed()) publish(*object, elapsed);
+    if (!detection_goes_first) scheduler_.run(frame, search_.work_done());
+    for (TrackedObject* object : table_.followed()) publish(*object, elapsed);
     list_tracks();
   }
 
   [[nodiscard]] std::span<const Track* const> held() const { return held_; }
   [[nodiscard]] std::span<const Track* const> hidden() const { return hidden_; }
-  [[nodiscard]] const Scout& scout() const { return scout_; }
+  [[nodiscard]] const DetectionScheduler& scheduler() const { return scheduler_; }
 
  private:
   const Track* start_from_fit() {
@@ -68,7 +68,7 @@ class Tracker::State {
     const float least = std::min(kLostBelow, options_.min_confidence.value_or(1));
     if (search_.presence() < least && !search_.scratch().deadline.missed()) return nullptr;
     start_.take(search_);
-    TrackedObject& object = roster_.insist(start_);
+    TrackedObject& object = table_.force_add(start_);
     publish(object, {});
     list_tracks();
     return &object.track;
@@ -85,30 +85,30 @@ class Tracker::State {
   }
 
   [[nodiscard]] const TrackedObject* nearest_to_pins() const {
-    if (pins_.empty() || roster_.followed().empty()) return nullptr;
-    return std::ranges::min(roster_.followed(), {}, [&](const TrackedObject* object) {
+    if (pins_.empty() || table_.followed().empty()) return nullptr;
+    return std::ranges::min(table_.followed(), {}, [&](const TrackedObject* object) {
       float distance = 0;
       for (const Pin& pin : pins_) {
         distance += length(object->follower.shape().points[pin.index] - pin.position);
       }
-      return std::pair(object->state == TrackedObject::State::kOnTrial, distance);
+      return std::pair(object->state == TrackedObject::State::kTentative, distance);
     });
   }
 
   // Puts the pins in force if they are for this object. With nothing followed, they are for any.
-  void turn_to(const TrackedObject& object) {
+  void select_pins_for(const TrackedObject& object) {
     const bool is_pinned = pinned_ == nullptr || pinned_ == &object;
     search_.scratch().pins = is_pinned ? pins_ : std::span<const Pin>{};
   }
 
-  // Every object gets its first effort before any gets a second, so that one in trouble cannot use
-  // up the time of the others.
+  // Every object gets its first refit before any gets a second.
+  // So one that is in trouble cannot use up the time of the others.
   void follow_objects() {
     queue_objects();
     Deadline& deadline = search_.scratch().deadline;
     for (TrackedObject* object : queue_) {
       if (deadline.passed()) break;
-      turn_to(*object);
+      select_pins_for(*object);
       if (object == suspended_) {
         object->follower.resume(object->drift);
       } else {
@@ -117,19 +117,19 @@ class Tracker::State {
       suspended_ = search_.is_suspended() ? object : nullptr;
     }
     for (TrackedObject* object : queue_) {
-      turn_to(*object);
+      select_pins_for(*object);
       Follower& follower = object->follower;
-      while (follower.wants_to_climb() && !deadline.passed()) {
-        if (follower.climb() && !roster_.is_taken(search_.shape(), *object)) follower.improve();
+      while (follower.wants_refit() && !deadline.passed()) {
+        if (follower.refit() && !table_.is_taken(search_.shape(), *object)) follower.take_refit();
       }
     }
-    roster_.settle(queue_);
+    table_.update_tracks(queue_);
   }
 
-  // An unfinished effort goes first, and then whichever object has waited longest.
+  // An unfinished refit goes first, and then whichever object has waited longest.
   void queue_objects() {
     queue_.clear();
-    for (TrackedObject* object : roster_.followed()) {
+    for (TrackedObject* object : table_.followed()) {
       if (!object->is_new) queue_.push_back(object);
     }
     if (std::ranges::find(queue_, suspended_) == queue_.end()) suspended_ = nullptr;
@@ -140,7 +140,7 @@ class Tracker::State {
 
   void publish(TrackedObject& object, Seconds elapsed) {
     Track& track = object.track;
-    turn_to(object);
+    select_pins_for(object);
     if (object.estimate().judged) {
       track.fit = object.estimate().fit;
       // One frame does not decide that an object is gone.
@@ -151,34 +151,34 @@ class Tracker::State {
     if (object.is_new && &object == suspended_) suspended_ = nullptr;
     if (object.is_new) {
       track.points = track.fit.points;
-      object.tremble.restart(track.points);
+      object.jitter.restart(track.points);
     } else {
-      const float tremble = object.tremble.observe(track.fit.points);
-      smooth_step(track.points, track.fit.points, elapsed, options_.smoothing, tremble);
+      const float jitter = object.jitter.observe(track.fit.points);
+      smooth_step(track.points, track.fit.points, elapsed, options_.smoothing, jitter);
     }
     for (const Pin& pin : search_.scratch().pins) track.points[pin.index] = pin.position;
   }
 
-  // A known number of objects are all given, even those that are lost.
+  // If the number of objects is known, the lost ones are reported with those that are held.
   void list_tracks() {
     held_.clear();
     hidden_.clear();
-    for (const TrackedObject* object : roster_.followed()) {
+    for (const TrackedObject* object : table_.followed()) {
       if (object->state == TrackedObject::State::kHeld) held_.push_back(&object->track);
     }
-    for (const TrackedObject* object : roster_.hidden()) {
+    for (const TrackedObject* object : table_.hidden()) {
       (options_.exact ? held_ : hidden_).push_back(&object->track);
     }
     std::ranges::sort(held_, {}, &Track::id);
   }
 
   TrackerOptions options_;
-  Search
-      search_;  ///< follows the objects. The scout has another, so that each can be left halfway.
-  Roster roster_;
-  Scout scout_;
+  /// Follows the objects. The scheduler has its own, so that a deadline can suspend each.
+  Search search_;
+  TrackTable table_;
+  DetectionScheduler scheduler_;
   Estimate start_;
-  const TrackedObject* suspended_ = nullptr;  ///< whose effort the search has yet to finish
+  const TrackedObject* suspended_ = nullptr;  ///< whose refit the search has yet to finish
   std::optional<Seconds> now_;
   std::vector<const Track*> held_;
   std::vector<const Track*> hidden_;
@@ -217,7 +217,7 @@ std::span<const Track* const> Tracker::update(const ImageView& frame, const Fram
 }
 
 std::span<const Track* const> Tracker::hidden() const { return state_->hidden(); }
-bool Tracker::searching() const { return state_->scout().under_way(); }
-bool Tracker::wants_candidates() const { return state_->scout().wants_objects(); }
+bool Tracker::searching() const { return state_->scheduler().is_searching(); }
+bool Tracker::wants_candidates() const { return state_->scheduler().wants_objects(); }
 
 }  // namespace pdmcore

@@ -8,14 +8,14 @@
 
 namespace pdmcore {
 
-class Survey {
+class MultiscaleSweep {
  public:
-  /// Only the constructor allocates. The search must outlive the survey.
-  Survey(Search& search, const SweepOptions& options);
+  /// Only the constructor allocates. The search must outlive this.
+  MultiscaleSweep(Search& search, const SweepOptions& options);
 
-  /// Begins again from the top of every size, in the frame that the search is looking at.
+  /// Begins every size's sweep again, in the frame that the search is looking at.
   void restart();
-  /// Lets the sizes that have just been finished be swept again, since the picture is a new one.
+  /// Restarts the sweeps that have finished, since the frame is a new one.
   void begin_round();
   /// Whether any size is left to scan in this round.
   [[nodiscard]] bool has_more() const;
@@ -31,8 +31,8 @@ class Survey {
  private:
   struct Size {
     Sweep sweep;
-    float pixels = 0;
-    double turn = 0;  ///< the work that it has had, over its share. The lowest comes next.
+    float pixels = 0;         ///< the size of the objects that it looks for
+    double virtual_time = 0;  ///< its work so far, over its share; the lowest is scanned next
     bool is_swept = false;
   };
 

@@ -1,31 +1,32 @@
-#include "track/scout.hpp"
+#include "track/detection_scheduler.hpp"
 
 #include <utility>
 
 namespace pdmcore {
 namespace {
 
-// A round of the survey scans for this share of its ration. The rest is for fitting.
+// A round of the whole frame spends this share of its budget on scanning, and the rest on fitting.
 constexpr float kScanShare = 0.6F;
 // A first frame has no earlier result to fall back on. This much covers the usual orientations.
 constexpr Work kFirstFrameWork = 20000;
 // A frame that comes this long after the last, as in a time-lapse, is searched as a first frame is.
-constexpr Seconds kGap{1};
-// So much change from one frame to the next is a cut, or the next of some stills.
+constexpr Seconds kLongGap{1};
+// A whole frame that changes by more than this follows a cut, or is the next of a series of stills.
 constexpr float kNewScene = 0.15F;
-// A lost object is looked for in every frame at first, and ever more seldom after this many.
+// The scan near a lost object runs in every frame at first.
+// Its interval grows by one frame each time that this many have passed.
 constexpr int kFramesNearLoss = 8;
-// That look reaches this many of its sizes to each side.
+// The scan near a lost object reaches this many of the object's sizes to each side.
 constexpr float kReachNearLoss = 1.5F;
-// Each pass that finds nothing better than a doubtful track doubles the rest, up to so many frames.
-constexpr int kLongestPause = 256;
-// While the search gets nowhere, it goes before the following in one frame of this many.
+// The wait doubles after each pass that ends with the table full, up to this many frames.
+constexpr int kMaxSearchBackoff = 256;
+// While the search is stalled, it runs before the following in one frame of this many.
 constexpr int kStarvedAfterFrames = 4;
 // Blocks have at most this many places a side, which is a small share of a frame's work.
 constexpr int kLargestBlockSide = 48;
 // A fit is more likely wrong than right below this confidence.
 constexpr float kPoorBelow = 0.5F;
-// Where a lost object was is tried after any candidate of the detector's.
+// The score of a lost object's last or predicted pose. It is low, so detections are fitted first.
 constexpr float kGuessScore = 1e-3F;
 
 bool may_improve(const TrackedObject* object) {
@@ -34,78 +35,82 @@ bool may_improve(const TrackedObject* object) {
 
 }  // namespace
 
-Scout::Scout(const Model& model, Roster& roster, const TrackerOptions& options)
+DetectionScheduler::DetectionScheduler(const Model& model, TrackTable& table,
+                                       const TrackerOptions& options)
     : search_(model),
-      roster_(&roster),
+      table_(&table),
       options_(options),
-      survey_(search_, {.rotate = options.rotate, .min_size = options.min_size}),
+      sweep_(search_, {.rotate = options.rotate, .min_size = options.min_size}),
       shortlist_(kMaxMissesInARow + kCandidatesPerObject * options.max_objects,
                  search_.model().space.extent()),
       find_(search_) {
-  losses_.reserve(roster.capacity());
+  losses_.reserve(table.capacity());
 }
 
-bool Scout::wants_objects() const {
-  return roster_->has_room() ||
-         (frames_to_rest_ == 0 && std::ranges::any_of(roster_->followed(), may_improve));
+bool DetectionScheduler::wants_objects() const {
+  return table_->has_room() ||
+         (backoff_left_ == 0 && std::ranges::any_of(table_->followed(), may_improve));
 }
 
-bool Scout::under_way() const { return options_.search && wants_objects() && !has_ended_pass_; }
-
-bool Scout::is_starved() const {
-  return fruitless_frames_ > 0 && fruitless_frames_ % kStarvedAfterFrames == 0;
+bool DetectionScheduler::is_searching() const {
+  return options_.search && wants_objects() && !has_ended_pass_;
 }
 
-void Scout::look_at(const ImageView& frame, const Deadline& deadline, std::span<Seconds> step_times,
-                    Seconds elapsed) {
+bool DetectionScheduler::is_starved() const {
+  return stalled_frames_ > 0 && stalled_frames_ % kStarvedAfterFrames == 0;
+}
+
+void DetectionScheduler::look_at(const ImageView& frame, const Deadline& deadline,
+                                 std::span<Seconds> step_times, Seconds elapsed) {
   search_.look_at(frame, deadline, step_times);
   const std::array size{frame.width, frame.height};
-  is_fresh_ = frame_size_[0] == 0 || elapsed >= kGap;
+  is_first_frame_ = frame_size_[0] == 0 || elapsed >= kLongGap;
   if (std::exchange(frame_size_, size) != size) frames_in_pass_ = 0;
-  if (frames_to_rest_ > 0) --frames_to_rest_;
+  if (backoff_left_ > 0) --backoff_left_;
   has_ended_pass_ = false;
 }
 
-void Scout::take_turn(const FrameOptions& frame, Work work_done) {
+void DetectionScheduler::run(const FrameOptions& frame, Work work_done) {
   if (!wants_objects()) {
-    if (!roster_->followed().empty()) {
-      const Pose& pose = roster_->followed().back()->estimate().shape.pose;
-      survey_.expect(pose.scale() * search_.model().space.extent());
+    if (!table_->followed().empty()) {
+      const Pose& pose = table_->followed().back()->estimate().shape.pose;
+      sweep_.expect(pose.scale() * search_.model().space.extent());
     }
-    frames_in_pass_ = fruitless_frames_ = 0;
+    frames_in_pass_ = stalled_frames_ = 0;
     return;
   }
   // Pins are for a held object, if there is one.
-  search_.scratch().pins = roster_->followed().empty() ? frame.pinned : std::span<const Pin>{};
-  is_unhurried_ = frame.whole_search || (is_fresh_ && !frame.deadline);
-  ration_ =
-      frame.whole_search ? INFINITY : (is_unhurried_ ? kFirstFrameWork : kFrameWork - work_done);
+  search_.scratch().pins = table_->followed().empty() ? frame.pinned : std::span<const Pin>{};
+  is_thorough_ = frame.whole_search || (is_first_frame_ && !frame.deadline);
+  work_budget_ =
+      frame.whole_search ? INFINITY : (is_thorough_ ? kFirstFrameWork : kFrameWork - work_done);
   const ImageView& image = search_.scratch().pyramid.image();
-  is_only_view_ = (frame.whole_search && scene_.change(image) > kNewScene) || is_fresh_;
+  is_only_view_ =
+      (frame.whole_search && scene_change_.change(image) > kNewScene) || is_first_frame_;
   scan_work_ = 0;
   if (frames_in_pass_ == 0 || (frame.whole_search && !frame.deadline)) {
     frames_in_pass_ = 0;
     round_ = Round::kNone;
     block_side_ = kLargestBlockSide;
-    survey_.limit_block_side(block_side_);
-    if (options_.search) survey_.restart();
+    sweep_.limit_block_side(block_side_);
+    if (options_.search) sweep_.restart();
   }
   frames_in_pass_ = std::min(frames_in_pass_, INT32_MAX - 1) + 1;
-  ++fruitless_frames_;  // Any finished job sets it back.
+  ++stalled_frames_;  // Any finished job sets it back.
 
   try_boxes(frame.candidates);
   if (round_ == Round::kNone) begin_round(Round::kNearLosses);
   if (round_ == Round::kNearLosses) {
     if (!run_round()) return;
-    if (options_.search && wants_objects()) begin_round(Round::kSurvey);
+    if (options_.search && wants_objects()) begin_round(Round::kWholeFrame);
   }
-  if (round_ == Round::kSurvey && run_round() && survey_.ends_pass()) end_pass();
-  if (!search_.scratch().deadline.missed()) fruitless_frames_ = 0;
+  if (round_ == Round::kWholeFrame && run_round() && sweep_.ends_pass()) end_pass();
+  if (!search_.scratch().deadline.missed()) stalled_frames_ = 0;
 }
 
-// After a deadline the next frame begins with the next box, so that a false one cannot block the
-// rest.
-void Scout::try_boxes(std::span<const Box> boxes) {
+// Fits the caller's boxes. After a missed deadline, the next frame begins with the next box.
+// So a false box cannot block the others.
+void DetectionScheduler::try_boxes(std::span<const Box> boxes) {
   const std::size_t first = std::exchange(next_box_, 0);
   for (std::size_t i = first; i < first + boxes.size() && wants_objects(); ++i) {
     is_fitting_ = false;
@@ -119,19 +124,19 @@ void Scout::try_boxes(std::span<const Box> boxes) {
   }
 }
 
-void Scout::begin_round(Round round) {
+void DetectionScheduler::begin_round(Round round) {
   round_ = round;
   is_scanning_ = true;
   is_fitting_ = false;
   next_candidate_ = 0;
-  misses_ = cuts_ = 0;
-  shortlist_.clear(roster_->needs_guesses() ? std::numeric_limits<float>::lowest() : 0);
-  work_to_scan_ = kScanShare * (ration_ - scan_work_ - search_.work_done());
-  if (round == Round::kSurvey) return survey_.begin_round();
+  misses_ = interruptions_ = 0;
+  shortlist_.clear(table_->needs_guesses() ? std::numeric_limits<float>::lowest() : 0);
+  work_to_scan_ = kScanShare * (work_budget_ - scan_work_ - search_.work_done());
+  if (round == Round::kWholeFrame) return sweep_.begin_round();
 
   losses_.clear();
-  for (const TrackedObject* lost : roster_->hidden()) {
-    const int interval = is_unhurried_ ? 1 : 1 + lost->unseen_frames / kFramesNearLoss;
+  for (const TrackedObject* lost : table_->hidden()) {
+    const int interval = is_thorough_ ? 1 : 1 + lost->unseen_frames / kFramesNearLoss;
     if (lost->unseen_frames / interval == (lost->unseen_frames - 1) / interval) continue;
     // It may have kept its course, or stopped.
     const Pose& last = lost->follower.shape().pose;
@@ -144,8 +149,8 @@ void Scout::begin_round(Round round) {
   }
 }
 
-bool Scout::run_round() {
-  if (is_scanning_ && !(round_ == Round::kSurvey ? scan_survey() : scan_near_losses())) {
+bool DetectionScheduler::run_round() {
+  if (is_scanning_ && !(round_ == Round::kWholeFrame ? scan_whole_frame() : scan_near_losses())) {
     return false;
   }
   is_scanning_ = false;
@@ -154,7 +159,7 @@ bool Scout::run_round() {
   return true;
 }
 
-bool Scout::scan_near_losses() {
+bool DetectionScheduler::scan_near_losses() {
   for (; !losses_.empty(); losses_.pop_back()) {
     if (search_.scratch().deadline.passed()) return false;
     const Detector& detector = *search_.model().detector;
@@ -166,7 +171,7 @@ bool Scout::scan_near_losses() {
     const Block block{.first = losses_.back() * Pose{1, 0, {to_corner, to_corner}},
                       .columns = side,
                       .rows = side,
-                      .is_resumed = cuts_ > 0};
+                      .is_resumed = interruptions_ > 0};
     detector.scan(search_.scratch(), block, shortlist_);
     note_scan();
     if (search_.scratch().deadline.missed()) return false;
@@ -175,11 +180,11 @@ bool Scout::scan_near_losses() {
   return true;
 }
 
-// Every round scans something, however small its ration.
-bool Scout::scan_survey() {
-  while (survey_.has_more()) {
+// Every round scans at least one block, however small its budget.
+bool DetectionScheduler::scan_whole_frame() {
+  while (sweep_.has_more()) {
     if (search_.scratch().deadline.passed()) return false;
-    const Work work = survey_.scan(shortlist_);
+    const Work work = sweep_.scan(shortlist_);
     scan_work_ += work;
     work_to_scan_ -= work;
     note_scan();
@@ -189,19 +194,19 @@ bool Scout::scan_survey() {
   return true;
 }
 
-// A template cannot keep half of a block, so one that no frame has time for is made smaller.
-void Scout::note_scan() {
+// A template detector cannot resume a block, so blocks shrink while deadlines keep cutting them.
+void DetectionScheduler::note_scan() {
   if (!search_.scratch().deadline.missed()) {
-    cuts_ = fruitless_frames_ = 0;
-  } else if (++cuts_ % 2 == 0) {
+    interruptions_ = stalled_frames_ = 0;
+  } else if (++interruptions_ % 2 == 0) {
     block_side_ = block_side_ * 2 / 3;
-    survey_.limit_block_side(block_side_);
+    sweep_.limit_block_side(block_side_);
   }
 }
 
-bool Scout::fit_candidates() {
+bool DetectionScheduler::fit_candidates() {
   const std::span<const Candidate> candidates = shortlist_.candidates();
-  const auto has_work_left = [&] { return scan_work_ + search_.work_done() < ration_; };
+  const auto has_work_left = [&] { return scan_work_ + search_.work_done() < work_budget_; };
   for (; next_candidate_ < candidates.size() && wants_objects(); ++next_candidate_) {
     if (search_.scratch().deadline.passed()) return false;
     const Candidate& candidate = candidates[next_candidate_];
@@ -214,13 +219,13 @@ bool Scout::fit_candidates() {
       search_.resume();
     }
     const bool is_found = FindThreshold::from(options_.min_confidence).is_met_by(search_);
-    if (search_.presence() >= kPromisingFrom && (is_unhurried_ || !is_found)) {
+    if (search_.presence() >= kPromisingFrom && (is_thorough_ || !is_found)) {
       search_.retry(has_work_left() ? kCandidateRetries : 1);
     }
     is_fitting_ = search_.scratch().deadline.missed();
     if (is_fitting_) return false;
-    fruitless_frames_ = 0;
-    // The usual places come first whatever the frame shows, so they use up nobody's tries.
+    stalled_frames_ = 0;
+    // The usual places are tried whatever the frame shows, so they do not count as misses.
     if (search_.presence() < kFoundFrom && candidate.score != kTryFirst) ++misses_;
     if (search_.presence() >= kFoundFrom) misses_ = 0;
     offer_result(is_only_view_);
@@ -228,24 +233,24 @@ bool Scout::fit_candidates() {
   return true;
 }
 
-bool Scout::is_worth_fitting(const Candidate& candidate) const {
-  const TrackedObject* holder = roster_->holder_of(candidate.pose);
-  return holder == nullptr || may_improve(holder);
+bool DetectionScheduler::is_worth_fitting(const Candidate& candidate) const {
+  const TrackedObject* existing = table_->object_at(candidate.pose);
+  return existing == nullptr || may_improve(existing);
 }
 
-void Scout::offer_result(bool at_once) {
-  const bool is_guess = roster_->needs_guesses() && search_.judged();
+void DetectionScheduler::offer_result(bool at_once) {
+  const bool is_guess = table_->needs_guesses() && search_.judged();
   if (!is_guess && !FindThreshold::from(options_.min_confidence).is_met_by(search_)) return;
   find_.take(search_);
-  roster_->offer(find_, at_once || is_guess || options_.min_confidence.has_value());
+  table_->offer(find_, at_once || is_guess || options_.min_confidence.has_value());
 }
 
-void Scout::end_pass() {
-  if (roster_->has_room()) {
-    roster_->note_pass(frames_in_pass_);
-    rest_ = 0;
+void DetectionScheduler::end_pass() {
+  if (table_->has_room()) {
+    table_->note_pass(frames_in_pass_);
+    backoff_ = 0;
   } else {
-    frames_to_rest_ = rest_ = std::min(2 * rest_ + kStarvedAfterFrames, kLongestPause);
+    backoff_left_ = backoff_ = std::min(2 * backoff_ + kStarvedAfterFrames, kMaxSearchBackoff);
   }
   frames_in_pass_ = 1;
   has_ended_pass_ = true;

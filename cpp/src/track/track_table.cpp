@@ -1,4 +1,4 @@
-#include "track/roster.hpp"
+#include "track/track_table.hpp"
 
 #include "search/candidates.hpp"
 #include "track/smoothing.hpp"
@@ -8,30 +8,33 @@ namespace {
 
 using State = TrackedObject::State;
 
+// Judge any change to these constants by the score of experiments/tracker.py.
+
 // There is room to remember as many objects as can be held, and this many more.
 constexpr int kSpareObjects = 3;
 // A find may be a lost object if it lies within this many deviations of its expected place.
 constexpr float kGate = 5;
-// Of those that it may be, the likeliest is chosen with this weight on the course, beside the look.
-constexpr float kCourseWeight = 0.75F;
+// The weight of motion in the cost of matching a find to a lost object. Appearance has the rest.
+constexpr float kMotionWeight = 0.75F;
 // Two tracks whose points are within this share of the size, on average, lie on one object.
-constexpr float kOneObject = 0.25F;
-// A fit's place is right to about this share of the object's size, if an object is there.
-constexpr float kPlaceError = 0.01F;
-constexpr float kDoubtfulPlaceError = 0.2F;
+constexpr float kDuplicateWithin = 0.25F;
+// The error of a fit's position, as a share of the object's size.
+constexpr float kPositionError = 0.01F;
+// The error of the position of a fit whose presence is below kFoundFrom, in the same unit.
+constexpr float kDoubtfulPositionError = 0.2F;
 // A find is clearly better than a track if its log odds are this much higher.
 constexpr float kClearlyBetter = 1;
 // A track is lost if deadlines leave no time to judge it in this many of its turns in a row.
 constexpr int kMaxUnjudgedTurns = 30;
 // A whole frame that changes less than this is from a video with a steady camera.
 constexpr float kSameScene = 0.04F;
-// Until an object's change from frame to frame is known, that of a fit which is off by this share
-// of its size stands in.
-constexpr float kMisplaced = 0.005F;
+// A new object's change of appearance between frames is not yet known.
+// It is estimated by shifting the fit by this share of its size.
+constexpr float kAssumedFitError = 0.005F;
 
 }  // namespace
 
-Roster::Roster(Search& search, const TrackerOptions& options)
+TrackTable::TrackTable(Search& search, const TrackerOptions& options)
     : search_(&search),
       space_(&search.model().space),
       options_(options),
@@ -41,28 +44,28 @@ Roster::Roster(Search& search, const TrackerOptions& options)
   hidden_.reserve(objects_.size());
 }
 
-bool Roster::needs_guesses() const { return options_.exact && next_id_ < options_.max_objects; }
+bool TrackTable::needs_guesses() const { return options_.exact && next_id_ < options_.max_objects; }
 
-TrackedObject* Roster::holder_of(const Pose& pose) const {
+TrackedObject* TrackTable::object_at(const Pose& pose) const {
   for (TrackedObject* object : followed_) {
     if (same_object(object->estimate().shape.pose, pose, *space_)) return object;
   }
   return nullptr;
 }
 
-bool Roster::is_taken(const Shape& shape, const TrackedObject& object) const {
+bool TrackTable::is_taken(const Shape& shape, const TrackedObject& object) const {
   return std::ranges::any_of(followed_, [&](const TrackedObject* other) {
     return other != &object && coincide(other->estimate().shape, shape);
   });
 }
 
-void Roster::wait(Seconds elapsed) {
+void TrackTable::advance(Seconds elapsed) {
   for (const Objects objects : {followed(), hidden()}) {
     for (TrackedObject* object : objects) {
       object->unseen_for += elapsed;
       object->unseen_frames = std::min(object->unseen_frames, INT32_MAX - 1) + 1;
       object->is_new = false;
-      object->drift = object->motion.wait(bounded_seconds(elapsed));
+      object->drift = object->motion.advance(bounded_seconds(elapsed));
       if (object->is_followed()) {
         object->follower.predict(object->motion.predict(object->follower.shape().pose));
       } else if (object->unseen_for > options_.memory && !options_.exact) {
@@ -70,13 +73,15 @@ void Roster::wait(Seconds elapsed) {
       }
     }
   }
-  if (!hidden_.empty()) relist();
+  if (!hidden_.empty()) rebuild_lists();
 }
 
-void Roster::settle(Objects objects) {
-  const auto is_trusted = [](const TrackedObject* object) { return object->identity.is_trusted(); };
-  if (!std::ranges::all_of(objects, is_trusted) && scene_.change(frame()) < kSameScene) {
-    for (TrackedObject* object : objects) object->identity.trust();
+void TrackTable::update_tracks(Objects objects) {
+  const auto is_in_video = [](const TrackedObject* object) {
+    return object->identity.is_in_video();
+  };
+  if (!std::ranges::all_of(objects, is_in_video) && scene_change_.change(frame()) < kSameScene) {
+    for (TrackedObject* object : objects) object->identity.mark_in_video();
   }
   for (TrackedObject* object : objects) {
     const Estimate& estimate = object->estimate();
@@ -86,7 +91,8 @@ void Roster::settle(Objects objects) {
       continue;
     }
     object->appearance = appearance_of(estimate.shape);
-    // A model of a few labels doubts a pose that they did not show, but the object looks the same.
+    // A model trained on few labels gives a low presence to a pose that they did not show.
+    // The object's appearance then shows that it is still there.
     const bool is_familiar = estimate.presence < kFoundFrom && object->existence.was_certain() &&
                              object->identity.is_familiar(object->appearance);
     object->existence.observe(estimate.presence, is_familiar);
@@ -96,36 +102,37 @@ void Roster::settle(Objects objects) {
     } else if (looks_replaced(*object)) {
       const bool is_another = object->state == State::kHeld && estimate.presence >= kFoundFrom;
       lose(*object);
-      if (is_another) admit(estimate, true);
+      if (is_another) add(estimate, true);
     }
   }
-  separate();
+  remove_duplicates();
   for (TrackedObject* object : objects) {
     if (!object->is_followed() || object->is_new || !object->estimate().judged) continue;
     accept(*object);
-    if (object->state == State::kOnTrial) identify(*object, false);
+    if (object->state == State::kTentative) assign_id(*object, false);
   }
 }
 
-Appearance Roster::appearance_of(const Shape& shape) const {
+Appearance TrackTable::appearance_of(const Shape& shape) const {
   return sampler_.sample(frame(), shape.points);
 }
 
-// If the picture under the old points is as it was, then only the fit has changed. Among a known
-// number of objects, no other can take one's place.
-bool Roster::looks_replaced(const TrackedObject& object) const {
+// Whether another object has taken this one's place, as at a cut.
+// If the picture under the old points is as it was, then only the fit has changed.
+// Among a known number of objects, no other can take one's place.
+bool TrackTable::looks_replaced(const TrackedObject& object) const {
   if (options_.exact && object.estimate().presence >= kLostBelow) return false;
-  return !object.identity.follows_on(object.appearance) &&
-         !object.identity.follows_on(appearance_of(object.follower.shape()));
+  return !object.identity.continues(object.appearance) &&
+         !object.identity.continues(appearance_of(object.follower.shape()));
 }
 
-bool Roster::coincide(const Shape& first, const Shape& second) const {
+bool TrackTable::coincide(const Shape& first, const Shape& second) const {
   const float size = space_->extent() * first.pose.scale();
   return length(first.pose.shift - second.pose.shift) < size &&
-         mean_distance(first.points, second.points) < kOneObject * size;
+         mean_distance(first.points, second.points) < kDuplicateWithin * size;
 }
 
-bool Roster::is_overlapped(const TrackedObject& object) const {
+bool TrackTable::is_overlapped(const TrackedObject& object) const {
   const Pose& pose = object.estimate().shape.pose;
   return std::ranges::any_of(followed_, [&](const TrackedObject* other) {
     return other != &object && length(other->estimate().shape.pose.shift - pose.shift) <
@@ -133,39 +140,39 @@ bool Roster::is_overlapped(const TrackedObject& object) const {
   });
 }
 
-// How badly one object's estimate agrees with the course and the look of another, or its own. It
-// is above 1 if either rules that out.
-float Roster::cost(const TrackedObject& known, const TrackedObject& seen) const {
+// The cost of matching the estimate of `seen` to the motion and the appearance of `known`.
+// It is above 1 if either rules the match out. The two may be the same object.
+float TrackTable::cost(const TrackedObject& known, const TrackedObject& seen) const {
   const Pose& pose = seen.estimate().shape.pose;
   const float size = space_->extent() * (pose.scale() + known.follower.shape().pose.scale()) / 2;
-  const float off_course = known.motion.innovation(pose, size) / kGate;
-  const float unlike = known.identity.mismatch(seen.appearance);
-  const float blend = std::lerp(unlike, off_course, kCourseWeight);
-  return std::max(off_course, unlike) > 1 ? 1 + blend : blend;
+  const float motion_cost = known.motion.innovation(pose, size) / kGate;
+  const float appearance_cost = known.identity.mismatch(seen.appearance);
+  const float blend = std::lerp(appearance_cost, motion_cost, kMotionWeight);
+  return std::max(motion_cost, appearance_cost) > 1 ? 1 + blend : blend;
 }
 
 // Where two estimates have run onto one object, it goes to the track that it suits better.
-void Roster::separate() {
+void TrackTable::remove_duplicates() {
   for (std::size_t i = 0; i < followed_.size(); ++i) {
     for (std::size_t j = i + 1; j < followed_.size(); ++j) {
       TrackedObject& first = *followed_[i];
       TrackedObject& second = *followed_[j];
       if (!coincide(first.estimate().shape, second.estimate().shape)) continue;
       const bool first_stays =
-          second.state == State::kOnTrial || cost(first, first) <= cost(second, second);
+          second.state == State::kTentative || cost(first, first) <= cost(second, second);
       lose(first_stays ? second : first);
       j = i;  // The list is shorter now.
     }
   }
 }
 
-void Roster::accept(TrackedObject& object) {
+void TrackTable::accept(TrackedObject& object) {
   const Estimate& estimate = object.estimate();
   if (estimate.presence >= kFoundFrom) {
-    object.motion.observe(estimate.shape.pose, kPlaceError);
-    object.identity.see(object.appearance, !is_overlapped(object));
+    object.motion.observe(estimate.shape.pose, kPositionError);
+    object.identity.observe(object.appearance, !is_overlapped(object));
   } else {
-    object.motion.observe(estimate.shape.pose, kDoubtfulPlaceError);
+    object.motion.observe(estimate.shape.pose, kDoubtfulPositionError);
     object.identity.resume(object.appearance);
   }
   object.follower.accept();
@@ -173,12 +180,12 @@ void Roster::accept(TrackedObject& object) {
   object.unseen_frames = 0;
 }
 
-void Roster::offer(const Estimate& find, bool at_once) {
-  if (TrackedObject* holder = holder_of(find.shape.pose)) {
+void TrackTable::offer(const Estimate& find, bool at_once) {
+  if (TrackedObject* existing = object_at(find.shape.pose)) {
     const float confidence =
-        std::max(holder->follower.usual_confidence(), holder->estimate().fit.confidence);
+        std::max(existing->follower.usual_confidence(), existing->estimate().fit.confidence);
     if (beats_odds(find.fit.confidence, confidence, std::exp(kClearlyBetter))) {
-      correct(*holder, find);
+      reinitialise(*existing, find);
     }
     return;
   }
@@ -190,52 +197,52 @@ void Roster::offer(const Estimate& find, bool at_once) {
     if (Existence::evidence(find.presence) < strength(weakest) + kClearlyBetter) return;
     lose(*weakest);
   }
-  admit(find, at_once);
+  add(find, at_once);
 }
 
-TrackedObject& Roster::insist(const Estimate& find) {
-  if (TrackedObject* holder = holder_of(find.shape.pose)) {
-    lose(*holder);
+TrackedObject& TrackTable::force_add(const Estimate& find) {
+  if (TrackedObject* existing = object_at(find.shape.pose)) {
+    lose(*existing);
   } else if (!has_room()) {
     const auto confidence = [](const TrackedObject* held) { return held->track.fit.confidence; };
     lose(*std::ranges::min(followed_, {}, confidence));
   }
-  TrackedObject& object = admit(find, true);
-  object.existence.vouch();
+  TrackedObject& object = add(find, true);
+  object.existence.mark_certain();
   return object;
 }
 
-// Gives an object a better fit, which is no move of its own.
-void Roster::correct(TrackedObject& object, const Estimate& find) {
+// Starts an object again from a find. The jump to the find does not count as motion.
+void TrackTable::reinitialise(TrackedObject& object, const Estimate& find) {
   object.follower.start(find);
   object.motion = Motion(find.shape.pose);
   object.appearance = appearance_of(find.shape);
-  const float error = kMisplaced * space_->extent() * find.shape.pose.scale();
+  const float error = kAssumedFitError * space_->extent() * find.shape.pose.scale();
   const Appearance beside = sampler_.sample(frame(), find.shape.points, {error, error});
-  object.identity = Identity(object.appearance, plain_difference(object.appearance, beside));
+  object.identity = Identity(object.appearance, raw_difference(object.appearance, beside));
   object.existence.observe(find.presence);
   object.unseen_for = {};
   object.unseen_frames = 0;
   object.is_new = true;
 }
 
-// With no free place, the object that has been lost for longest is forgotten.
-TrackedObject& Roster::admit(const Estimate& find, bool at_once) {
+// If no slot is free, the object that has been lost for longest is forgotten.
+TrackedObject& TrackTable::add(const Estimate& find, bool at_once) {
   const auto free = std::ranges::find(objects_, State::kFree, &TrackedObject::state);
   TrackedObject& object =
       free != objects_.end() ? *free : *std::ranges::max(hidden_, {}, &TrackedObject::unseen_for);
-  object.state = State::kOnTrial;
+  object.state = State::kTentative;
   object.track.id = INT64_MAX;
   object.existence = {};
-  scene_.change(frame());
-  correct(object, find);
-  relist();
-  identify(object, at_once);
+  scene_change_.change(frame());
+  reinitialise(object, find);
+  rebuild_lists();
+  assign_id(object, at_once);
   return object;
 }
 
-// An object on trial takes the id of the lost one that it suits best, or a new one once confirmed.
-void Roster::identify(TrackedObject& object, bool at_once) {
+// A tentative object takes the id of the lost one that it matches best, or a new id once confirmed.
+void TrackTable::assign_id(TrackedObject& object, bool at_once) {
   TrackedObject* known = nullptr;
   float least = options_.exact && !needs_guesses() ? INFINITY : 1;
   for (TrackedObject* lost : hidden_) {
@@ -250,8 +257,8 @@ void Roster::identify(TrackedObject& object, bool at_once) {
     object.identity = known->identity;
     object.identity.resume(object.appearance);
     object.motion = known->motion;
-    object.motion.observe(object.estimate().shape.pose, kPlaceError);
-    if (is_expected) object.existence.vouch();
+    object.motion.observe(object.estimate().shape.pose, kPositionError);
+    if (is_expected) object.existence.mark_certain();
     known->state = State::kFree;
   } else {
     // An object that comes out from behind another does not look like itself at first.
@@ -261,25 +268,26 @@ void Roster::identify(TrackedObject& object, bool at_once) {
   }
   object.state = State::kHeld;
   object.is_new = true;
-  relist();
+  rebuild_lists();
 }
 
-void Roster::lose(TrackedObject& object) {
+void TrackTable::lose(TrackedObject& object) {
   const bool is_remembered = options_.exact || object.unseen_for <= options_.memory;
   object.state = object.state == State::kHeld && is_remembered ? State::kHidden : State::kFree;
   object.track.fit.status = Status::kLost;
   if (options_.exact) object.track.fit.confidence = 0;
-  relist();
+  rebuild_lists();
 }
 
-// Until then, a look-alike that is far away may have been there all along.
-void Roster::note_pass(int frames) {
+// A lost object may be matched anywhere once a whole pass has been made since its loss.
+// Before that, a similar object far away may be another one that was there all along.
+void TrackTable::note_pass(int frames) {
   for (TrackedObject* object : hidden_) {
-    if (object->unseen_frames >= frames) object->motion.forget_place();
+    if (object->unseen_frames >= frames) object->motion.forget_position();
   }
 }
 
-void Roster::relist() {
+void TrackTable::rebuild_lists() {
   followed_.clear();
   hidden_.clear();
   for (TrackedObject& object : objects_) {
