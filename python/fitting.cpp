@@ -92,7 +92,7 @@ py::list attribute_names(const SharedModel& shared) {
   return names;
 }
 
-// Gives the fits, and whether `max_objects` left any out.
+// Gives the fits, and whether `max_objects` or the deadline may have left any out.
 py::tuple find(SharedModel& shared, const py::handle& image, bool rgb, int max_objects, bool rotate,
                std::optional<float> min_size, std::optional<float> min_confidence,
                const std::optional<std::vector<Sides>>& candidates,

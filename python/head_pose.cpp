@@ -15,11 +15,12 @@ namespace {
 constexpr int kFacePoints = 68;
 constexpr int kJawPoints = 17;  // the first ones
 constexpr int kHeadTerms = 6;   // three spins, a change of scale, and a shift
-constexpr int kRigidSteps = 3;  // come first, so that the modes do not stand in for a turn
-constexpr int kAllSteps = 8;    // more change no angle by a tenth of a degree, up to 60°
-constexpr float kLeastThickness = 0.05F;  // the points' spread across their main axis, over along
+constexpr int kRigidSteps = 3;  // They come first, so that the modes do not stand in for a turn
+constexpr int kAllSteps = 8;    // Up to 60°, more steps change no angle by 0.1°.
+// Points are on a line if their spread across their main axis is under this share of that along it.
+constexpr float kLeastThickness = 0.05F;
 
-// How far a point may lie from the model's. Chosen on rendered heads.
+// How far a point may lie from the model's, in centimetres. Chosen on rendered heads.
 constexpr float kFeatureNoise = 0.2F;
 constexpr float kJawNoise = 0.5F;
 // On the far side, the jaw's points leave the jaw for the cheek's outline. Their noise grows by

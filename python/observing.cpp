@@ -47,7 +47,7 @@ class Record {
     attributes_.append(findings.attributes);
   }
 
-  // The fields of `Observations` in training/confidence/observations.py, flat for each fit.
+  // The fields that training/confidence/ reads, each with one flat row for each fit.
   [[nodiscard]] py::dict arrays() const {
     Scratch& scratch = search_->scratch();
     const py::ssize_t points = scratch.space.points();
@@ -118,15 +118,15 @@ class Observer {
   }
 
  private:
-  template <typename Work>
-  py::dict observe(const py::array& image, Work work) {
+  template <typename Function>
+  py::dict observe(const py::array& image, Function function) {
     const ImageView pixels = as_view(image, false);
     const Lender<Search>::Loan search(searches_);
     Record record(*search, *judge_);
     {
       const py::gil_scoped_release released;
       search->begin(pixels, {});
-      work(*search, record);
+      function(*search, record);
     }
     return record.arrays();
   }

@@ -1,4 +1,4 @@
-// Training's window on the core: the very samplers and shape updates that fitting uses, in batches.
+// The samplers and shape updates that fitting uses, in batches, so that training sees the same.
 // A state is a row of a, b, x and y of a pose that is not mirrored, then the shape's parameters.
 // Any number of threads may use one Sampler at once.
 #include "binding.hpp"

@@ -18,14 +18,14 @@ struct GuardedTracker {
     return tracker;
   }
 
-  template <typename Work>
-  auto run(Work work) {
+  template <typename Function>
+  auto run(Function function) {
     require_idle();
     busy = true;
     const auto release = [](bool* flag) { *flag = false; };
     const std::unique_ptr<bool, decltype(release)> guard(&busy, release);
     const py::gil_scoped_release released;
-    return work();
+    return function();
   }
 };
 

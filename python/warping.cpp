@@ -1,6 +1,7 @@
 // Draws a training example: reads a picture through a coarse grid of places.
 //
-// OpenCV needs a place for every pixel, and takes three times as long to make and read them.
+// OpenCV's remap needs a place for every pixel, and takes three times as long to make and read
+// them.
 #include <cmath>
 
 #include "binding.hpp"

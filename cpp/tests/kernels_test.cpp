@@ -12,7 +12,7 @@ using namespace pdmcore;
 namespace {
 
 // Gives the same numbers with every standard library.
-class Dice {
+class Random {
  public:
   int between(int low, int high) { return low + static_cast<int>(engine_() % (high - low + 1)); }
 
@@ -66,13 +66,13 @@ void convert(Depth depth, const std::vector<T>& values, double black, double whi
   }
 }
 
-void convert(Dice& dice) {
-  convert(Depth::kUint16, dice.integers<std::uint16_t>(999, 0, 65535), 0, 65535);
-  convert(Depth::kUint16, dice.integers<std::uint16_t>(999, 0, 5000), 900, 4095);
-  convert(Depth::kUint16, dice.integers<std::uint16_t>(999, 0, 65535), 3, 514);
-  convert(Depth::kUint16, dice.integers<std::uint16_t>(999, 0, 300), 0, 255);
-  convert(Depth::kInt16, dice.integers<std::int16_t>(999, -32768, 32767), -9000, 20000);
-  std::vector<float> floats = dice.floats(999, -0.2F, 1.2F);
+void convert(Random& random) {
+  convert(Depth::kUint16, random.integers<std::uint16_t>(999, 0, 65535), 0, 65535);
+  convert(Depth::kUint16, random.integers<std::uint16_t>(999, 0, 5000), 900, 4095);
+  convert(Depth::kUint16, random.integers<std::uint16_t>(999, 0, 65535), 3, 514);
+  convert(Depth::kUint16, random.integers<std::uint16_t>(999, 0, 300), 0, 255);
+  convert(Depth::kInt16, random.integers<std::int16_t>(999, -32768, 32767), -9000, 20000);
+  std::vector<float> floats = random.floats(999, -0.2F, 1.2F);
   floats[1] = std::numeric_limits<float>::quiet_NaN();
   floats[2] = std::numeric_limits<float>::infinity();
   floats[3] = -floats[2];
@@ -81,18 +81,18 @@ void convert(Dice& dice) {
   convert(Depth::kFloat64, std::vector<double>(floats.begin(), floats.end()), 0.1, 0.9);
 }
 
-void reduce(Dice& dice) {
+void reduce(Random& random) {
   constexpr int kColumns = 37;
   constexpr int kRows = 3;
   for (const int factor : {1, 2, 4, 8, 16}) {
     for (const int size : {1, 2, 3, 4}) {
       const int row = (kColumns + 16) * factor * size;
-      const auto image = dice.integers<std::uint8_t>(row * kRows * factor, 0, 255);
+      const auto image = random.integers<std::uint8_t>(row * kRows * factor, 0, 255);
       const int green = size < 3 ? 0 : 1;
       for (const int below : {0, factor / 2}) {
         const Taps taps{image.data(), image.data() + below * row,   factor * row,
                         size,         {0, green, green, 2 * green}, factor};
-        compare("reduce", dice.integers<std::uint16_t>(kColumns * (kRows + 1), 0, 65535),
+        compare("reduce", random.integers<std::uint16_t>(kColumns * (kRows + 1), 0, 65535),
                 [&](auto& kernels, auto* out) {
                   kernels.reduce(taps, kColumns, kRows, out + kColumns, kColumns);
                 });
@@ -101,11 +101,11 @@ void reduce(Dice& dice) {
   }
 }
 
-void sample(Dice& dice) {
-  const auto pairs = dice.integers<std::uint16_t>(200 * 190, 0, 65535);
+void sample(Random& random) {
+  const auto pairs = random.integers<std::uint16_t>(200 * 190, 0, 65535);
   const Plane plane{pairs.data(), 200, 199, 190};
   const auto fixed = [&](int low, int high) {
-    return static_cast<std::uint32_t>(dice.between(low * 65536, high * 65536));
+    return static_cast<std::uint32_t>(random.between(low * 65536, high * 65536));
   };
   for (int trial = 0; trial < 40; ++trial) {
     const int columns = trial < 4 ? 144 : kLanes * (1 + trial % 5);
@@ -118,8 +118,8 @@ void sample(Dice& dice) {
       out[0] |= 0x4000;  // so that a grid that lies wholly on black is still seen to have run
     });
   }
-  std::vector<float> x = dice.floats(320, -9, 209);
-  const std::vector<float> y = dice.floats(320, -9, 199);
+  std::vector<float> x = random.floats(320, -9, 209);
+  const std::vector<float> y = random.floats(320, -9, 199);
   x[0] = std::numeric_limits<float>::quiet_NaN();
   x[1] = std::numeric_limits<float>::infinity();
   x[2] = -x[1];
@@ -128,10 +128,10 @@ void sample(Dice& dice) {
   });
 }
 
-void cells(Dice& dice) {
+void cells(Random& random) {
   constexpr int kSide = 24;
   constexpr int kStride = kSide * kCellChannels;
-  const auto samples = dice.integers<std::int16_t>(50 * 50, 0, 4080);
+  const auto samples = random.integers<std::int16_t>(50 * 50, 0, 4080);
   std::vector<std::uint16_t> cells(kSide * kStride);
   compare("bin_gradients", cells, [&](auto& kernels, auto* out) {
     kernels.bin_gradients(samples.data(), 50, kSide / 8, kSide, out, kStride);
@@ -141,7 +141,7 @@ void cells(Dice& dice) {
           [&](auto& kernels, auto* out) { kernels.blur_cells(cells.data(), kStride, 5, out); });
 
   std::vector<CellTap> taps(21);
-  const auto position = [&] { return static_cast<std::uint16_t>(dice.between(0, 17 * 256)); };
+  const auto position = [&] { return static_cast<std::uint16_t>(random.between(0, 17 * 256)); };
   for (CellTap& tap : taps) tap = {position(), position()};
   for (const int dimming : {1, 1000}) {
     for (std::uint16_t& value : cells) value = static_cast<std::uint16_t>(value / dimming);
@@ -155,9 +155,9 @@ void cells(Dice& dice) {
   }
 }
 
-void products(Dice& dice) {
-  const auto weights = dice.integers<std::int8_t>(12 * 416, -128, 127);
-  const auto features = dice.integers<std::uint8_t>(5 * 416, 0, kMaxFeature);
+void products(Random& random) {
+  const auto weights = random.integers<std::int8_t>(12 * 416, -128, 127);
+  const auto features = random.integers<std::uint8_t>(5 * 416, 0, kMaxFeature);
   compare("dot_bytes", std::vector<std::int32_t>(12), [&](auto& kernels, auto* out) {
     kernels.dot_bytes(weights.data(), 12, 416, features.data(), out);
   });
@@ -166,18 +166,18 @@ void products(Dice& dice) {
   });
 }
 
-void convolve(Dice& dice) {
+void convolve(Random& random) {
   constexpr int kSide = 6;
   constexpr int kInputs = 8;
   constexpr int kStride = 16 * kInputs;
-  const auto input = dice.integers<std::uint8_t>(16 * kStride, 0, kMaxFeature);
+  const auto input = random.integers<std::uint8_t>(16 * kStride, 0, kMaxFeature);
   for (int channels = kLanes; channels <= 7 * kLanes; channels += kLanes) {
-    const int window = dice.between(1, 4);
-    const int step = dice.between(1, 2);
+    const int window = random.between(1, 4);
+    const int step = random.between(1, 2);
     const auto weights =
-        dice.integers<std::int8_t>(window * window * kInputs * channels, -128, 127);
-    const auto scales = dice.floats(channels, 0, 0.004F);
-    const auto offsets = dice.floats(channels, -20, 90);
+        random.integers<std::int8_t>(window * window * kInputs * channels, -128, 127);
+    const auto scales = random.floats(channels, 0, 0.004F);
+    const auto offsets = random.floats(channels, -20, 90);
     const auto layer = [&](std::uint8_t* bytes, float* floats) {
       return Convolution{.input = input.data(),
                          .input_stride = kStride,
@@ -206,11 +206,11 @@ void convolve(Dice& dice) {
   }
 }
 
-void float_kernels(Dice& dice) {
+void float_kernels(Random& random) {
   constexpr double kRounding = 1e-3;
   constexpr int kColumns = 136;
-  const auto values = dice.floats(24 * kColumns, -1, 1);
-  const auto weights = dice.floats(kColumns, 0.5F, 1);
+  const auto values = random.floats(24 * kColumns, -1, 1);
+  const auto weights = random.floats(kColumns, 0.5F, 1);
   const MatrixView matrix{values.data(), 23, kColumns};
   const auto close = [&](const char* kernel, int size, auto run) {
     compare(kernel, std::vector<float>(size, 1), run, kRounding);
@@ -238,7 +238,7 @@ void float_kernels(Dice& dice) {
     kernels.warp_mesh(mesh, &values[200], weights.data(), out, out + 40);
   });
 
-  const auto samples = dice.integers<std::int16_t>(3 * 24, 0, 4080);
+  const auto samples = random.integers<std::int16_t>(3 * 24, 0, 4080);
   close("slide_profiles", 33 * kLanes, [&](auto& kernels, auto* out) {
     kernels.slide_profiles(samples.data(), 24, 3, 11, 50, out);
   });
@@ -251,14 +251,14 @@ void float_kernels(Dice& dice) {
 }  // namespace
 
 int main() {
-  Dice dice;
-  convert(dice);
-  reduce(dice);
-  sample(dice);
-  cells(dice);
-  products(dice);
-  convolve(dice);
-  float_kernels(dice);
+  Random random;
+  convert(random);
+  reduce(random);
+  sample(random);
+  cells(random);
+  products(random);
+  convolve(random);
+  float_kernels(random);
   std::printf("equal on");
   for (const Kernels* table : runnable_tables()) std::printf(" %s", table->name);
   std::printf("\n");

@@ -15,7 +15,7 @@ std::int64_t ticks = 0;
 
 Clock::time_point ticking_clock() { return Clock::time_point(kTick * ++ticks); }
 
-struct Stage {
+struct Scene {
   Canvas empty{640, 360};
   Canvas left = empty;
   Canvas right = empty;
@@ -24,7 +24,7 @@ struct Stage {
   Box right_box;
   std::array<Box, 3> boxes;
 
-  explicit Stage(const Picture& picture)
+  explicit Scene(const Picture& picture)
       : left_box(left.paste(picture, 40, 120)),
         right_box(right.paste(picture, 460, 200)),
         boxes{three.paste(picture, 40, 120), three.paste(picture, 250, 20),
@@ -42,7 +42,7 @@ Seconds frame_time(Tracker& tracker, const Canvas& frame) {
   return kTick * (ticks - before);
 }
 
-Seconds ordinary_frame_time(const Model& model, const Stage& scene) {
+Seconds ordinary_frame_time(const Model& model, const Scene& scene) {
   Tracker tracker(model);
   CHECK(tracker.start(scene.left.view(), scene.left_box) != nullptr);
   Seconds longest{};
@@ -66,7 +66,7 @@ int frames_to_lose(Tracker& tracker, const Canvas& frame, Seconds deadline) {
   return count;
 }
 
-void a_deadline_only_delays_a_find_and_never_hides_a_loss(const Model& model, const Stage& scene) {
+void a_deadline_only_delays_a_find_and_never_hides_a_loss(const Model& model, const Scene& scene) {
   const Seconds ordinary = ordinary_frame_time(model, scene);
   for (const double frames : {0.7, 1.0, 1.1, 2.0, 6.0}) {
     // A stage of the other fitters cannot be split, and may take most of an ordinary frame.
@@ -83,7 +83,7 @@ void a_deadline_only_delays_a_find_and_never_hides_a_loss(const Model& model, co
   }
 }
 
-void objects_take_turns_and_are_all_lost_together(const Model& model, const Stage& scene) {
+void objects_take_turns_and_are_all_lost_together(const Model& model, const Scene& scene) {
   const Seconds ordinary = ordinary_frame_time(model, scene);
   Tracker tracker(model, {.max_objects = 3});
   for (const Box& box : scene.boxes) CHECK(tracker.start(scene.three.view(), box) != nullptr);
@@ -99,7 +99,7 @@ void objects_take_turns_and_are_all_lost_together(const Model& model, const Stag
   CHECK(frames_to_lose(tracker, scene.empty, ordinary * 3.3) <= 5);
 }
 
-void a_held_object_leaves_the_search_a_turn(const Model& model, const Stage& scene) {
+void a_held_object_leaves_the_search_a_turn(const Model& model, const Scene& scene) {
   const Seconds deadline = ordinary_frame_time(model, scene);
   Tracker tracker(model, {.max_objects = 3});
   tracker.start(scene.three.view(), scene.left_box);
@@ -108,7 +108,7 @@ void a_held_object_leaves_the_search_a_turn(const Model& model, const Stage& sce
   CHECK(tracks[0]->id == 0 && lies_in(tracks[0], scene.left_box));
 }
 
-void a_track_that_is_never_judged_is_kept_for_a_while_only(const Model& model, const Stage& scene) {
+void a_track_that_is_never_judged_is_kept_for_a_while_only(const Model& model, const Scene& scene) {
   Tracker tracker(model);
   tracker.start(scene.left.view(), scene.left_box);
   CHECK(frames_to_lose(tracker, scene.left, Seconds(0)) == 31);
@@ -117,7 +117,7 @@ void a_track_that_is_never_judged_is_kept_for_a_while_only(const Model& model, c
   CHECK(tracks.size() == 1 && tracks[0]->id == 0 && !tracker.searching());
 }
 
-void a_false_box_does_not_block_the_next(const Model& model, const Stage& scene) {
+void a_false_box_does_not_block_the_next(const Model& model, const Scene& scene) {
   Tracker unhurried(model, {.search = false});
   const std::int64_t before = ticks;
   unhurried.update(scene.left.view(),
@@ -135,7 +135,7 @@ void a_false_box_does_not_block_the_next(const Model& model, const Stage& scene)
 }
 
 // Readings of the clock stand in for work here.
-void a_search_with_no_deadline_is_spread_evenly(const Model& model, const Stage& scene) {
+void a_search_with_no_deadline_is_spread_evenly(const Model& model, const Scene& scene) {
   Tracker tracker(model, {.rotate = true});
   Seconds longest{};
   Seconds total{};
@@ -148,7 +148,7 @@ void a_search_with_no_deadline_is_spread_evenly(const Model& model, const Stage&
 }
 
 // A call may read the clock a few times once its time is up, but never does more work.
-void no_call_overruns_its_deadline(const Model& model, const Stage& scene) {
+void no_call_overruns_its_deadline(const Model& model, const Scene& scene) {
   Fitter fitter(model);
   for (int allowed = 0; allowed < 300; allowed += 1 + allowed / 3) {
     const Seconds deadline = kTick * allowed;
@@ -167,7 +167,7 @@ void no_call_overruns_its_deadline(const Model& model, const Stage& scene) {
   }
 }
 
-void find_says_that_its_time_ran_out(const Model& model, const Stage& scene) {
+void find_says_that_its_time_ran_out(const Model& model, const Scene& scene) {
   Fitter fitter(model);
   CHECK(fitter.find(scene.left.view(), {.deadline = kTick * 3}).empty() && fitter.truncated());
   const std::vector<Point> unhurried = fitter.find(scene.left.view())[0].points;
@@ -176,7 +176,7 @@ void find_says_that_its_time_ran_out(const Model& model, const Stage& scene) {
 }
 
 // On a still picture, a fit that is spread over frames is the same fit.
-void a_resumed_fit_is_as_good_as_a_whole_one(const Model& model, const Stage& scene) {
+void a_resumed_fit_is_as_good_as_a_whole_one(const Model& model, const Scene& scene) {
   const Seconds deadline = ordinary_frame_time(model, scene) * 0.9;
   Tracker whole(model);
   Tracker spread(model);
@@ -195,7 +195,7 @@ void a_resumed_fit_is_as_good_as_a_whole_one(const Model& model, const Stage& sc
 
 int main() {
   deadline_clock = ticking_clock;
-  const Stage scene{Picture()};
+  const Scene scene{Picture()};
   for (const char* kind : kKinds) {
     const Model model = stored_model(kind);
     a_deadline_only_delays_a_find_and_never_hides_a_loss(model, scene);

@@ -10,15 +10,15 @@
 /// Before a function: inline all that it calls.
 #define PDMCORE_FLATTEN [[gnu::flatten]]
 /// Before a function: never inline it, so that its loops have the registers to themselves.
-#define PDMCORE_APART [[gnu::noinline]]
+#define PDMCORE_NOINLINE [[gnu::noinline]]
 #elif defined(_MSC_VER)
 #define PDMCORE_UNROLL(times)
 #define PDMCORE_INLINE __forceinline
 #define PDMCORE_FLATTEN
-#define PDMCORE_APART __declspec(noinline)
+#define PDMCORE_NOINLINE __declspec(noinline)
 #else
 #define PDMCORE_UNROLL(times)
 #define PDMCORE_INLINE inline
 #define PDMCORE_FLATTEN
-#define PDMCORE_APART
+#define PDMCORE_NOINLINE
 #endif

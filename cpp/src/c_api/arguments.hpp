@@ -35,7 +35,8 @@ PDMCORE_ENDS_WITH(pdm_frame_options, step_times);
 // No struct will grow to this many bytes, so a larger `struct_size` was never set.
 inline constexpr std::size_t kMaxStructSize = 4096;
 
-/// Reads a caller's struct of any age. Fields that it lacks are zero, and so must ours be.
+/// Reads a struct from a program built with any version of the header.
+/// Fields that an older struct lacks are zero. Fields that only a newer one has must be zero.
 template <typename T>
 T read(const T* given) {
   T own{};

@@ -11,10 +11,10 @@ namespace pdmcore::c_api {
 /// Keeps the message for `pdm_last_error`, and returns the status.
 pdm_status fail(pdm_status status, const char* message);
 
-template <typename Work>
-pdm_status guarded(Work work) noexcept {
+template <typename Function>
+pdm_status guarded(Function function) noexcept {
   try {
-    return work();
+    return function();
   } catch (const Error& error) {
     if (error.cause() == Error::Cause::kArgument) return fail(PDM_ERROR_ARGUMENT, error.what());
     return fail(error.cause() == Error::Cause::kFile ? PDM_ERROR_FILE : PDM_ERROR_MODEL,

@@ -9,8 +9,9 @@
 namespace pdmcore {
 namespace {
 
-// `Kernels::reduce` reads at most this many pixels of a row for each output, and these values each.
+// `Kernels::reduce` reads at most this many pixels of a row for each output.
 constexpr int kMostTaps = 4;
+// `Kernels::reduce` takes pixels of at most this many values.
 constexpr int kMostValues = 4;
 constexpr int kColours = 3;
 // Source pixels are converted in strips of this many values by this many output rows.

@@ -1,4 +1,4 @@
-// Reading images whose values are not bytes, in place.
+// Reading deep images in place. An image is deep if its values are wider than bytes.
 #pragma once
 
 #include "pdmcore/image.hpp"

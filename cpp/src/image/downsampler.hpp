@@ -13,9 +13,10 @@
 
 namespace pdmcore {
 
-/// A rough level reads one source row for each of its own, not two. That halves the wait for
-/// memory, and adds noise that only a search's last steps would mind. The pyramid takes kRough as a
-/// hint, and kSparse as an order.
+/// How many source rows are read for each row of a level.
+/// kFull reads two.
+/// kSparse reads one. That halves the wait for memory, but adds a little noise.
+/// kRough lets the pyramid choose: it reads one at the factors where that does no harm.
 enum class Detail { kSparse, kRough, kFull };
 
 class Downsampler {
@@ -48,8 +49,8 @@ class Downsampler {
   Taps taps_{};
   ValueRange range_;
   Pose to_image_;
-  int vector_columns_ = 0;  ///< the vector kernel may read this many columns in any row,
-  int vector_rows_ = 0;     ///< and every column in this many rows
+  int vector_columns_ = 0;  ///< how many columns the vector kernel may read in any row
+  int vector_rows_ = 0;     ///< in how many rows it may read every column
 };
 
 }  // namespace pdmcore

@@ -7,32 +7,35 @@ namespace {
 
 // These decide which cells a trained part sees, so all are frozen by format version 1.
 
-// A grid is kept while its rotation (radians) and relative scale are this near the pose's. A
-// descriptor's outer cells are then out by a third of a sample at most.
+// A grid is kept while its rotation (radians) and relative scale are this near the pose's.
+// A descriptor's outer cells are then out by a third of a sample at most.
 constexpr float kPoseTolerance = 0.08F;
 // Spare cells round a new grid, so that the next step's points still fall inside it. A whole block
 // of them costs nothing until it is read.
-constexpr float kSlack = 4.5F;
+constexpr float kMarginCells = 4.5F;
 // Grids below this share of the model's finest scale are made from rough levels.
 constexpr float kRoughBelow = 0.7F;
 // A cell's channels sum to about this for a gradient of one grey level.
 constexpr float kCellSumPerGreyLevel = 160;
 constexpr int kDescriptorCells = kDescriptorSize / kCellChannels;
 
-// Fetching rows is a fit's largest cost, so format version 2 reads one where version 1 read two.
-// That adds at most 1.5% to the error on clean pictures, and 4% on noisy ones. Both limits are in
-// pixels between samples, and are frozen by that version.
-// From this one on, a row would stand for 16 or more, so two are read all the same,
+// Fetching rows is a fit's largest cost, so models from format version 2 on skip every second one.
+// That adds at most 1.5% to the error on clean pictures, and 4% on noisy ones.
+// The two limits below are frozen by that version.
+
+// A model that skips rows does so while its samples are fewer than this many pixels apart.
+// Further apart, one row would stand for 16 or more.
 constexpr float kSparseBelow = 12;
-// unless even the finest samples lie this far apart: then nearly all the time goes in fetching.
+// Rows are skipped at any spacing if even the finest samples are this many pixels apart.
+// Nearly all the time then goes in fetching rows.
 constexpr float kVeryLargeFrom = 6;
 
 }  // namespace
 
-OrientationGrid::OrientationGrid(int cells, int positions, float finest, bool spares_rows)
+OrientationGrid::OrientationGrid(int cells, int positions, float finest, bool skips_rows)
     : capacity_(std::clamp(round_up(cells, kBlock), 16, kMaxCells)),
       finest_(finest),
-      spares_rows_(spares_rows),
+      skips_rows_(skips_rows),
       samples_(static_cast<std::size_t>(2 * capacity_ + 32) * (2 * capacity_ + 2)),
       cells_(static_cast<std::size_t>(capacity_ + 8) * (capacity_ + 3) * kCellChannels),
       blurred_(cells_.size()),
@@ -59,7 +62,7 @@ void OrientationGrid::follow(const Pose& pose, float scale, std::span<const Poin
       return;
     }
   }
-  const Box box = grown(bounds(points, frame.inverse()), reach + kSlack);
+  const Box box = grown(bounds(points, frame.inverse()), reach + kMarginCells);
   const auto cells = [](float extent) { return static_cast<int>(bounded(extent, 0, kMaxCells)); };
   place(frame * Pose{1, 0, {box.left + 1, box.top + 1}}, cells(box.size().x), cells(box.size().y));
   scale_ = scale;
@@ -102,7 +105,7 @@ void OrientationGrid::locate(const float* x, const float* y, int count, Masks& w
 Detail OrientationGrid::detail(float spacing) const {
   if (scale_ <= 0) return Detail::kFull;
   const bool is_very_large = spacing * scale_ >= kVeryLargeFrom * finest_;
-  if (spares_rows_ && (spacing < kSparseBelow || is_very_large)) return Detail::kSparse;
+  if (skips_rows_ && (spacing < kSparseBelow || is_very_large)) return Detail::kSparse;
   return scale_ < kRoughBelow * finest_ ? Detail::kRough : Detail::kFull;
 }
 

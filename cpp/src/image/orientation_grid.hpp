@@ -20,8 +20,8 @@ class OrientationGrid {
 
   /// Has room for `cells` a side, and for reading at `positions` places at once. Grids
   /// that follow a shape at well under the `finest` scale are made from rough levels. With
-  /// `spares_rows`, so are nearly all the others.
-  OrientationGrid(int cells, int positions, float finest, bool spares_rows);
+  /// `skips_rows`, so are nearly all the others.
+  OrientationGrid(int cells, int positions, float finest, bool skips_rows);
 
   /// Forgets the cells, as a new image requires.
   void clear() { scale_ = 0; }
@@ -76,7 +76,7 @@ class OrientationGrid {
 
   int capacity_;
   float finest_;
-  bool spares_rows_;
+  bool skips_rows_;
   Buffer<std::int16_t> samples_;
   Buffer<std::uint16_t> cells_;
   Buffer<std::uint16_t> blurred_;

@@ -78,7 +78,7 @@ Verdict LinearJudge::assess(Scratch& scratch, const Shape& shape,
     points.uncertainty[i] =
         scale * std::inner_product(own.begin(), own.end(), error_weights_.begin(), shared_error);
   }
-  // Version 1 lost and found objects by their confidence.
+  // This judge has no separate presence: its objects are lost and found by their confidence.
   return {.presence = confidence, .confidence = confidence};
 }
 

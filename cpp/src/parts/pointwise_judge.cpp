@@ -13,10 +13,11 @@ namespace {
 constexpr int kCues = PointwiseJudge::kCueNames.size();
 constexpr int kMaxUnits = 64;
 
-// Trained weights depend on these two, so they are frozen by format version 2.
 // An expert's log odds count up to this, so that one cannot outvote its neighbours.
+// Frozen by format version 2.
 constexpr float kMaxLogOdds = 8;
 // An expert's offset counts up to this many samples, well beyond those that it is trained on.
+// Frozen by format version 2.
 constexpr float kMaxOffset = 8;
 
 constexpr int kDescriptorCells = kDescriptorSize / kCellChannels;
@@ -174,7 +175,7 @@ Verdict PointwiseJudge::assess(Scratch& scratch, const Shape& shape,
                                const PointVerdicts& points) const {
   Matrix& outputs = run_network(gather_cues(scratch, shape), scratch[workspace_]);
   if (cue_count_ > kCues && scratch[findings_].search_number != scratch.search_number) {
-    // The steps have said nothing of this shape, so nothing vouches for it.
+    // The steps left no cues for this shape, so there is no evidence for it.
     std::ranges::fill(points.uncertainty, blind_error_ * shape.pose.scale());
     std::ranges::fill(points.visibility, 0.0F);
     return {};

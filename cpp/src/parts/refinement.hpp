@@ -1,8 +1,9 @@
 // Local experts as measurements of single points, and letting points leave the shape model.
 //
-// A true point is taken to lie about its place in the shape model with a Gaussian residual, whose
-// variance is the *slack*. A measurement of precision W then tells the model only W (1 + slack
-// W)⁻¹, and the point follows the measurement by the slack times that.
+// A true point is taken to differ from its place in the shape model by a Gaussian residual.
+// The variance of that residual is called the slack.
+// A measurement of precision W then has the precision W (1 + slack W)⁻¹ for the model.
+// The point follows the measurement by the slack times that.
 #pragma once
 
 #include "parts/experts.hpp"

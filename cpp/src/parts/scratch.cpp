@@ -5,13 +5,12 @@ namespace {
 
 // A pyramid level holds this many samples more than the widest region, for its rounding to pixels.
 constexpr int kPyramidSpareSamples = 16;
-// The next two are shares of the object's size, and were chosen by the number of drags that a
-// scripted user needs on rendered hands and imm_faces.
-// During a search, unpinned points are taken to be right to about this.
-constexpr float kSearchSlack = 0.012F;
-// The modes need only come this near to a pin. Forced through it, they would bend distant points as
-// well. The warp does the rest.
-constexpr float kPinSlack = 0.01F;
+// During a search, unpinned points are taken to be right to about this share of the object's size.
+// It was tuned by the number of drags that a scripted user needs on rendered hands and imm_faces.
+constexpr float kSearchDeviation = 0.012F;
+// The modes need only come within this share of the size of a pin, and the warp does the rest.
+// Forced through the pin, they would bend distant points too. It was tuned with kSearchDeviation.
+constexpr float kPinDeviation = 0.01F;
 constexpr Precision kUnit{.xx = 1, .xy = 0, .yy = 1};
 
 }  // namespace
@@ -19,7 +18,7 @@ constexpr Precision kUnit{.xx = 1, .xy = 0, .yy = 1};
 Scratch::Scratch(const ShapeSpace& shape_space, const ScratchPlan& plan)
     : space(shape_space),
       pyramid(plan.samples_ + kPyramidSpareSamples, plan.planes_),
-      grid(plan.samples_ / 2, plan.positions_, plan.finest_scale_, plan.spares_rows_),
+      grid(plan.samples_ / 2, plan.positions_, plan.finest_scale_, plan.skips_rows_),
       solver(space),
       pin_warp(space),
       workspaces(plan.workspaces_) {}
@@ -55,23 +54,25 @@ bool Scratch::checkpoint_points(Shape& shape) {
   return !deadline.passed();
 }
 
-void Scratch::obey_pins(Shape& shape) { obey_pins(shape, kSearchSlack * space.extent()); }
+void Scratch::obey_pins(Shape& shape) { obey_pins(shape, kSearchDeviation * space.extent()); }
 
-void Scratch::obey_pins(Shape& shape, float slack) {
+void Scratch::obey_pins(Shape& shape, float deviation) {
   if (pins.empty()) return;
   solver.clear();
-  for (int i = 0; i < space.points(); ++i) solver.observe(i, {}, kUnit * (1 / (slack * slack)));
+  for (int i = 0; i < space.points(); ++i) {
+    solver.observe(i, {}, kUnit * (1 / (deviation * deviation)));
+  }
   observe_pins(shape);
   solver.apply(shape, space.modes(), Solver::Prior::kCurrent);
   pin_warp.apply(pins, shape.points);
 }
 
 void Scratch::observe_pins(const Shape& shape) {
-  const float slack = kPinSlack * space.extent();
+  const float deviation = kPinDeviation * space.extent();
   const Pose back = shape.pose.inverse();
   for (const Pin& pin : pins) {
     solver.observe(pin.index, back.apply(pin.position) - shape.local[pin.index],
-                   kUnit * (1 / (slack * slack)));
+                   kUnit * (1 / (deviation * deviation)));
   }
 }
 

@@ -26,19 +26,22 @@ struct Scratch {
     return key.in(workspaces);
   }
 
-  /// Ends an iteration: counts it, obeys the pins, and records the shape. False once time has run
-  /// out.
+  /// Ends an iteration: counts it, obeys the pins, and records the shape.
+  /// Returns false once time has run out.
   bool checkpoint(Shape& shape);
-  /// The same for points that may have left the shape model: only they are bent through the pins.
+  /// As `checkpoint`, for points that may have left the shape model.
+  /// Only `shape.points` are bent through the pins.
   bool checkpoint_points(Shape& shape);
-  /// The same for a step that has given the solver its evidence. One solve weighs that against the
-  /// pins and the prior, so that points can slide along their edges to suit the pins.
+  /// As `checkpoint`, for a step that has given the solver its evidence.
+  /// One solve weighs that against the pins and the prior, so points can slide along their edges.
   bool solve_to_checkpoint(Shape& shape, int modes);
-  /// Deforms the shape through the pins. The other points give way by about `slack` model units.
-  /// What the modes cannot follow is added to `shape.points` alone, where the next step looks.
-  void obey_pins(Shape& shape, float slack);
-  /// The same, with the slack that a search in progress has.
+  /// Deforms the shape through the pins. The other points give way by about `deviation` model
+  /// units. What the modes cannot follow is added to `shape.points` alone, where the next step
+  /// looks.
+  void obey_pins(Shape& shape, float deviation);
+  /// Deforms the shape through the pins, with the deviation that suits a search in progress.
   void obey_pins(Shape& shape);
+  /// Appends the points to `history`, if it has room.
   void record(const Shape& shape);
 
   const ShapeSpace& space;

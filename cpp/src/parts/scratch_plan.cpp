@@ -7,8 +7,7 @@ namespace {
 
 // A deformed shape may be this much wider than the mean. Points beyond that read the region's edge.
 constexpr float kWidestShape = 2;
-// A grid has spare cells on both sides, and is rounded up to whole blocks. That takes these
-// samples.
+// The samples that a grid needs for its margin, and for being rounded up to whole blocks.
 constexpr int kGridSpareSamples = 24;
 // The samples under the widest grid: two to a cell, and a block more.
 constexpr int kMaxSamples = 2 * (OrientationGrid::kMaxCells + kBlurredSide);

@@ -55,7 +55,7 @@ class ScratchPlan {
   /// Makes room for reading the orientation grid at this many positions at once.
   void need_positions(int count) { positions_ = std::max(positions_, count); }
   /// Has the fine grids made from two rows of the image for each row of a plane.
-  void need_both_rows() { spares_rows_ = false; }
+  void need_both_rows() { skips_rows_ = false; }
 
  private:
   friend struct Scratch;
@@ -63,7 +63,7 @@ class ScratchPlan {
   int samples_ = 32;
   int planes_ = 1;
   int positions_ = 0;
-  bool spares_rows_ = true;
+  bool skips_rows_ = true;
   float finest_scale_ = 0;
   std::vector<std::any> workspaces_;
 };

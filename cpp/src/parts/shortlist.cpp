@@ -5,9 +5,9 @@
 namespace pdmcore {
 namespace {
 
-// Two candidates lead to the same fit if their centres are within this share of the object's size,
+// Duplicate candidates have centres within this share of the object's size.
 constexpr float kSamePlace = 0.2F;
-// and the change of scale and rotation between them, as a complex factor, is within this of 1.
+// Duplicates also differ little in scale and rotation: as a complex factor, within this of 1.
 constexpr float kSameScaleAndRotation = 0.45F;
 
 }  // namespace

@@ -1,5 +1,4 @@
-// A fitter is a list of steps, coarse to fine. Everything else is written once, over this
-// interface.
+// A fitter is a list of steps, coarse to fine. The search knows them by this interface alone.
 #pragma once
 
 #include <memory>
@@ -18,8 +17,8 @@ class Step {
   /// `scratch.iteration`, perhaps in a later frame.
   virtual void run(Scratch& scratch, Shape& shape) const = 0;
   [[nodiscard]] virtual int max_iterations() const { return 1; }
-  /// About what so many iterations cost, so that the tracker can ration them. By default, each is
-  /// as a Cascade's stage.
+  /// About what so many iterations cost, so that the tracker can keep to its budget.
+  /// The default is the cost of a Cascade's stage.
   [[nodiscard]] virtual Work cost(int iterations) const {
     constexpr Work kWorkPerIteration = 12;
     return kWorkPerIteration * static_cast<Work>(iterations);

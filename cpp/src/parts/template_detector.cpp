@@ -13,9 +13,9 @@ constexpr float kMinPixelsPerCell = 1.6F;
 constexpr int kGridBorder = OrientationGrid::kCellReach - 1;
 // The kernels work in whole blocks of cells, so a grid has room for this many more a side.
 constexpr int kSpareCells = 8;
-// Measured on 720p frames that are not in the cache: making one cell, and one product with a
-// weight.
+// The work of making one cell, measured on 720p frames that are not in the cache.
 constexpr Work kWorkPerCell = 0.03F;
+// The work of one product of a feature and a weight, measured on the same frames.
 constexpr Work kWorkPerProduct = 1e-5F;
 // In radians: beyond this, a tilt would be another orientation.
 constexpr float kMaxTilt = 1;

@@ -10,7 +10,7 @@ namespace pdmcore {
 inline constexpr int kCandidatesPerObject = 4;
 /// A candidate's first fit must give this chance that an object is there to earn further starts.
 inline constexpr float kPromisingFrom = 0.02F;
-/// The most further starts that it then gets.
+/// The most further starts that a promising candidate gets.
 inline constexpr int kCandidateRetries = 3;
 /// A search of a whole image gives up after this many candidates in a row that prove to be nothing.
 inline constexpr int kMaxMissesInARow = 12;

@@ -14,8 +14,7 @@ class Finder {
   std::span<const Fit> find(Search& search, const FindOptions& options);
   std::span<const Fit> confirm(Search& search, std::span<const Box> boxes,
                                const FindOptions& options);
-  /// Whether the last call found more objects than `max_objects` let it give, or ran out of
-  /// time.
+  /// Whether the last call found more than `max_objects`, or ran out of time.
   [[nodiscard]] bool truncated() const { return truncated_; }
 
  private:

@@ -6,13 +6,15 @@ namespace pdmcore {
 namespace {
 
 // A start's points are taken to be right to about this, in model units, when pins disagree.
-constexpr float kStartSlack = 0.15F;
+constexpr float kStartDeviation = 0.15F;
 // Of several orientations, one this confident ends the trial. A mirrored fit can look fairly good.
 constexpr float kCertainFrom = 0.98F;
-// Retrying ends early at this confidence, once this many retries have come within this share of the
-// object's size of the best result. More would cost time, and only pick the luckiest of equals.
+// Retrying may end early from this confidence on, if enough retries agree with the best result.
+// More would cost time, and only pick the luckiest of equals.
 constexpr float kProbableFrom = 0.5F;
+// This many agreeing retries are enough.
 constexpr int kEnoughAgreeing = 2;
+// A retry agrees with the best result if their points are within this share of the object's size.
 constexpr float kAgreeingWithin = 0.025F;
 // Judging a result takes about this much work.
 constexpr Work kJudgingWork = 12;
@@ -113,7 +115,7 @@ void Search::forget() {
 void Search::begin_steps(Shape& shape, int first_step) {
   scratch_.begin_search();
   scratch_.start_angle = first_step == 0 ? std::optional(shape.pose.angle()) : std::nullopt;
-  scratch_.obey_pins(shape, kStartSlack);
+  scratch_.obey_pins(shape, kStartDeviation);
   scratch_.record(shape);
   step_ = first_step;
 }

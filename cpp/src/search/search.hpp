@@ -9,7 +9,8 @@ namespace pdmcore {
 
 /// A fit is lost below this chance that it lies on an object.
 inline constexpr float kLostBelow = 0.15F;
-/// From this chance on it counts as a find. That asks for more, as a search has many tries.
+/// A fit counts as a find from this chance that it lies on an object.
+/// It is far above kLostBelow, since a search tries many places.
 inline constexpr float kFoundFrom = 0.7F;
 /// From this confidence on, no other start is tried.
 inline constexpr float kSureFrom = 0.9F;

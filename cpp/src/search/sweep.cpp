@@ -83,7 +83,7 @@ void Sweep::restart(Search& search, const SweepOptions& options) {
   for (int i = 0; i < options.only_size.value_or(0); ++i) size_ /= step;
   orientation_ = 0;
   open_layer();
-  settle();
+  seek_block();
   is_empty_ = finished_;
 }
 
@@ -95,7 +95,7 @@ bool Sweep::scan_next(Scratch& scratch, Shortlist& shortlist) {
   block_.is_resumed = scratch.deadline.missed();
   if (block_.is_resumed) return false;
   next_block();
-  settle();
+  seek_block();
   return true;
 }
 
@@ -104,7 +104,7 @@ void Sweep::limit_block_side(int side) {
   max_block_side_ = std::clamp(side, detector_->min_block_side(), detector_->max_block_side());
   if (finished_ || std::max(block_.columns, block_.rows) <= max_block_side_) return;
   open_layer();
-  settle();
+  seek_block();
 }
 
 void Sweep::offer_usual_places(Shortlist& shortlist) const {
@@ -158,7 +158,7 @@ void Sweep::next_block() {
   row_ += layer_.block_rows;
 }
 
-void Sweep::settle() {
+void Sweep::seek_block() {
   while (!finished_) {
     if (row_ >= layer_.rows) {
       next_layer();

@@ -59,7 +59,7 @@ class Sweep {
   void next_layer();
   void next_block();
   /// Moves on, if need be, to a block that lies over the image.
-  void settle();
+  void seek_block();
   [[nodiscard]] Point block_corner() const;
   [[nodiscard]] bool block_is_over_image() const;
 

@@ -35,8 +35,9 @@ class Solver {
 
   explicit Solver(const ShapeSpace& space);
 
-  /// Evidence about single points, in the model's frame.
+  /// Forgets all the evidence.
   void clear();
+  /// Adds evidence that one point should make this move, in the model's frame.
   void observe(int point, Point move, const Precision& precision) {
     along_[point] = along_[point] + Point{precision.xx, precision.yy};
     shear_[point] += precision.xy;

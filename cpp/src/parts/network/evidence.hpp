@@ -14,7 +14,7 @@ struct NetworkEvidence {
   /// odds that it is in view.
   enum Cue : std::uint8_t { kLogSpread, kLogApart, kInView, kCueCount };
 
-  /// The last word of the network on one point, in the image's pixels.
+  /// The network's latest estimate of one point, in the image's pixels.
   struct Landmark {
     Point place;
     float spread = 0;

@@ -21,8 +21,8 @@ float heat_of(float x) {
   return heat * static_cast<float>(x >= -kNegligible);
 }
 
-// The same to within 6%, which is enough for a spread. It writes x / ln 2 into the exponent of a
-// float, and lets the fraction spill into the mantissa (Schraudolph, 1999).
+// exp(x) for x ≤ 0 to within 6%, which is enough for a spread. It writes x / ln 2 into the exponent
+// of a float, and lets the fraction spill into the mantissa (Schraudolph, 1999).
 float rough_heat_of(float x) {
   constexpr float kBitsPerUnit = 0x1p23F * std::numbers::log2e_v<float>;
   constexpr auto kOne = std::bit_cast<std::int32_t>(1.0F);

@@ -33,7 +33,7 @@ Verdict NetworkJudge::assess(Scratch& scratch, const Shape& shape,
   const Point sides = bounds(shape.points).size();
   const float size = std::max({sides.x, sides.y, kLeastSize});
   if (scratch[findings_].search_number != scratch.search_number) {
-    // The network has not looked at this shape, so nothing vouches for it.
+    // The network has not run on this shape, so there is no evidence for it.
     std::ranges::fill(points.uncertainty, kBlindErrorShare * size);
     std::ranges::fill(points.visibility, 0.0F);
     return {};

@@ -1,4 +1,4 @@
-// Format version 2's judge of a Network, from the heat maps alone. Training no longer writes it.
+// The judge of a Network in files of format version 2. It reads the heat maps alone.
 #pragma once
 
 #include <array>

@@ -17,13 +17,13 @@ namespace {
 constexpr float kProductsPerWork = 75'000;
 constexpr Work kWorkPerRefinement = 20;
 constexpr int kMaxRefinements = 8;
-// A window that would move less than this, as a share of its side, is not looked at again.
+// The network is not run again on a window that would move less than this share of its side.
 // Training moves windows by about as much.
 constexpr float kSettledShift = 0.07F;
-// The same for its scale and rotation together, as the length of their complex difference from 1.
+// A window has settled in scale and rotation if their change, as a complex factor, is this near 1.
 constexpr float kSettledChange = 0.16F;
-// Heat maps are trained towards a Gaussian with this squared spread, in cells. Only what they have
-// beyond it is doubt.
+// Heat maps are trained towards a Gaussian with this variance, in squared cells.
+// Only the variance beyond it is uncertainty.
 constexpr float kTrainedVariance = 0.72F;
 // A hidden point's evidence counts this much, as the network can often guess where it is.
 constexpr float kHiddenWeight = 0.1F;
@@ -76,7 +76,7 @@ class NetworkStep final : public Step {
   }
 
   void run(Scratch& scratch, Shape& shape) const override {
-    Progress& progress = take_up(scratch);
+    Progress& progress = begin_or_resume(scratch);
     if (!progress.is_located) progress.is_located = locate(scratch, shape);
     if (!progress.is_located) return;
     for (; progress.refinements < refinements_.size(); ++progress.refinements) {
@@ -102,7 +102,7 @@ class NetworkStep final : public Step {
   };
 
   // Begins a new search, or moves the evidence of an unfinished one along with its object.
-  Progress& take_up(Scratch& scratch) const {
+  Progress& begin_or_resume(Scratch& scratch) const {
     Workspace& work = scratch[workspace_];
     if (work.progress.search_number != scratch.search_number) {
       work.progress = {.search_number = scratch.search_number};
@@ -271,8 +271,7 @@ class NetworkStep final : public Step {
       findings.mean_cues[cue] =
           std::accumulate(row, row + landmarks.size(), 0.0F) / static_cast<float>(landmarks.size());
     }
-    // A folded shape has a small pose. So the means are shares of the window, which does not
-    // shrink.
+    // The means are shares of the window, since a collapsed shape has a misleadingly small pose.
     const float to_window = std::log(shape.pose.scale() / scratch[evidence_].window_side);
     for (const int cue : {kLogSpread, kLogApart}) findings.mean_cues[cue] += to_window;
   }

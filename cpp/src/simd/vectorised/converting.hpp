@@ -21,7 +21,7 @@ PDMCORE_INLINE void convert_with(const Conversion& shared, Bytes bytes) {
     std::uint8_t* out = job.out + row * job.out_stride;
     const auto convert_from = [&](std::ptrdiff_t i) {
       for (int k = 0; k < kConvertedAtOnce * kSize; k += kCacheLine) {
-        ask_for(values + kSize * i, kRowsAhead * job.row_step + k);
+        prefetch_at(values + kSize * i, kRowsAhead * job.row_step + k);
       }
       store(out + i, bytes(values + kSize * i));
     };

@@ -19,8 +19,8 @@ struct Tile {
 
 // Sums the tile whose first window begins at `row`, for kVectors × kLanes channels.
 template <int kVectors>
-PDMCORE_APART void sum_tile(const Convolution& layer, const std::uint8_t* row,
-                            const std::int8_t* weights, Tile& tile) {
+PDMCORE_NOINLINE void sum_tile(const Convolution& layer, const std::uint8_t* row,
+                               const std::int8_t* weights, Tile& tile) {
   constexpr int kBroads = (kVectors + kBroadVectors - 1) / kBroadVectors;
   const std::ptrdiff_t across = layer.step_across;
   const std::ptrdiff_t down = layer.step_down;

@@ -30,8 +30,8 @@ PDMCORE_INLINE void reduce_with(const Taps& taps, std::ptrdiff_t step, int terms
       const std::uint8_t* upper = own.upper + (row * own.row_step + i * step);
       const std::uint8_t* lower = own.lower + (row * own.row_step + i * step);
       for (std::ptrdiff_t k = strip - 1; k >= 0; k -= line) {
-        ask_for(upper, ahead + k);
-        if constexpr (kTwoRows) ask_for(lower, ahead + k);
+        prefetch_at(upper, ahead + k);
+        if constexpr (kTwoRows) prefetch_at(lower, ahead + k);
       }
       const Vector means = multiply_fraction16(sums(upper, lower), share);
       store(to, bits_or(above, shift_left16(means, 8)));

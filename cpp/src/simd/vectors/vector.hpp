@@ -24,7 +24,7 @@ inline constexpr int kCacheLine = 64;
 PDMCORE_INLINE Vector zeros() { return splat32(0); }
 
 /// Asks for the cache line at this offset from a place, even if it lies past the end of the array.
-PDMCORE_INLINE void ask_for(const void* place, std::ptrdiff_t offset) {
+PDMCORE_INLINE void prefetch_at(const void* place, std::ptrdiff_t offset) {
   prefetch(reinterpret_cast<const void*>(  // NOLINT(performance-no-int-to-ptr)
       reinterpret_cast<std::uintptr_t>(place) + offset));
 }
