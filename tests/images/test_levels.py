@@ -109,7 +109,8 @@ def test_levels_can_be_given(tmp_path):
     deep = np.array([[100, 200], [355, 9000]], "u2")
     cv2.imwrite(str(tmp_path / "a.png"), deep)
     data = pdmcore.Dataset([tmp_path / "a.png"], np.zeros((1, 3, 2)), levels=(100, 355))
-    for pixels in (as_pixels(deep, levels=(100, 355)), data.subset([0]).image(0)):
+    from_file = read_image(tmp_path / "a.png", levels=np.array([100, 355]))
+    for pixels in (as_pixels(deep, levels=(100, 355)), data.subset([0]).image(0), from_file):
         assert pixels.tolist() == [[0, 100], [255, 255]]
     with pytest.raises(pdmcore.Error, match="black and then white"):
         read_image(tmp_path / "a.png", levels=(5, 5))

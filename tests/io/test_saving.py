@@ -216,3 +216,11 @@ def test_ktch_reads_what_is_written(tmp_path, dims):
     assert_array_equal([one.landmarks for one in theirs], shapes)
     assert_array_equal([one.curves for one in theirs], curves)
     assert [(one.specimen_name, one.scale) for one in theirs] == [("a", 0.5), ("b c", 1e-6)]
+
+
+def test_a_txt_file_is_written_as_a_table(tmp_path):
+    path = tmp_path / "labels.txt"
+    assert example().save(path) == [path]
+    loaded = Dataset.load(path)
+    assert_array_equal(loaded.shapes, SHAPES)
+    assert loaded.has_images

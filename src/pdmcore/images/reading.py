@@ -20,7 +20,8 @@ def read_image(path: PathLike, *, levels: Sequence[float] | None = None) -> Arra
     `levels` are the values of a deep picture that become black and white, in place of its own.
     """
     with ImageFile(path) as file:
-        return file.page(0).shown(SteadyRange(given=Levels.given(levels)) if levels else None)
+        steady = None if levels is None else SteadyRange(given=Levels.given(levels))
+        return file.page(0).shown(steady)
 
 
 def image_size(path: PathLike) -> tuple[int, int]:

@@ -336,6 +336,8 @@ def format_of(path: Path) -> Format | None:
     candidates = _with_suffix(path)
     if path.name.lower().endswith(".mrk.json"):
         return FORMATS["slicer"]
+    if path.suffix.lower() == ".txt":
+        return FORMATS["csv"]  # YOLO has this suffix too, but writes a whole folder.
     written = [candidate for candidate in candidates if candidate.is_writable]
     return next(iter(written or candidates), None)
 

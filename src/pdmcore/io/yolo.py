@@ -167,9 +167,8 @@ def _images_by_stem(folder: Path) -> dict[str, Path]:
 
 
 def write_files(labels: LabelFile) -> dict[Path, str]:
-    """The text of each file of a set. `labels.path` is its folder, or its data.yaml."""
-    names_yaml = labels.path.suffix.lower() in yolo_yaml.SUFFIXES
-    description = labels.path if names_yaml else labels.path / "data.yaml"
+    """The text of each file of a set. `labels.path` is its data.yaml."""
+    description = labels.path
     texts: dict[Path, str] = {}
     for sample in labels.samples:
         stem = PurePosixPath(sample.image or sample.name).stem
