@@ -224,3 +224,12 @@ def test_a_txt_file_is_written_as_a_table(tmp_path):
     loaded = Dataset.load(path)
     assert_array_equal(loaded.shapes, SHAPES)
     assert loaded.has_images
+
+
+def test_asking_for_curves_where_there_are_none_keeps_the_scheme(tmp_path):
+    data = example()
+    data.save(tmp_path / "a.tps")
+    loaded = Dataset.load(tmp_path / "a.tps", curves=True)
+    assert loaded.point_names == data.point_names
+    assert loaded.contours == data.contours
+    assert loaded.mirror == data.mirror

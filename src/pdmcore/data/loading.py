@@ -76,7 +76,7 @@ def load(path: Path, options: LoadOptions) -> LabelSet:
         sources.append(sidecar)
         scheme = _under_scheme(sidecar, LabelFile(path, samples, scheme))
     marks = scheme.missing if options.reading.missing is None else options.reading.missing
-    if options.curves:
+    if options.curves and any(sample.curves for sample in samples):
         if files[0].traced_curves:
             merging.resample_curves(samples)
         scheme = merging.join_curves(samples)
@@ -129,7 +129,11 @@ def read_files(path: Path, options: LoadOptions) -> tuple[Format, list[LabelFile
 
 
 def _under_scheme(sidecar: Path, labels: LabelFile) -> Scheme:
-    """A scheme file's. Points that it names as the labels do take its order; others, its names."""
+    """The labels' scheme, overridden by their scheme file.
+
+    If both name the same points, the samples are put in the scheme file's order. Otherwise the
+    points keep their order, and take the scheme file's names.
+    """
     stated = scheme_file.read(sidecar)
     lists = stated.point_names or [], labels.scheme.point_names or []
     spelling = usual_spellings(lists)
