@@ -9,14 +9,14 @@ from pdmcore.errors import InputError
 
 
 def as_number(name: str, value: object) -> float | None:
-    """A float, or None."""
+    """The value as a float, or None if it is None. Raises if it is not a number."""
     if value is not None and not isinstance(value, float | Real):
         raise InputError(f"{name} must be a number, not {value!r}")
     return None if value is None else float(value)
 
 
 def check_count(name: str, value: object, least: int, most: int | None = None) -> int:
-    """A whole number within limits."""
+    """The value as an int. Raises unless it is a whole number from `least` to `most`."""
     if isinstance(value, int | np.integer) and least <= value and (most is None or value <= most):
         return int(value)
     limits = f"of at least {least}" if most is None else f"from {least} to {most}"
@@ -24,6 +24,6 @@ def check_count(name: str, value: object, least: int, most: int | None = None) -
 
 
 def check_choice(name: str, value: object, choices: Iterable[str]) -> None:
-    """One of some words."""
+    """Raises unless the value is one of `choices`."""
     if value not in list(choices):
         raise InputError(f"{name} must be one of {', '.join(choices)}; not {value!r}")

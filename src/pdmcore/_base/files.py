@@ -1,7 +1,7 @@
 """Writing files so that nothing is lost: the overwrite guard, and writes that are whole or absent.
 
-A file is written as a hidden draft beside its place, and then renamed. A link is written through,
-a pipe or a device is written to, and a file that is replaced hands on its owner and permissions.
+A file is written under a hidden name beside its place, and then renamed. A link is written through,
+and a pipe or a device is written to. A file that is replaced hands on its owner and permissions.
 """
 
 import os
@@ -13,7 +13,7 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from pdmcore._base.arrays import PathLike
-from pdmcore._base.draft import Draft, is_stream
+from pdmcore._base.pending_file import PendingFile, is_stream
 from pdmcore._base.signals import uninterrupted
 from pdmcore.errors import Error, FileError, FormatError, InputError, MissingFileError
 
@@ -30,8 +30,8 @@ __all__ = [
 ]
 
 _PIECE_BYTES = 1 << 20
-# The drafts of the innermost `all_or_none` block of this thread.
-_open_set: ContextVar[list[Draft] | None] = ContextVar("open_set", default=None)
+# The pending files of the innermost `all_or_none` block of this thread.
+_open_set: ContextVar[list[PendingFile] | None] = ContextVar("open_set", default=None)
 
 
 def existing(path: PathLike) -> Path:
@@ -97,19 +97,19 @@ def refuse_overwrite(
 
 def write_file(path: PathLike, contents: bytes) -> None:
     """Writes a file whole or not at all."""
-    with whole_file(path) as draft:
-        draft.write_bytes(contents)
+    with whole_file(path) as temporary:
+        temporary.write_bytes(contents)
 
 
 @contextmanager
 def whole_file(path: PathLike) -> Iterator[Path]:
     """Yields an empty file with the same suffix, which becomes `path` if the block succeeds."""
-    with _completing() as drafts, writing(path):
-        draft = Draft(Path(path))
-        drafts.append(draft)
-        draft.create()
-        yield draft.path
-        draft.flush()
+    with _completing() as batch, writing(path):
+        pending = PendingFile(Path(path))
+        batch.append(pending)
+        pending.create()
+        yield pending.path
+        pending.flush()
 
 
 @contextmanager
@@ -118,8 +118,8 @@ def all_or_none() -> Iterator[None]:
 
     They all appear when the block ends. After an error or Ctrl-C, every old file is as it was.
     """
-    with _completing() as drafts:
-        token = _open_set.set(drafts)
+    with _completing() as batch:
+        token = _open_set.set(batch)
         try:
             yield
         finally:
@@ -133,26 +133,26 @@ def growing_file(path: PathLike) -> Iterator[Callable[[bytes], None]]:
     If the block fails, a file that was there before comes back. A new one keeps its whole records.
     """
     with writing(path):
-        draft = Draft(Path(path))
-    if draft.is_stream:
+        pending = PendingFile(Path(path))
+    if pending.is_stream:
         with _appending(path) as append:
             yield append
         return
     try:
         with writing(path):
-            draft.create()
-            draft.flush()
-            draft.put_in_place()
+            pending.create()
+            pending.flush()
+            pending.put_in_place()
         with _appending(path) as append:
             yield append
     except BaseException:
         with uninterrupted(), suppress(OSError):
-            draft.restore_backup()
+            pending.restore_backup()
         raise
     else:
-        draft.drop_backup()
+        pending.drop_backup()
     finally:
-        draft.clear_away()
+        pending.clear_away()
 
 
 @contextmanager
@@ -204,44 +204,44 @@ def _identities(paths: Iterable[PathLike | None]) -> Iterator[tuple[tuple[int, i
 
 
 @contextmanager
-def _completing() -> Iterator[list[Draft]]:
-    """Yields a list for drafts. On success they join the open set, or else are put in place."""
-    drafts: list[Draft] = []
+def _completing() -> Iterator[list[PendingFile]]:
+    """Yields a list for pending files. On success they join the open set, or are put in place."""
+    batch: list[PendingFile] = []
     enclosing = _open_set.get()
     try:
-        yield drafts
+        yield batch
         if enclosing is None:
-            _complete(drafts)
+            _complete(batch)
         else:
-            enclosing += drafts
-            drafts = []
+            enclosing += batch
+            batch = []
     finally:
         with uninterrupted():
-            for draft in reversed(drafts):
-                draft.clear_away()
+            for pending in reversed(batch):
+                pending.clear_away()
 
 
-def _complete(drafts: list[Draft]) -> None:
-    files: dict[Path, Draft] = {}
-    for draft in drafts:
-        if not draft.is_stream and files.setdefault(draft.place, draft) is not draft:
-            raise InputError(f"two outputs would both be written to {draft.target}")
+def _complete(batch: list[PendingFile]) -> None:
+    files: dict[Path, PendingFile] = {}
+    for pending in batch:
+        if not pending.is_stream and files.setdefault(pending.place, pending) is not pending:
+            raise InputError(f"two outputs would both be written to {pending.target}")
     # Streams go first: they cannot be taken back, and a pipe may wait long for its reader.
-    for draft in drafts:
-        if draft.is_stream:
-            with writing(draft.target):
-                draft.send()
+    for pending in batch:
+        if pending.is_stream:
+            with writing(pending.target):
+                pending.send()
     with uninterrupted():
-        begun: list[Draft] = []
+        begun: list[PendingFile] = []
         try:
-            for draft in files.values():
-                begun.append(draft)
-                with writing(draft.target):
-                    draft.put_in_place()
+            for pending in files.values():
+                begun.append(pending)
+                with writing(pending.target):
+                    pending.put_in_place()
         except BaseException:
-            for draft in begun:
+            for pending in begun:
                 with suppress(OSError):
-                    draft.undo()
+                    pending.undo()
             raise
-        for draft in begun:
-            draft.drop_backup()
+        for pending in begun:
+            pending.drop_backup()

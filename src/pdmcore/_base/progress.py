@@ -51,7 +51,8 @@ class Monitor:
         self._shows_bars = bool(progress) and not callable(progress)
         self._cancel = cancel
         self._span = (0.0, 1.0)
-        self._shares = [0.0]  # the one that was last reported, by this or by any of its parts
+        # The share that was last reported. It is in a list so that the parts of a monitor share it.
+        self._shares = [0.0]
 
     def part(self, phases: Mapping[str, float], begin: float, end: float) -> Self:
         """A monitor of other phases, which take the work from the share `begin` to `end`."""

@@ -168,7 +168,7 @@ def checked_marks(missing: float | Iterable[float] | None) -> tuple[float, ...] 
 
 
 def groups_for(groups: Groups, names: list[str]) -> Iterable[Hashable]:
-    """The subject of each sample, or a word that the Dataset itself knows."""
+    """The subject of each sample. "folder" and "video" are passed on for the Dataset to resolve."""
     if isinstance(groups, str) and groups not in ORIGINS:
         return [_subject(groups, name) for name in names]
     if callable(groups):

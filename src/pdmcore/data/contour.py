@@ -8,7 +8,12 @@ from pdmcore.errors import InputTypeError
 
 @dataclass(frozen=True, init=False)
 class Contour:
-    """The indices of the landmarks along one curve, in order; `closed` joins its two ends."""
+    """The landmarks that lie along one curve, such as `Contour(range(36, 42), closed=True)`.
+
+    Args:
+        points: Their indices from 0, in order along the curve. They are kept as a tuple.
+        closed: Whether the last point joins the first.
+    """
 
     points: tuple[int, ...]
     closed: bool
@@ -23,5 +28,5 @@ class Contour:
 
     @property
     def path(self) -> tuple[int, ...]:
-        """The points in the order that a pen visits them: a closed curve ends where it began."""
+        """The points in drawing order, in which a closed curve ends where it began."""
         return self.points + self.points[:1] if self.closed else self.points

@@ -26,43 +26,54 @@ from pdmcore.io.point_names import places_among
 from pdmcore.io.records import Chain, ReadOptions, Sample, Scheme
 from pdmcore.io.text import check_encoding, some_of
 
-# The arguments of a Dataset, beside its images and shapes, that it keeps under their own names.
+# The arguments of a Dataset that it keeps as lists, with one entry for each sample.
 _FOR_EACH_SAMPLE = (
     *("names", "image_names", "groups", "individuals"),
     *("scales", "units", "curves", "confidences"),
 )
+# The arguments that describe the whole set, and so pass unchanged to a subset.
 _FOR_THE_SET = ("contours", "mirror", "point_names", "y_up", "sources", "levels")
 
 
 class Dataset:
-    """Shapes, with their images if there are any. Image files are decoded on use and not kept.
+    """Labelled shapes, with their images if there are any.
+
+    A point is (x, y) in pixels, with y down and the centre of the top-left pixel at (0, 0).
+    `Dataset.load` makes a set from label files, and `len(data)` is its number of samples.
+
+    Each argument but `images` is kept as an attribute of the same name. `image(index)` gives a
+    sample's pixels, and the list `image_paths` holds each image's file, or None.
 
     Args:
-        images: an array, PIL image or path for each sample, or None for shapes alone. Pictures
-            from a generator are kept in a temporary file, not in memory.
-        shapes: (n, points, 2 or 3); (x, y) in pixels, y down, from 0. NaN is a missing point.
-            With images, a third coordinate is depth: in pixels, and larger further from the camera.
-        visible: (n, points); False for a point that is placed but covered, and for a missing one.
-        contours: which points form curves.
-        mirror: the order of the points after a left-right flip of the image.
-        groups: the subject of each sample, or "folder" or "video" for where its image came from.
-            Splits keep a group together.
-        attributes: by name, a number for each sample, which a model then learns; NaN if unknown.
-            CSV files hold them.
-        names: of the samples; by default those of their image files, or their numbers.
-        point_names: of the points.
-        scales: for each sample, the length of one unit of `shapes`; None or NaN if unknown.
-        units: for each sample, the unit of its scale, such as "mm"; None if unknown.
-        curves: for each sample, a list of (points, dims) arrays that are no part of its shape.
-        confidences: for each sample that a model has predicted, and NaN for a person's label.
-        individuals: which of its picture's animals each sample is, as SLEAP and DeepLabCut say.
-        levels: the values of deep pictures that become black and white, in place of their own.
-        y_up: the shapes came from a file with y up and no images, and are as written there.
-        image_names: the name of each sample's image, even if it was not found.
-        sources: the label files that were read. Saving never replaces them.
-
-    Each argument but `images` is kept as an attribute, and `image_paths` holds each image's file,
-    or None.
+        images: An array, PIL image or path for each sample, or None for shapes alone. Files are
+            decoded on use, and pictures from a generator go to a temporary file, so neither is
+            kept in memory.
+        shapes: (n, points, 2 or 3). NaN is a missing point. With images, a third coordinate is
+            depth, which is in pixels and is larger further from the camera.
+        visible: (n, points). False marks a point that is placed but covered. A missing point is
+            always False.
+        contours: The curves that the points form.
+        mirror: The order of the points after a left-right flip of the image.
+        groups: The subject of each sample. Splits keep a group together. `"folder"` groups by each
+            image's folder. `"video"` groups by that folder and the image's name without the number
+            at its end, so `ann/walk_012.png` is in `ann/walk`.
+        attributes: A dict of named numbers for a model to learn. Each has one value for each
+            sample, which is NaN where it is unknown. One whose values are all 0 or 1 is predicted
+            as a chance.
+        names: The samples' names. The default is those of their image files, or their numbers.
+        point_names: The points' names. Wherever two sets of named points meet, they are matched by
+            name, whatever their order or letter case.
+        scales: For each sample, the length of one unit of `shapes`. None or NaN is unknown.
+        units: For each sample, the unit of its scale, such as `"mm"`. None is unknown.
+        curves: For each sample, a list of (points, dims) arrays that are no part of its shape.
+        confidences: For each sample, the confidence of the model that predicted it, or NaN for a
+            person's label.
+        individuals: Which of its picture's animals each sample is, as SLEAP and DeepLabCut say.
+        levels: (black, white), the values of deep pictures that become 0 and 255. By default each
+            picture's own values decide.
+        y_up: Whether y still points up, as it does in a TPS file whose images were not found.
+        image_names: The name of each sample's image, even if it was not found.
+        sources: The label files that were read. Saving never replaces them.
     """
 
     def __init__(
@@ -144,24 +155,43 @@ class Dataset:
         them, and so does `pdmcore.label_checks.warn_of_upside_down(data)`.
 
         Args:
-            contours, mirror: in place of those that the files give.
-            groups: one for each sample; or "folder" or "video", for where its image came from; or a
-                function of its name; or a regular expression whose match in the name (its first
-                group, if it has one) is the subject.
-            format: the format's name, where the suffix or the folder leaves it open.
-            images: the folder of the images, if they are not where the labels say or beside them.
-            curves: append the points of TPS curves to the landmarks, each curve as a contour.
-            category: the class of object, or the Menpo group, to read where there are several.
-            y_up: whether the file measures y from the bottom, in place of the format's rule.
-            encoding: of the text, if it is not UTF-8 (or, in TPS, Windows-1252).
-            missing: the value or values that mark a missing point; [] if every point is real.
-            dims: 2 or 3, for a table with no header.
-            image_sizes: if an image has another size than the file states, raise ("check"),
-                "scale" the points to it, or "ignore" the difference.
-            unlabelled: keep the samples that have no points, as rows of NaN.
-            predictions: keep a model's predictions beside people's labels. Alone, they are kept.
-            columns: those of a table in another layout, such as "image=207,points=1-196".
-            levels: the values of deep pictures that become black and white.
+            path: The file or folder. Several are joined into one set, with their points matched by
+                name, or by position if they have no names.
+            contours: Replaces the contours that the files give.
+            mirror: Replaces the mirror order that the files give.
+            groups: The subject of each sample, as a list; `"folder"` or `"video"`, as for
+                `Dataset`; a function of a sample's name; or a regular expression. The subject is
+                then its match in the name, or the match's first group if it has one.
+            format: The format's name, such as `"tps"`. A folder with several formats needs it.
+            images: The folder of the images or videos, if they are not where the labels say or
+                beside them.
+            curves: Appends the points of each curve, such as those of TPS, to the landmarks as a
+                contour. Otherwise the curves are kept apart, in `data.curves`.
+            category: What to read where there are several: a class of object, a Menpo group, an
+                Excel sheet or a SLEAP skeleton. Commas join classes that have the same points.
+                Menpo's default is the group with the most points.
+            y_up: Whether the file measures y from the bottom, in place of the format's rule.
+            encoding: The text's encoding, such as `"cp1251"`. The default is UTF-8; TPS may also
+                be Windows-1252 or UTF-16.
+            missing: The value or values that mark a missing point when every coordinate has one,
+                or `[]` if every point is real. By default 0, -1, -999 and -9999 are judged from the
+                whole set, in the formats where people type them, with a warning if there is doubt.
+            dims: 2 or 3, for a table with no header. The default is 2, with a warning.
+            image_sizes: What to do if an image has another size than the file states. `"check"`
+                raises, `"scale"` scales the points to the image, and `"ignore"` leaves them alone.
+            unlabelled: Keeps the samples that have no points, as rows of NaN. Otherwise they are
+                left out with a warning.
+            predictions: Keeps a model's predictions beside people's labels. Otherwise they are
+                left out with a warning, unless the files hold nothing else.
+            columns: The columns of a table in another layout, by heading or by number from 1, such
+                as `"image=207,points=1-196"` or a dict of the same. The roles are `points` (x and y
+                in turn), `x`, `y`, `z`, `image`, `name`, `group`, `scale`, `confidence`, `point`,
+                `frame`, `object` and `visibility`.
+            levels: (black, white), the values of deep pictures that become 0 and 255.
+
+        Raises:
+            pdmcore.Error: A file cannot be read. The message gives the file, the line and the
+                cause.
         """
         paths: list[Any] = list(path) if isinstance(path, list | tuple) and path else [path]
         for one in paths:
@@ -213,21 +243,34 @@ class Dataset:
         protect: Iterable[PathLike] = (),
         force: bool = False,
     ) -> list[Path]:
-        """Writes the labels in the format of the suffix, or to a folder, and lists their files.
+        """Writes the labels to a file, or to a folder with one file a sample.
 
-        A folder gets one file a sample, in `format`: "pts" (the default), "asf", "ljson" or "yolo".
-        Files refer to their images by relative paths. Images that are in memory, or that the
-        format cannot refer to, are put with the labels unless `images` is false.
+        Every file is written, or none. A warning names scales, groups, visibility, attributes or
+        curves that the format cannot hold. Contours, the mirror order and the points' names go to
+        a scheme file beside the labels.
 
-        Every file is written, or none. The set's `sources`, its images and the files in `protect`
-        are never replaced. Any other file that is there already is replaced only with `force`.
+        Args:
+            path: The file, whose suffix gives the format, or the folder.
+            format: The format's name, where the suffix leaves it open. A folder takes `"pts"` (the
+                default), `"asf"`, `"ljson"` or `"yolo"`.
+            images: Files refer to their images by relative paths. Images that are only in memory,
+                or that the format cannot refer to, are put with the labels unless this is false.
+            protect: Files that must never be replaced. The set's `sources` and its images are
+                always protected.
+            force: Allows any other file that is there already to be replaced.
+
+        Returns:
+            The label files that were written.
         """
         return saving.save(
             self.as_labels(), path, format=format, images=images, protect=protect, force=force
         )
 
     def as_text(self, format: str = "csv") -> str:
-        """The text of a label file that would lie in the working folder."""
+        """The text of a label file in a one-file format, without writing it.
+
+        Images are named relative to the working folder.
+        """
         return saving.as_text(self.as_labels(), format)
 
     def as_labels(self) -> LabelSet:
@@ -283,7 +326,7 @@ class Dataset:
         return self._images[index] is not None
 
     def image(self, index: int) -> Array:
-        """A sample's pixels: uint8, (H, W) or (H, W, 3 or 4), in BGR order."""
+        """A sample's pixels as uint8, which are grey (H, W) or BGR or BGRA (H, W, 3 or 4)."""
         return pictures.pixels_of(self._picture(index), self.levels)
 
     def image_size(self, index: int) -> tuple[int, int]:
@@ -291,7 +334,7 @@ class Dataset:
         return pictures.size_of(self._picture(index))
 
     def picture_key(self, index: int) -> Hashable:
-        """What only the samples of one image share: its file, or its place in memory."""
+        """A key that is equal for the samples of one image, and for no others."""
         return self.image_paths[index] or id(self._picture(index))
 
     def _picture(self, index: int) -> Picture:
@@ -313,7 +356,10 @@ class Dataset:
         return image if name in (image, Path(image).stem) else f"{name} ({image})"
 
     def replace(self, **changes: Any) -> "Dataset":
-        """A copy with other values for some of the constructor's arguments."""
+        """A copy with other values for some of the constructor's arguments.
+
+        For example, `data.replace(groups="folder")`.
+        """
         values = {name: getattr(self, name) for name in (*_FOR_EACH_SAMPLE, *_FOR_THE_SET)}
         values |= {"images": self._images, "shapes": self.shapes, "attributes": self.attributes}
         values["visible"] = ~self._covered() if self._covered().any() else None
@@ -341,7 +387,15 @@ class Dataset:
         return self.replace(images=images, shapes=self.shapes[chosen], visible=visible, **parts)
 
     def with_points(self, names: Sequence[str] | None, whose: str = "the model") -> "Dataset":
-        """The set with these points, matched by name. It stays as it is if either has no names."""
+        """The set with these points in this order, matched by name.
+
+        A point that the set lacks is missing, and one that is not named is left out, each with a
+        warning. No name in common is an error. If either side has no names, the set is unchanged.
+
+        Args:
+            names: The points' names.
+            whose: What the messages call the owner of `names`.
+        """
         if not names or not self.point_names or list(names) == self.point_names:
             return self
         places = places_among(names, self.point_names, whose, "the labels")
@@ -366,13 +420,17 @@ class Dataset:
         )
 
     def without_depth(self) -> "Dataset":
-        """The same with only x and y, as the shapes lie in their images."""
+        """The set with only the x and y of each point."""
         if self.shapes.shape[2] == 2:
             return self
         return self.replace(shapes=self.shapes[..., :2], curves=None)
 
     def scaled_shapes(self) -> Array:
-        """The shapes times their scales, (n, points, dims). Raises if units would be mixed."""
+        """The shapes times their scales, (n, points, dims).
+
+        Scales come from TPS's `SCALE`, from a table, or from a DICOM image with square pixels.
+        It raises if a sample has no scale, or if the scales are in several units.
+        """
         if self.scales is None:
             raise InputError("these samples have no scales")
         unknown = np.flatnonzero(np.isnan(self.scales))

@@ -21,16 +21,17 @@ PICTURE_BITS = 256
 SUBJECT_BITS = 128
 SIGN_BITS = PICTURE_BITS + SUBJECT_BITS
 CHECKSUM_BITS = 32
-# Bits in which a copy may differ. The first is a correlation of 0.976. The second is one of 0.77,
-# which allows for labels that were placed afresh, and tells apart small objects on one rig.
+# The picture's bits in which a copy may differ. This is a correlation of 0.976.
 PICTURE_SLACK = 18
+# The subject's bits in which a copy may differ. This is a correlation of 0.77, which allows for
+# labels that were placed afresh, and tells apart small objects on one rig.
 SUBJECT_SLACK = 28
-# A larger set keeps this many, evenly spread: 139 kB of the model's file.
+# A larger set keeps this many fingerprints, evenly spread. They take 139 kB of the model's file.
 MOST_FINGERPRINTS = 2000
 
 
 def fingerprints_of(signatures: Sequence[Signature]) -> str:
-    """The samples' fingerprints as one piece of text, in no telling order."""
+    """The samples' fingerprints as one piece of text, in an order that hides the samples' own."""
     packed = np.unique(np.packbits(_bits(signatures), axis=1), axis=0)
     packed = packed[packed.any(axis=1)]  # blank pictures have none
     if len(packed) > MOST_FINGERPRINTS:

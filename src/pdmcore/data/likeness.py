@@ -14,21 +14,23 @@ from pdmcore.data.signatures import Signature
 NEIGHBOURS = 4
 # Correlations are computed for this many samples at a time, to bound the memory.
 BLOCK = 512
-# Correlations of signatures. Copies reach 0.98; distinct specimens on one rig stay under 0.92.
+# Signatures that correlate by this much are of copies, which reach 0.98.
 SAME_DETAIL = 0.97
+# Pictures that correlate by this much are of one scene. Specimens on one rig stay under 0.92.
 NEXT_FRAME = 0.94
-# Of the subject, in a copy whose labels were placed afresh.
+# The subjects of two copies correlate by this much even if their labels were placed afresh.
 RELABELLED = 0.6
-# Two pictures show one scene if this share of the surroundings is strong detail that both have,
-# and the surroundings correlate by this much. Rooms and desks share 0.2 to 0.4, and plain
-# backdrops with a sleeve or a shoulder under 0.17. Radiographs of two people correlate by 0.4.
+# In one scene, at least this share of the surroundings is strong detail that both pictures have.
+# Rooms and desks share 0.2 to 0.4, and plain backdrops with a sleeve or a shoulder under 0.17.
 SHARED_DETAIL = 0.18
+# The surroundings of one scene correlate by at least this. Radiographs of two people reach 0.4.
 SAME_SURROUNDINGS = 0.55
-# The same two figures for one sitting before a plain backdrop, with no shift allowed. Frames of a
-# talking head correlate by 0.8 to 0.95, and distinct wings under one microscope by 0.7 at most.
+# In one sitting before a plain backdrop, this share of the surroundings is detail that both have.
 SITTING_DETAIL = 0.08
+# The surroundings of one sitting correlate by at least this, with no shift allowed. Frames of a
+# talking head reach 0.8 to 0.95, and distinct wings under one microscope 0.7 at most.
 SAME_SITTING = 0.75
-# The share is taken of at least this much of the picture, for objects that nearly fill it.
+# The surroundings count as at least this share of the picture, for objects that nearly fill it.
 LEAST_SURROUNDINGS = 0.25
 # A hand-held camera may have moved by this many cells, a tenth of the picture.
 CAMERA_SHIFT = 6

@@ -50,7 +50,10 @@ def match_points_by_name(files: list[LabelFile]) -> Scheme:
 
 
 def _are_only_counted(lists: list[list[str]]) -> bool:
-    """Slicer calls a point after its list and a count, such as F_2-14, and skips some counts."""
+    """Whether the names only count the points, so that files must be matched by position.
+
+    Slicer calls a point after its list and a count, such as F_2-14, and skips some counts.
+    """
     endings = {tuple(re.sub(r".*?(\d*)$", r"\1", name, count=1) for name in own) for own in lists}
     are_slicers = all(re.search(r"-\d+$", name) for names in lists for name in names)
     are_in_step = len(endings) == 1 and all(min(endings))

@@ -15,13 +15,17 @@ from pdmcore.io import pts
 from pdmcore.io.records import LabelFile, Sample
 
 INFORMAL_MARKS = (0.0, -1.0, -999.0, -9999.0)  # what people type where a format has no rule
-# A point's misfit is in RMS radii of its shape. A quarter allows for ordinary differences of
-# shape, and a whole radius puts the point on another part of the object.
+# A misfit below this many RMS radii of the shape is an ordinary difference between shapes.
 _REAL_BELOW_MISFIT = 0.25
+# A misfit above this many RMS radii puts the point on another part of the object.
 _MARK_ABOVE_MISFIT = 1.0
-_STRAY_SHARE = 0.02  # of coordinates, which may lie off the image's top or left edge
-_POINTS_EXAMINED = 40  # of those that have the value
-_SAMPLES_EXAMINED = 20  # to compare each of them with
+# This share of real coordinates may lie off the image's top or left edge.
+_STRAY_SHARE = 0.02
+# About this many of the points that have a mark's value are examined, to bound the time.
+_POINTS_EXAMINED = 40
+# Each examined point is compared with the same landmark in about this many samples.
+_SAMPLES_EXAMINED = 20
+# The range of a set's coordinates is taken from about this many samples.
 _SAMPLES_FOR_RANGE = 500
 
 
@@ -121,7 +125,10 @@ def _judge(shapes: Array, hit: Array, plain: Array, value: float) -> _Verdict:
 
 
 def _median_misfit(shapes: Array, hit: Array, plain: Array) -> float | None:
-    """How unlike other samples' the hits' distances to the rest of their shapes are, or None."""
+    """How badly the `hit` points fit their shapes, in RMS radii, or None if nothing shows it.
+
+    A point's distances to the rest of its shape are compared with those in other samples.
+    """
     places = np.argwhere(hit)
     misfits = []
     for sample, point in places[:: _step(len(places), _POINTS_EXAMINED)]:

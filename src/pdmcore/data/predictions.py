@@ -25,7 +25,7 @@ def is_prediction(sample: Sample) -> bool:
 
 
 def recall(files: list[LabelFile], folders: set[Path]) -> None:
-    """Gives the samples that the folders list their confidences."""
+    """Gives each sample the confidence that the folders' listings hold for it, if any."""
     known = {key: value for folder in folders for key, value in _listed(folder).items()}
     for sample in (sample for file in files for sample in file.samples if known):
         sample.confidence = known.get(_checksum(sample), sample.confidence)

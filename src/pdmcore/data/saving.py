@@ -221,7 +221,7 @@ def _texts(
 
 
 def _sidecar(labels: LabelSet, kind: Format, first: Path, scheme: Scheme) -> dict[Path, str]:
-    """The scheme file and its text, if loading would not come to this scheme without a change."""
+    """The scheme file and its text, unless loading would find this scheme without writing one."""
     path = scheme_file.beside(first, kind.one_shape)
     contents = scheme_file.write(scheme)
     if path.is_file():

@@ -15,18 +15,19 @@ from pdmcore._base.boxes import bounding_box
 from pdmcore._base.opencv import cv2
 from pdmcore.data.dataset import Dataset
 
-# Cells along a side. At this size a heavily compressed copy still correlates by 0.98.
+# Cells along a thumbnail's side. At this size a heavily compressed copy still correlates by 0.98.
 THUMBNAIL_SIDE = 32
+# Cells along a side of the map of the surroundings.
 SURROUNDINGS_SIDE = 64
 # Detail is what a blur of this many cells takes away.
 DETAIL_SIGMA = 1.5
-# Detail weaker than this share of the picture's contrast counts for little. In the surroundings
-# that includes the grain of a table or a wall.
+# Detail weaker than this share of the picture's contrast counts for little.
 FAINT_DETAIL = 0.1
+# The surroundings discount detail up to this share, which includes the grain of a table or a wall.
 FAINT_SURROUNDINGS = 0.2
-# The subject is cut out with this share of its longer side all round, and reduced to about this
-# many pixels before it is sampled.
+# The subject is the labels' box, with a margin of this share of its longer side all round.
 SUBJECT_MARGIN = 0.1
+# The subject is reduced to about this many pixels a side before it is sampled.
 SUBJECT_SIDE = 4 * THUMBNAIL_SIDE
 # Cells round the object, and along the picture's edge, that are no part of the surroundings.
 RIM = 2

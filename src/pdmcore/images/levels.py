@@ -1,8 +1,9 @@
 """Finding the values of a deep picture that should become black and white.
 
-The range comes from the values, as the type says little: a uint16 array may hold 12 bits, and a
-float array 0..1 or 0..255. One rule holds: nothing that has detail is clipped. A flat area or a
-lone pixel has none, so padding and hot pixels have no say.
+A picture is deep if its type is not uint8. Its range comes from the values, as the type says
+little: a uint16 array may hold 12 bits, and a float array 0..1 or 0..255. One rule holds: nothing
+that has detail is clipped. A flat area or a lone pixel has none, so padding and hot pixels have no
+say.
 """
 
 import math
@@ -27,9 +28,13 @@ _FEWEST_LEVELS = 128
 _HIGHLIGHT_RATIO = 4
 # Neighbours in pure noise differ by over one standard deviation on average; in a picture, by less.
 _NOISE_ROUGHNESS = 0.8
-# Samples a side: of a whole picture; of a fit's box, and the picture round it; of a video's frame.
+# Values that are sampled along a side of a whole picture.
 _GRID = 256
-_BOX_GRID, _GRID_ROUND_BOX = 10, 4
+# Values that are sampled along a side of a fit's box.
+_BOX_GRID = 10
+# Values that are sampled along a side of the picture, when those of a box are sampled too.
+_GRID_ROUND_BOX = 4
+# Values that are sampled along a side of each frame of a video, to see if its levels still hold.
 _FRAME_GRID = 16
 
 
@@ -63,7 +68,7 @@ class Levels(NamedTuple):
 
 
 class Statistics(NamedTuple):
-    """Of the values on a grid over a picture."""
+    """A summary of the values on a grid over a picture."""
 
     low: float  # the extremes of what has detail
     high: float
@@ -91,12 +96,13 @@ class Statistics(NamedTuple):
         return 255 * (self.high - self.low) / white if white else 0
 
     def loses_values_under(self, white: float | None) -> bool:
-        """The margin covers both ends, and 8 bits that were shifted up rather than scaled."""
+        """Whether scaling by `white` would merge values that a stretched range would keep apart."""
+        # The margin covers both ends, and 8 bits that were shifted up rather than scaled.
         return self.distinct > 1.01 * self.levels_under(white) + 1.5
 
     @property
     def fills_standard_range(self) -> bool:
-        """Such a picture is scaled by that range, and so gives the same pixels in every type."""
+        """Whether the values span enough of their standard range to be scaled by it."""
         return self.levels_under(self.standard_white) >= _FEWEST_LEVELS
 
     @property

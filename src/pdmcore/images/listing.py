@@ -38,10 +38,13 @@ def list_files(folder: PathLike, suffixes: tuple[str, ...]) -> list[Path]:
 
 
 def list_images(folder: PathLike, *, quiet: bool = False) -> list[Path]:
-    """The images in a folder, in natural order.
+    """The images in a folder, in natural order, so that `frame2` comes before `frame10`.
 
-    Unless `quiet` is set, a warning names the pictures that are left out: those that are hidden,
-    oddly named, or in a format that cannot be read.
+    These are the files with an image's suffix in any letter case, pictures with no suffix, and
+    DICOM files under any name. Subfolders are not searched.
+
+    Unless `quiet` is set, a warning names every other picture: one that is hidden, has a suffix
+    such as `.bak`, or is in a format that must be converted first, such as a camera's raw files.
     """
     images, left_out = [], []
     for path in _files(folder):

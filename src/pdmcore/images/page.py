@@ -9,9 +9,11 @@ from pdmcore._base.arrays import Array
 from pdmcore.images.depth import to_eight_bits
 from pdmcore.images.levels import SteadyRange
 
-# The EXIF orientations under which rows become columns, and then those that flip each axis.
+# The EXIF orientations under which rows become columns.
 TRANSPOSED = (5, 6, 7, 8)
+# The orientations that flip a picture from left to right, after any transposing.
 _FLIPPED_ACROSS = (2, 3, 6, 7)
+# The orientations that flip a picture from top to bottom, after any transposing.
 _FLIPPED_DOWN = (3, 4, 7, 8)
 # An object whose mean level is above this would be lost on white, so it is put on black.
 _NEARLY_WHITE = 215

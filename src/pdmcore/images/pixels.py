@@ -26,15 +26,28 @@ def as_pixels(
     region: Box | None = None,
     steady: SteadyRange | None = None,
 ) -> Array:
-    """Gives uint8 pixels, (H, W) or (H, W, 3 or 4), for an array, a PIL image or a path.
+    """Converts an image to 8 bits, as training and fitting do.
 
-    A uint8 array is passed through with no copy. PIL images and files come as grey or BGR.
+    A uint8 array is passed through with no copy. A picture of any other type is called deep:
+
+    - 10, 12, 14 or 16 bits, and floats in 0..1 or 0..255, are scaled by that range. So a picture
+      gives the same pixels in every type.
+    - A narrow or signed range, as in medical images, is stretched from its darkest value to its
+      brightest.
+    - Flat areas and lone pixels have no say in the range, so padding and hot pixels do no harm.
+    - Highlights that are over four times as bright as the rest are compressed, and not clipped.
+    - NaN becomes black, and an array's alpha is dropped.
 
     Args:
-        levels: the values of a deep picture that become black and white, in place of its own.
-        region: (left, top, right, bottom). Only those pixels of an array are converted and the
+        image: An array of (H, W) or (H, W, 1, 3 or 4), a PIL image, a `Yuv` or a path.
+        levels: (black, white), the values of a deep picture that become 0 and 255, in place of the
+            rules above.
+        region: (left, top, right, bottom). Only those pixels of a deep array are converted and the
             rest are 0, so that the cost does not grow with the frame.
-        steady: the range that the frames of one video share.
+        steady: Used within pdmcore, to give all the frames of a video one range.
+
+    Returns:
+        uint8 pixels, (H, W) or (H, W, 3 or 4). A PIL image or a file gives grey or BGR.
     """
     if levels is not None:
         steady = SteadyRange(given=Levels.given(levels))

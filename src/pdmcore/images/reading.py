@@ -15,9 +15,20 @@ from pdmcore.images.page import TRANSPOSED, Page
 
 
 def read_image(path: PathLike, *, levels: Sequence[float] | None = None) -> Array:
-    """Decodes a file's first page to uint8 grey (H, W) or BGR (H, W, 3), as a viewer shows it.
+    """Decodes an image file as a viewer shows it.
 
-    `levels` are the values of a deep picture that become black and white, in place of its own.
+    The picture is turned by its EXIF or XMP orientation. Clear parts are laid on white, or on black
+    if the object is nearly white itself. The first bytes give the format, so a misnamed file is
+    read too. Of a TIFF or DICOM file with several pages, this reads the first. A picture may have
+    175 million pixels.
+
+    Args:
+        path: The file.
+        levels: (black, white), the values of a deep picture that become 0 and 255. They replace a
+            DICOM file's own window. `as_pixels` describes the default.
+
+    Returns:
+        uint8 pixels, grey (H, W) or BGR (H, W, 3).
     """
     with ImageFile(path) as file:
         steady = None if levels is None else SteadyRange(given=Levels.given(levels))
@@ -32,13 +43,20 @@ def image_size(path: PathLike) -> tuple[int, int]:
 
 
 def orientation(path: PathLike) -> int:
-    """The EXIF orientation that `read_image` applies, from 1 (upright as stored) to 8."""
+    """The EXIF orientation that `read_image` applies, from 1 (upright as stored) to 8.
+
+    A HEIC file gives 1, since its decoder turns the pixels by itself.
+    """
     with ImageFile(path) as file:
         return file.decoder.orientation
 
 
 def pixel_spacing(path: PathLike) -> tuple[float, float] | None:
-    """A pixel's width and height in millimetres, for a DICOM file that states them."""
+    """A pixel's (width, height) in millimetres if a DICOM file states them, or else None.
+
+    A radiograph's spacing is corrected for the magnification that it states. Where the pixels are
+    square, `Dataset.load` takes the spacing as the sample's scale.
+    """
     with ImageFile(path) as file:
         return file.decoder.spacing
 

@@ -35,5 +35,9 @@ def encode_image(image: ImageLike, suffix: str) -> bytes:
 
 
 def write_image(path: PathLike, image: ImageLike) -> None:
-    """Writes a grey, BGR or BGRA image, whole or not at all, in the format of the suffix."""
+    """Writes an image in the format of the suffix, such as `.png` or `.jpg`.
+
+    The image is first made 8-bit grey, BGR or BGRA by `as_pixels`. The file is written whole or not
+    at all, and replaces one that is there already.
+    """
     write_file(path, encode_image(image, Path(path).suffix))

@@ -18,16 +18,24 @@ _PACKED = ("yuyv", "uyvy")
 
 
 class Yuv:
-    """A view of a camera's buffer. It goes wherever an image does.
+    """A view of a camera's YUV buffer, which goes wherever an image does.
+
+    Models read it in colour and in place, with no conversion. `np.asarray(frame)` gives a BGR copy.
 
     Args:
-        buffer: bytes, or an array of uint8 shaped as OpenCV has it: (height × 3 / 2, width) for
-            "nv12", "nv21" and "i420", and (height, width, 2) for "yuyv" and "uyvy".
-        width: in pixels. A flat buffer needs it. Rows that are longer than this end in padding.
-        matrix, full_range: how the colours are coded. Most cameras use the defaults.
+        buffer: Bytes, or an array of uint8 shaped as OpenCV has it. That is (height × 3 / 2, width)
+            for NV12, NV21 and I420, and (height, width, 2) for YUYV and UYVY.
+        layout: `"nv12"`, `"nv21"`, `"i420"`, `"yuyv"` or `"uyvy"`.
+        width: The width in pixels, which must be even. Flat bytes need it, and so do rows that end
+            in padding.
+        matrix: The colour matrix, `"bt601"` or `"bt709"`. Most cameras use the first.
+        full_range: Whether luma runs from 0 to 255, and not over the limited range of 16 to 235.
 
     Attributes:
-        y, u, v: views of the planes. `u` and `v` are half as wide.
+        y: A view of the luma plane, (height, width).
+        u: A view of the blue chroma plane. It is half as wide, and half as high too in NV12, NV21
+            and I420.
+        v: A view of the red chroma plane, which has the shape of `u`.
     """
 
     __slots__ = ("full_range", "matrix", "u", "v", "y")
@@ -63,7 +71,10 @@ class Yuv:
     def from_planes(
         cls, y: Array, u: Array, v: Array, *, matrix: str = "bt601", full_range: bool = False
     ) -> Self:
-        """A view of three separate planes of uint8, as decoders give them."""
+        """A view of three separate planes of uint8, as decoders give them.
+
+        The planes are shaped as the attributes `y`, `u` and `v` are.
+        """
         check_choice("matrix", matrix, MATRICES)
         frame = cls.__new__(cls)
         frame.y, frame.u, frame.v = y, u, v
@@ -76,7 +87,7 @@ class Yuv:
 
 
 def warn_of_yuv(array: Array) -> None:
-    """For an array with one of the `YUV_SHAPES`."""
+    """Warns that an array with one of the `YUV_SHAPES` may be a YUV frame, and not a grey one."""
     warn(f"a {array.shape} array is read as grey: if it is NV12 or I420, wrap it in images.Yuv")
 
 

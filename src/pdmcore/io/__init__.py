@@ -1,1 +1,1 @@
-"""Label files: one module a format, and `loading` and `saving`, which drive them."""
+"""Label files, with one module for each format. `pdmcore.data` loads and saves through them."""

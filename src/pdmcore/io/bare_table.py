@@ -14,15 +14,18 @@ from pdmcore._base.arrays import Array
 from pdmcore.io import headings, table, text
 from pdmcore.io.records import ReadOptions
 
-BOX = "box"  # the heading of columns that hold one
+BOX = "box"  # the heading that is given to the four columns of a bounding box
 
 # The comma comes late, since beside a tab, a semicolon or a space it may be a decimal mark.
 _SEPARATORS = "\t;| ,"
 _COLUMN_NUMBER = re.compile(r"(?:V|X|Var|col|column|\w*coord)?[ _]?([0-9]{1,6})", re.IGNORECASE)
-_FEWEST_COLUMN_NUMBERS = 4  # fewer could as well be a point
-_FEWEST_WITH_BOX = 10  # numbers: a box and three points
-_LEAST_IN_BOX = 0.95  # of the points, since a detector's box may cut a few off
-_LEAST_BOX_FILL = 0.2  # of its width, which the points span
+_FEWEST_COLUMN_NUMBERS = 4  # in a header such as 0, 1, 2, 3; fewer could be a point
+# A row that has a box has at least this many numbers: the box and three points.
+_FEWEST_WITH_BOX = 10
+# A box holds at least this share of the points. A detector's box may cut a few off.
+_LEAST_IN_BOX = 0.95
+# The points span at least this share of their box's width.
+_LEAST_BOX_FILL = 0.2
 
 
 def find(path: Path, options: ReadOptions) -> table.Table | None:
@@ -64,7 +67,7 @@ def _holds_coordinates(row: table.Row) -> bool:
 
 
 def _is_flawed_data(row: table.Row, like: table.Row) -> bool:
-    """Whether a row above the first sound one is data with a gap or a slip, and not a title."""
+    """Whether a row above the first complete one is data with a gap or a slip, and not a title."""
     has_value = any(cell and _is_value(cell) for cell in row.cells)
     return has_value and len(row.cells) == len(like.cells) and not _is_comment(row)
 
@@ -102,9 +105,9 @@ def _header_for(rows: list[table.Row], dims: int | None) -> list[str] | None:
     rows = [row for row in rows if _holds_coordinates(row)]
     if not rows:
         return None
-    soundest = max(rows, key=lambda row: len(_values(row)))
-    width = len(soundest.cells)
-    n_texts = width - len(_values(soundest))
+    fullest = max(rows, key=lambda row: len(_values(row)))
+    width = len(fullest.cells)
+    n_texts = width - len(_values(fullest))
     while not any(any(row.cells[width - 1 : width]) for row in rows):
         width -= 1  # Every row ends with a separator.
     n_values = width - n_texts

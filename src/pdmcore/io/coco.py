@@ -126,7 +126,7 @@ def _numbers(n_points: int) -> list[str]:
 
 
 class Entry(NamedTuple):
-    """One sample as it is written, but for its numbers. It can be kept for the next writing."""
+    """One sample's JSON, without its ids. A caller that saves often can keep it between saves."""
 
     file_name: str
     size: tuple[int, int] | None
@@ -143,7 +143,7 @@ def write(labels: LabelFile) -> str:
 
 
 def text_of(entries: Iterable[Entry], scheme: Scheme, n_points: int) -> str:
-    """The same, of samples whose entries have been made."""
+    """The text that `write` gives, from entries that have been made already."""
     images: dict[str, _Json] = {}
     annotations = []
     for number, (file_name, size, fields) in enumerate(entries, 1):

@@ -14,7 +14,7 @@ from pdmcore._base.wording import counted
 from pdmcore.errors import FormatError
 from pdmcore.io import json_file, text, xml_file
 from pdmcore.io.marked_shapes import shapes_of
-from pdmcore.io.marks import CORNER_ORIGIN, Kind, Mark, Picture
+from pdmcore.io.marks import CORNER_ORIGIN, Kind, Mark, MarkedPicture
 from pdmcore.io.records import Chain, LabelFile, ReadOptions
 from pdmcore.io.schemes import contours_of
 
@@ -51,10 +51,12 @@ def read(path: Path, options: ReadOptions) -> LabelFile:
     return LabelFile(path, samples, scheme, origin=CORNER_ORIGIN)
 
 
-def _picture(path: Path, element: Element, name: str, size: tuple[int, int] | None) -> Picture:
+def _picture(
+    path: Path, element: Element, name: str, size: tuple[int, int] | None
+) -> MarkedPicture:
     """A picture with no marks yet. A project keeps each subset's images in a folder."""
     subset = element.get("subset")
-    return Picture(
+    return MarkedPicture(
         file=path,
         where=xml_file.place(path, element),
         image=f"{subset}/{name}" if subset else name,
@@ -63,7 +65,7 @@ def _picture(path: Path, element: Element, name: str, size: tuple[int, int] | No
     )
 
 
-def _image(path: Path, image: Element) -> Picture:
+def _image(path: Path, image: Element) -> MarkedPicture:
     name = xml_file.attribute(path, image, "name")
     size = json_file.stated_size(image.get("width"), image.get("height"))
     picture = _picture(path, image, name, size)
@@ -72,9 +74,9 @@ def _image(path: Path, image: Element) -> Picture:
     return picture
 
 
-def _key_frames(path: Path, root: Element) -> list[Picture]:
+def _key_frames(path: Path, root: Element) -> list[MarkedPicture]:
     """The frames in which somebody placed a track's points. CVAT interpolates the others."""
-    frames: dict[tuple[str, int], Picture] = {}
+    frames: dict[tuple[str, int], MarkedPicture] = {}
     interpolated = 0
     for track in root.findall("track"):
         task = track.get("task_id", "")

@@ -58,7 +58,7 @@ def read_table(source: table.Table) -> LabelFile:
 
 
 def read_hdf5(path: Path, options: ReadOptions) -> LabelFile:
-    """The same, of the table that pandas has stored."""
+    """One sample for each animal in each image, from the table that pandas has stored."""
     pandas = formats_library("pandas", path)
     with _pytables(path), hdf5.opened(path, "DeepLabCut's table") as file:
         hdf5.check_for_pandas(path, file)
@@ -92,7 +92,7 @@ def _label_file(
     rows: list[tuple[str, str]],
     values: Array,
 ) -> LabelFile:
-    """`rows` are each one's place, for messages, and its image or its frame's number."""
+    """The samples of a table. Each of `rows` is a place for messages, and an image or a frame."""
     animals = list(dict.fromkeys(animal for animal, _, _ in columns))
     if len(animals) > 1 and _SCENERY in animals:
         animals.remove(_SCENERY)
@@ -150,7 +150,7 @@ def header_rows(
 
 
 def contents(path: Path, header: list[list[str]], index: Sequence[Any], values: Array) -> bytes:
-    """Of a table with these `header_rows`, as HDF5 or as text by its suffix."""
+    """The bytes of a table with these `header_rows`: HDF5 or text, by the suffix of `path`."""
     values = values.reshape(len(index), -1)
     if path.suffix.lower() != HDF5_SUFFIX:
         keys = (as_text(str(key)) for key in index)
@@ -166,7 +166,7 @@ def contents(path: Path, header: list[list[str]], index: Sequence[Any], values: 
 
 @contextmanager
 def _pytables(path: Path) -> Iterator[None]:
-    """Loads it for pandas. It warns of every pickle, and these are our own or have been checked."""
+    """Loads PyTables, and silences its warnings of pickles, which are ours or have been checked."""
     formats_library("tables", path)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "(?is).*pickle")
@@ -195,7 +195,7 @@ def write(labels: LabelFile) -> bytes:
 
 
 def _individuals(samples: list[Sample]) -> list[str]:
-    """Of one picture: the samples' own, or else numbers."""
+    """The names of one picture's animals: the samples' own, or else numbered ones."""
     names = [sample.individual for sample in samples if sample.individual]
     if len(set(names)) == len(samples):
         return names

@@ -19,7 +19,7 @@ def recognises(contents: str) -> bool:
 
 
 def tables_in(folder: Path) -> list[Path]:
-    """DeepLabCut saves each table twice, and the CSV needs no further library."""
+    """A folder's tables. Of one that is saved in both forms, this is the CSV: it needs no h5py."""
     files = list_files(folder, (".csv", HDF5_SUFFIX))
     return [one for one in files if one.suffix == ".csv" or one.with_suffix(".csv") not in files]
 

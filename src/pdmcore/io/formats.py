@@ -53,11 +53,14 @@ class Format:
         write: gives the contents of one file.
         write_files: gives the text of each file, for a format whose sets are trees of folders.
         image_folder: where in that tree the images must be.
-        image_suffixes: those that its tool reads, if it does not read all.
+        image_suffixes: the image formats that its tool reads, if it does not read all.
         axes, origin, ignores_orientation: of the files that are written; see `LabelFile`.
         one_shape: a file holds one shape, or one picture's, so a set is a folder.
-        is_derived: such files are mostly made from other labels, which count for more beside them.
+        is_derived: such files are mostly exports, so other labels in the same folder come first.
+        names_images: a file says where its images are, so saving need not copy them.
         states_size: a written file states the size of each image.
+        names_videos: a file can refer to the frames of a video, so saving need not extract them.
+        has_categories: `category=` can choose among its classes, groups or sheets.
     """
 
     name: str

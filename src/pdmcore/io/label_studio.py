@@ -14,7 +14,7 @@ from pdmcore.errors import FormatError
 from pdmcore.images import IMAGE_SUFFIXES
 from pdmcore.io import json_file
 from pdmcore.io.marked_shapes import shapes_of
-from pdmcore.io.marks import CORNER_ORIGIN, OCCLUDED_WORDS, Kind, Mark, Picture
+from pdmcore.io.marks import CORNER_ORIGIN, OCCLUDED_WORDS, Kind, Mark, MarkedPicture
 from pdmcore.io.records import LabelFile, ReadOptions
 
 LAYOUT = '[{"data": {"img": "a.jpg"}, "annotations": [{"result": [{"type": "keypointlabels", ...'
@@ -46,7 +46,7 @@ def read_set(paths: list[Path], options: ReadOptions) -> list[LabelFile]:
     return list(files.values())
 
 
-def _pictures(path: Path, options: ReadOptions) -> list[Picture]:
+def _pictures(path: Path, options: ReadOptions) -> list[MarkedPicture]:
     root = json_file.parse(path, options.encoding)
     pictures = []
     annotated_twice = []
@@ -90,7 +90,7 @@ def _authority(annotation: _Json) -> tuple[bool, str, int]:
     )
 
 
-def _picture(path: Path, where: str, data: _Json, results: list[_Json]) -> Picture:
+def _picture(path: Path, where: str, data: _Json, results: list[_Json]) -> MarkedPicture:
     # A region and the labels that a separate control gives it are results with one id.
     regions: dict[object, _Json] = {}
     for number, result in enumerate(results):
@@ -103,7 +103,7 @@ def _picture(path: Path, where: str, data: _Json, results: list[_Json]) -> Pictu
         raise FormatError(f"{where}: it labels several images, and only one a task can be read")
 
     first = next(iter(regions.values()), {})
-    picture = Picture(
+    picture = MarkedPicture(
         file=path,
         where=where,
         image=_image_reference(where, data, first),
@@ -185,7 +185,7 @@ def _path_in(address: str) -> str:
     return parse_qs(parts.query).get("d", [unquote(parts.path)])[0].lstrip("/")
 
 
-def _add_local_names(pictures: list[Picture]) -> None:
+def _add_local_names(pictures: list[MarkedPicture]) -> None:
     """Refers to each image as its owner named it, unless two images would then be confused."""
     stored = {picture.image for picture in pictures}
     own_names = {image: _UPLOAD_PREFIX.sub("", PurePosixPath(image).name) for image in stored}

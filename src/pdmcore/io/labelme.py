@@ -7,7 +7,7 @@ from pathlib import Path
 from pdmcore._base.warnings import warn
 from pdmcore.io import json_file
 from pdmcore.io.marked_shapes import shapes_of
-from pdmcore.io.marks import CORNER_ORIGIN, OCCLUDED_WORDS, Kind, Mark, Picture
+from pdmcore.io.marks import CORNER_ORIGIN, OCCLUDED_WORDS, Kind, Mark, MarkedPicture
 from pdmcore.io.pictures import EmbeddedImage
 from pdmcore.io.records import LabelFile, ReadOptions
 
@@ -42,10 +42,10 @@ def read_set(paths: list[Path], options: ReadOptions) -> list[LabelFile]:
     return list(files.values())
 
 
-def _picture(path: Path, options: ReadOptions) -> Picture:
+def _picture(path: Path, options: ReadOptions) -> MarkedPicture:
     root = json_file.parse(path, options.encoding)
     with json_file.expecting(path, "a LabelMe file"):
-        picture = Picture(
+        picture = MarkedPicture(
             file=path,
             where=str(path),
             image=str(root["imagePath"] or path.stem),

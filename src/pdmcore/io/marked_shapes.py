@@ -11,7 +11,7 @@ from pdmcore._base.warnings import warn
 from pdmcore.errors import FormatError, InputError
 from pdmcore.io import categories
 from pdmcore.io.limits import check_size
-from pdmcore.io.marks import Kind, MarkedObject, Picture, objects_in
+from pdmcore.io.marks import Kind, MarkedObject, MarkedPicture, objects_in
 from pdmcore.io.point_names import usual_spellings
 from pdmcore.io.records import Chain, Sample, Scheme, name_after_images
 
@@ -21,10 +21,10 @@ _NUMBERED = re.compile(r"(\D*)(\d{1,9})")
 
 def shapes_of(
     where: object,
-    pictures: list[Picture],
+    pictures: list[MarkedPicture],
     category: str | None,
     declared: Mapping[str | None, Sequence[str]] | None = None,
-) -> tuple[list[tuple[Picture, Sample]], Scheme]:
+) -> tuple[list[tuple[MarkedPicture, Sample]], Scheme]:
     """One sample for each object, with its picture, and what the samples' points mean.
 
     Args:
@@ -48,7 +48,7 @@ def shapes_of(
     return pairs, _scheme(objects, counts)
 
 
-def _with_one_spelling(pictures: list[Picture]) -> list[Picture]:
+def _with_one_spelling(pictures: list[MarkedPicture]) -> list[MarkedPicture]:
     spelling = usual_spellings([mark.label for mark in one.marks] for one in pictures)
     return [
         replace(picture, marks=[replace(one, label=spelling[one.label]) for one in picture.marks])
@@ -67,7 +67,7 @@ def _warn_of_lone_labels(objects: list[MarkedObject]) -> None:
 
 
 def _chosen_objects(
-    where: object, pictures: list[Picture], category: str | None
+    where: object, pictures: list[MarkedPicture], category: str | None
 ) -> list[MarkedObject]:
     marks = [mark for picture in pictures for mark in picture.marks]
     classes = {mark.category for mark in marks}
@@ -91,7 +91,7 @@ def _chosen_objects(
     return [one for one in objects if one.category in chosen]
 
 
-def _with_labels(picture: Picture, labels: set[str]) -> Picture:
+def _with_labels(picture: MarkedPicture, labels: set[str]) -> MarkedPicture:
     kept = [mark for mark in picture.marks if mark.label in labels or mark.kind == "box"]
     return replace(picture, marks=kept)
 

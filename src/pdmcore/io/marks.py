@@ -38,7 +38,7 @@ class Mark:
 
 
 @dataclass(kw_only=True)
-class Picture:
+class MarkedPicture:
     """The marks on one image."""
 
     file: Path
@@ -54,13 +54,13 @@ class Picture:
 class MarkedObject:
     """The marks of one object: its landmarks by label, and any outlines drawn beside them."""
 
-    picture: Picture
+    picture: MarkedPicture
     landmarks: dict[str, Mark]
     outlines: list[Mark]
     category: str | None
 
 
-def objects_in(picture: Picture, landmark_kinds: set[Kind]) -> list[MarkedObject]:
+def objects_in(picture: MarkedPicture, landmark_kinds: set[Kind]) -> list[MarkedObject]:
     """Gathers a picture's marks into objects. Marks of `landmark_kinds` are their landmarks."""
     landmarks = [mark for mark in picture.marks if mark.kind in landmark_kinds]
     others = [mark for mark in picture.marks if mark.kind not in landmark_kinds]
@@ -92,7 +92,7 @@ def _groups_only_number_points(groups: dict[Hashable, list[Mark]]) -> bool:
 
 
 def _split_ungrouped(
-    picture: Picture, marks: list[Mark], others: list[Mark]
+    picture: MarkedPicture, marks: list[Mark], others: list[Mark]
 ) -> list[tuple[list[Mark], list[Mark]]]:
     """The landmarks and the other marks of each object, among marks that have no group."""
     labels = {mark.label for mark in marks}
@@ -130,7 +130,7 @@ def _distances_outside(point: Array, frames: list[Mark]) -> Array:
     return np.array(distances)
 
 
-def _as_object(picture: Picture, marks: list[Mark], others: list[Mark]) -> MarkedObject:
+def _as_object(picture: MarkedPicture, marks: list[Mark], others: list[Mark]) -> MarkedObject:
     outlines = [mark for mark in others if mark.kind != "box"]
     boxes = [mark for mark in others if mark.kind == "box"]
     return MarkedObject(
@@ -141,7 +141,7 @@ def _as_object(picture: Picture, marks: list[Mark], others: list[Mark]) -> Marke
     )
 
 
-def _by_label(picture: Picture, marks: list[Mark]) -> dict[str, Mark]:
+def _by_label(picture: MarkedPicture, marks: list[Mark]) -> dict[str, Mark]:
     """The marks by label. Single points that all have one label are joined in drawing order."""
     first = marks[0]
     if all(mark.label == first.label and len(mark.points) == 1 for mark in marks):

@@ -17,16 +17,16 @@ from pdmcore.images.levels import Levels
 if TYPE_CHECKING:
     from pdmcore.video.recording import Recording
 
-_OPEN_RECORDINGS = 4
+_OPEN_RECORDINGS = 4  # videos that stay open, so that reading the next frame needs no seek
 _VIDEO_FOLDERS = ("", "videos", "..", "../videos")  # as seen from the labels
 
 
 class StoredPicture(ABC):
-    """It is decoded on use."""
+    """A picture that has no image file of its own, and is decoded on use."""
 
     @abstractmethod
     def pixels(self, levels: Levels | None = None) -> Array:
-        """As uint8, grey or BGR."""
+        """The picture as uint8, grey or BGR."""
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ def write(scheme: Scheme) -> str:
         "contours": contours,
         "mirror": scheme.mirror,
         "point_names": scheme.point_names,
+        "missing": scheme.missing,
     }
-    root["missing"] = scheme.missing
     rows = (f' "{key}": {json.dumps(value)}' for key, value in root.items() if value is not None)
     return "{\n" + ",\n".join(rows) + "\n}\n"

@@ -9,13 +9,11 @@ from array import array
 import numpy as np
 
 from pdmcore._base.arrays import Array
-from pdmcore.io import table, text
+from pdmcore.io import keypoint_flags, table, text
 from pdmcore.io.records import Sample
 
 HEADINGS = ("visibility", "visible", "vis", "v")
 _VISIBLE_FROM_CHANCE = 0.5
-_COCO_UNPLACED = 0
-_COCO_VISIBLE = 2
 _NO = ("false", "no")
 
 
@@ -61,7 +59,7 @@ class Flags:
         if not self._columns:
             return None
         values = np.frombuffer(self._values, np.float32).reshape(shapes.shape[:2])
-        if (values == _COCO_VISIBLE).any():
-            shapes[values == _COCO_UNPLACED] = np.nan
-            return np.asarray(np.isnan(values) | (values >= _COCO_VISIBLE))
+        if (values == keypoint_flags.VISIBLE).any():
+            shapes[values == keypoint_flags.UNLABELLED] = np.nan
+            return np.asarray(np.isnan(values) | (values >= keypoint_flags.VISIBLE))
         return np.asarray(np.isnan(values) | (values >= _VISIBLE_FROM_CHANCE))

@@ -22,18 +22,12 @@ from pdmcore.io.yolo_yaml import Description
 
 LAYOUT = "lines of 'class x y width height x1 y1 v1 x2 y2 v2 ...' in shares of the image's size"
 IMAGE_FOLDER = "images/train"
-IMAGE_SUFFIXES = (
-    ".bmp",
-    ".jpeg",
-    ".jpg",
-    ".png",
-    ".tif",
-    ".tiff",
-    ".webp",
-)  # Ultralytics lists these
+# The image formats that Ultralytics reads.
+IMAGE_SUFFIXES = (".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp")
 
 _LABEL_FOLDER = "labels/train"
-_VALIDATION_SHARE = 0.2  # of the images: the last, so that neighbouring frames stay together
+# This share of the images is for validation: the last, so that neighbouring frames stay together.
+_VALIDATION_SHARE = 0.2
 _BOX_COLUMNS = 5  # the class, and the box's centre and size
 # A share of the image's size beyond this is a pixel coordinate by mistake.
 _LARGEST_SHARE = 2.0

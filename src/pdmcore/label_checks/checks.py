@@ -36,7 +36,13 @@ _MOST_WARNINGS = 10
 
 @dataclass(frozen=True)
 class Finding:
-    """One sample that looks wrong. As text it is a sentence."""
+    """One sample whose labels look wrong. `str(finding)` is a sentence.
+
+    Attributes:
+        index: The sample's index in its set.
+        name: The sample's name, with that of its image if the two differ.
+        problem: What looks wrong. Points are called by their names if they have any.
+    """
 
     index: int
     name: str
@@ -47,21 +53,34 @@ class Finding:
 
 
 def check_labels(data: Dataset) -> list[Finding]:
-    """Lists the samples that look swapped, flipped, out of order or off the image, in order.
+    """Lists the samples whose labels look wrong, in the set's order. It changes nothing.
 
-    A sample has one finding at most. If the whole set is upside down, or has no common order, each
-    has that one.
+    It finds:
+
+    - a set that is upside down, or whose samples have no common order of points;
+    - a mark for a missing point, such as (-1, -1), that was read as a real point;
+    - points that are out of order, or have left and right swapped;
+    - an x or y that was measured from the wrong edge of the image;
+    - a few misplaced points, or a shape that is very unlike all the others;
+    - a shape that is off its image, or whose points are all missing or all in one place.
+
+    A rare pose is no finding, and nor is a left hand among right ones if its image bears it out.
+    A sample has one finding at most. A fault of the whole set is given for each sample.
+
+    Comparing shapes takes five samples. Telling which way is up takes two images, between which the
+    object has moved. A slip that many samples share is missed, and so, often, is an exchange of two
+    close neighbours.
     """
     problems = dict(_without_shape(data.shapes))
-    sound = _others(data, problems)
+    usable = _others(data, problems)
     marks = np.zeros(data.shapes.shape[:2], bool)
-    marks[sound] = find_placeholders(data.shapes[sound])
+    marks[usable] = find_placeholders(data.shapes[usable])
     for index in np.flatnonzero(marks.any(axis=1)).tolist():
         problems[index] = _placeholder_problem(data, index, marks[index])
     # The other checks see those points as missing.
     data = data.replace(shapes=np.where(marks[..., None], np.nan, data.shapes))
 
-    samples, points = _comparable(data.shapes, sound)
+    samples, points = _comparable(data.shapes, usable)
     if lacks_common_order(data.shapes[samples][:, points]):
         problems = dict.fromkeys(range(len(data)), NO_COMMON_ORDER) | problems
     elif _is_upside_down(data, samples, points):
@@ -75,7 +94,11 @@ def check_labels(data: Dataset) -> list[Finding]:
 
 
 def warn_of_findings(data: Dataset) -> None:
-    """Runs the checks, and warns of the first few findings. Samples that share one are counted."""
+    """Runs `check_labels` and gives its findings as warnings, as training does.
+
+    Samples with the same problem share a warning. The ten commonest problems are named, and the
+    other samples are counted. It also warns if some samples are a model's predictions.
+    """
     warn_of_predictions(data)
     by_problem: dict[str, list[Finding]] = {}
     for finding in check_labels(data):
@@ -88,15 +111,19 @@ def warn_of_findings(data: Dataset) -> None:
 
 
 def warn_of_predictions(data: Dataset) -> None:
-    """For a caller that will take the samples for the truth."""
+    """Warns if some samples are a model's predictions, before they are used as ground truth."""
     if count := np.count_nonzero(~np.isnan(np.array(data.confidences or [], float))):
         warn(f"{count} of these {len(data)} samples are a model's predictions, and not labels")
 
 
 def warn_of_upside_down(data: Dataset) -> None:
-    """Warns if the whole set is upside down. It reads a few images only, however large the set."""
-    sound = _others(data, dict(_without_shape(data.shapes)))
-    if _is_upside_down(data, *_comparable(data.shapes, sound)):
+    """Warns if the whole set fits its images only with y measured from the other edge.
+
+    It reads at most 16 images, however large the set. `Dataset.load` reads no pixels, so it does
+    not make this check. To mend such a set, load it with `y_up=True`, or for TPS `y_up=False`.
+    """
+    usable = _others(data, dict(_without_shape(data.shapes)))
+    if _is_upside_down(data, *_comparable(data.shapes, usable)):
         warn(f"{flips.UPSIDE_DOWN}.")
 
 
@@ -181,16 +208,16 @@ def _comparable(shapes: Array, candidates: Array) -> tuple[Array, Array]:
 def _is_upside_down(data: Dataset, samples: Array, points: Array) -> bool:
     if len(samples) < 2:
         return False
-    witnesses = evidence.witnesses_among(_with_points(data, points), samples)
-    if len(witnesses) < 2:
+    images = evidence.spread_images(_with_points(data, points), samples)
+    if len(images) < 2:
         return False
-    shapes = np.array([witness.points for witness in witnesses])
+    shapes = np.array([labelled.points for labelled in images])
     seen = ~np.isnan(shapes[..., 0]).all(axis=0)
     try:
         mean = Oddness(shapes[:, seen]).mean
     except InputError:
         return False
-    return flips.is_upside_down([one._replace(points=one.points[seen]) for one in witnesses], mean)
+    return flips.is_upside_down([one._replace(points=one.points[seen]) for one in images], mean)
 
 
 def _against_the_others(data: Dataset, samples: Array, points: Array) -> dict[int, str]:

@@ -10,14 +10,14 @@ NO_COMMON_ORDER = (
     "in all. Give each landmark a label of its own, or place them in one order"
 )
 
-_EXAMINED = 16  # shapes, evenly spread
+_EXAMINED = 16  # About this many shapes are compared, evenly spread through the set.
 _LEAST_SHAPES = 3
 _LEAST_POINTS = 4  # Any two triangles are much alike.
-_MOST_POINTS = 500
+_MOST_POINTS = 500  # Matching takes time that grows with the cube of the points.
 # Two shapes of unit size are unlike if this far apart after alignment.
 _UNLIKE = 0.4
-# They are in different orders if matching their points afresh leaves this share of that distance.
-_MENDED = 0.5
+# Two shapes are in different orders if matching their points leaves this share of their distance.
+_SHARE_AFTER_MATCHING = 0.5
 
 
 def lacks_common_order(shapes: Array) -> bool:
@@ -33,7 +33,7 @@ def lacks_common_order(shapes: Array) -> bool:
         ordered = _distance(first, second)
         gaps = ((first[:, None] - second) ** 2).sum(axis=2)
         matched = _distance(first, second[linear_sum_assignment(gaps)[1]])
-        verdicts.append(ordered > _UNLIKE and matched < _MENDED * ordered)
+        verdicts.append(ordered > _UNLIKE and matched < _SHARE_AFTER_MATCHING * ordered)
     return bool(np.mean(verdicts) > 0.5)
 
 

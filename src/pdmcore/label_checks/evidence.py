@@ -19,12 +19,16 @@ from pdmcore.shape.alignment import fit_pose
 # from -1 to 1. On hands, faces, wings, teeth and mice the right way up leads by 0.1 to 0.5.
 CLEAR_LEAD = 0.08
 # This many images are enough to show what the object looks like.
-MOST_WITNESSES = 16
+_MOST_IMAGES = 16
 
-_SIDE = 128  # of the common frame, in its pixels
-_RADIUS = 26  # the shape's RMS radius in those pixels, so that its ends are in the frame
-_PIXEL_BLUR = 1.0  # the standard deviation, in those pixels, of the blur against noise
-_EDGE_BLUR = 2.0  # the same of the blur of edges, which forgives a label that is a little off
+# The side of the common frame, in pixels.
+_SIDE = 128
+# The shape's RMS radius in the common frame, in pixels. It keeps the shape's ends in the frame.
+_RADIUS = 26
+# The standard deviation of the blur against noise, in the frame's pixels.
+_PIXEL_BLUR = 1.0
+# The standard deviation of the edges' blur, in the frame's pixels. It forgives a small label error.
+_EDGE_BLUR = 2.0
 # Where edges are read round each point, in the frame's pixels.
 _ROUND_A_POINT = np.array([(x, y) for x in (-4, 0, 4) for y in (-4, 0, 4)])
 # A large object is sampled up to this many times finer, and averaged, against aliasing.
@@ -33,56 +37,59 @@ _MOST_OVERSAMPLING = 2
 _TINY = 1e-6
 
 
-class Witness(NamedTuple):
+class LabelledImage(NamedTuple):
     """A sample's grey pixels and points."""
 
     image: Array
     points: Array
 
-    def flipped(self, axis: int) -> "Witness":
-        """The same with x (axis 0) or y (axis 1) measured from the image's other edge."""
+    def flipped(self, axis: int) -> "LabelledImage":
+        """A copy with x (axis 0) or y (axis 1) measured from the image's other edge."""
         points = self.points.copy()
         points[:, axis] = self.image.shape[1 - axis] - 1 - points[:, axis]
-        return Witness(self.image, points)
+        return LabelledImage(self.image, points)
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
-    """The usual edges round the points of some witnesses.
+class EdgeTemplate:
+    """The mean edges round each landmark, over some labelled images.
 
     Attributes:
+        mean: the mean shape, to which each image is aligned.
         upright: the images are compared as they lie, and not turned with their shapes. That suits
             a fixed scene whose points move apart, where a shape's rotation means nothing.
-        usual: how well a witness agrees with the others, at the median.
+        edges: the mean of the images' edge vectors.
+        median_agreement: how well one image agrees with the others, at the median.
     """
 
     mean: Array
     upright: bool
     edges: Array
-    usual: float
+    median_agreement: float
 
     @classmethod
-    def of(cls, witnesses: list[Witness], mean: Array, *, upright: bool) -> "Look":
-        """The look of two witnesses or more, whose mean shape is `mean`."""
-        edges = np.array([_edges(witness, mean, upright) for witness in witnesses])
+    def of(cls, images: list[LabelledImage], mean: Array, *, upright: bool) -> "EdgeTemplate":
+        """The template of two images or more, whose mean shape is `mean`."""
+        edges = np.array([_edges(labelled, mean, upright) for labelled in images])
         others = (edges.sum(axis=0) - edges) / (len(edges) - 1)
-        usual = float(np.median((edges * others).sum(axis=1)))
-        return cls(mean=mean, upright=upright, edges=edges.mean(axis=0), usual=usual)
+        agreement = float(np.median((edges * others).sum(axis=1)))
+        return cls(mean=mean, upright=upright, edges=edges.mean(axis=0), median_agreement=agreement)
 
     @classmethod
-    def best_of(cls, witnesses: list[Witness], mean: Array) -> "Look":
-        """The look in the frame that turns with the shapes, unless upright is clearly better."""
-        turned = cls.of(witnesses, mean, upright=False)
-        upright = cls.of(witnesses, mean, upright=True)
-        return upright if upright.usual > turned.usual + CLEAR_LEAD else turned
+    def best_of(cls, images: list[LabelledImage], mean: Array) -> "EdgeTemplate":
+        """The template that turns with the shapes, unless the upright one is clearly better."""
+        turned = cls.of(images, mean, upright=False)
+        upright = cls.of(images, mean, upright=True)
+        is_clearly_better = upright.median_agreement > turned.median_agreement + CLEAR_LEAD
+        return upright if is_clearly_better else turned
 
-    def agreement(self, witness: Witness) -> float:
+    def agreement(self, labelled: LabelledImage) -> float:
         """How much the edges round these points are like the usual ones, from -1 to 1."""
-        return float(_edges(witness, self.mean, self.upright) @ self.edges)
+        return float(_edges(labelled, self.mean, self.upright) @ self.edges)
 
 
-def witness_of(data: Dataset, index: int) -> Witness | None:
-    """A sample as a witness, unless it has no image that can be read."""
+def labelled_image(data: Dataset, index: int) -> LabelledImage | None:
+    """A sample in grey, or None if it has no image that can be read."""
     if data.shapes.shape[2] != 2 or not data.has_image(index):
         return None
     try:
@@ -90,36 +97,36 @@ def witness_of(data: Dataset, index: int) -> Witness | None:
     except Error:
         return None  # Whatever needs its pixels will name it.
     grey = image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-    return _reduced(Witness(grey, data.shapes[index]))
+    return _reduced(LabelledImage(grey, data.shapes[index]))
 
 
-def witnesses_among(data: Dataset, indices: Array) -> list[Witness]:
+def spread_images(data: Dataset, indices: Array) -> list[LabelledImage]:
     """A few of these samples, evenly spread."""
     pictured = [index for index in indices.tolist() if data.has_image(index)]
-    spread = np.linspace(0, len(pictured) - 1, min(len(pictured), MOST_WITNESSES))
-    found = (witness_of(data, pictured[round(place)]) for place in spread)
-    return [witness for witness in found if witness]
+    spread = np.linspace(0, len(pictured) - 1, min(len(pictured), _MOST_IMAGES))
+    found = (labelled_image(data, pictured[round(place)]) for place in spread)
+    return [labelled for labelled in found if labelled]
 
 
-def _reduced(witness: Witness) -> Witness:
-    """The witness with no more pixels on its object than the common frame can use."""
-    radius = np.sqrt(np.nanvar(witness.points, axis=0).sum())
-    height, width = witness.image.shape[:2]
+def _reduced(labelled: LabelledImage) -> LabelledImage:
+    """The image with no more pixels on its object than the common frame can use."""
+    radius = np.sqrt(np.nanvar(labelled.points, axis=0).sum())
+    height, width = labelled.image.shape[:2]
     factor = min(int(radius / (2 * _RADIUS)), width, height)
     if factor < 2:
-        return witness
+        return labelled
     size = width // factor, height // factor
-    image = cv2.resize(witness.image, size, interpolation=cv2.INTER_AREA)
-    return Witness(image, (witness.points + 0.5) * size / (width, height) - 0.5)
+    image = cv2.resize(labelled.image, size, interpolation=cv2.INTER_AREA)
+    return LabelledImage(image, (labelled.points + 0.5) * size / (width, height) - 0.5)
 
 
-def _edges(witness: Witness, mean: Array, upright: bool) -> Array:
+def _edges(labelled: LabelledImage, mean: Array, upright: bool) -> Array:
     """The edges round each point as one vector of unit length, so a product is an agreement.
 
     Half of it is the gradient. Half is the structure tensor, in which light on dark and dark on
     light are alike.
     """
-    patch, places = _in_common_frame(witness, mean, upright)
+    patch, places = _in_common_frame(labelled, mean, upright)
     down, across = np.gradient(cv2.GaussianBlur(patch.astype(np.float32), (0, 0), _PIXEL_BLUR))
     planes = across, down, across**2 - down**2, 2 * across * down
     field = cv2.GaussianBlur(np.dstack(planes), (0, 0), _EDGE_BLUR)
@@ -136,9 +143,9 @@ def _edges(witness: Witness, mean: Array, upright: bool) -> Array:
     return np.asarray(np.concatenate(halves) / np.sqrt(2))
 
 
-def _in_common_frame(witness: Witness, mean: Array, upright: bool) -> tuple[Array, Array]:
+def _in_common_frame(labelled: LabelledImage, mean: Array, upright: bool) -> tuple[Array, Array]:
     """The picture round the shape at one size, (side, side), and where the points are in it."""
-    pose = fit_pose(witness.points[None], mean, None)[0]
+    pose = fit_pose(labelled.points[None], mean, None)[0]
     rotation = np.eye(2) if upright else pose.rotation
     pixel_size = float(pose.scale) / (_RADIUS * np.sqrt(len(mean)))
     oversampling = int(np.clip(round(pixel_size), 1, _MOST_OVERSAMPLING))
@@ -146,11 +153,11 @@ def _in_common_frame(witness: Witness, mean: Array, upright: bool) -> tuple[Arra
     linear = rotation * pixel_size / oversampling
     shift = pose.translation - linear @ np.full(2, (side - 1) / 2)
     patch = cv2.warpAffine(
-        witness.image,
+        labelled.image,
         np.column_stack([linear, shift]),
         (side, side),
         flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
         borderMode=cv2.BORDER_REPLICATE,
     )
-    places = (witness.points - pose.translation) @ rotation / pixel_size + (_SIDE - 1) / 2
+    places = (labelled.points - pose.translation) @ rotation / pixel_size + (_SIDE - 1) / 2
     return cv2.resize(patch, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA), places

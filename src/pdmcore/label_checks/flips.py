@@ -7,7 +7,7 @@ import numpy as np
 from pdmcore._base.arrays import Array
 from pdmcore.data.dataset import Dataset
 from pdmcore.label_checks import evidence
-from pdmcore.label_checks.evidence import CLEAR_LEAD, Look, Witness
+from pdmcore.label_checks.evidence import CLEAR_LEAD, EdgeTemplate, LabelledImage
 from pdmcore.label_checks.order import MANY_POINTS
 from pdmcore.shape.alignment import find_mirrored, fit_pose
 from pdmcore.shape.oddness import RARE_SHARE
@@ -20,31 +20,32 @@ UPSIDE_DOWN = (
 
 # Labels that are turned over must reach this share of the usual agreement to be believed.
 _FITS = 0.6
-# Labels that reach this share of it as they are lie on their object.
+# Labels lie on their object if, as they are, they reach this share of the usual agreement.
 _ON_OBJECT = 1 / 3
 
 
-def is_upside_down(witnesses: list[Witness], mean: Array) -> bool:
+def is_upside_down(images: list[LabelledImage], mean: Array) -> bool:
     """Whether these samples lie on their objects only with y measured from the other edge."""
-    if len(witnesses) < 2:
+    if len(images) < 2:
         return False
-    turned_over = [witness.flipped(axis=1) for witness in witnesses]
-    given = Look.best_of(witnesses, mean)
-    other = Look.best_of(turned_over, mean)
-    if other.usual < given.usual + CLEAR_LEAD:
+    turned_over = [labelled.flipped(axis=1) for labelled in images]
+    given = EdgeTemplate.best_of(images, mean)
+    other = EdgeTemplate.best_of(turned_over, mean)
+    if other.median_agreement < given.median_agreement + CLEAR_LEAD:
         return False
     # A still background agrees with itself too, but no better under its own labels than others.
-    return _gain_from_own_images(other, turned_over) > _gain_from_own_images(given, witnesses)
+    return _gain_from_own_images(other, turned_over) > _gain_from_own_images(given, images)
 
 
-def _gain_from_own_images(look: Look, witnesses: list[Witness]) -> float:
+def _gain_from_own_images(template: EdgeTemplate, images: list[LabelledImage]) -> float:
     """How much better the labels agree on their own images than on each other's."""
-    half = len(witnesses) // 2
+    half = len(images) // 2
     exchanged = []
-    for own, other in zip(witnesses, witnesses[half:] + witnesses[:half], strict=True):
+    for own, other in zip(images, images[half:] + images[:half], strict=True):
         stretch = np.divide(other.image.shape[1::-1], own.image.shape[1::-1])
-        exchanged.append(Witness(other.image, own.points * stretch))
-    return look.usual - Look.of(exchanged, look.mean, upright=look.upright).usual
+        exchanged.append(LabelledImage(other.image, own.points * stretch))
+    mismatched = EdgeTemplate.of(exchanged, template.mean, upright=template.upright)
+    return template.median_agreement - mismatched.median_agreement
 
 
 def flipped_samples(data: Dataset, mean: Array, *, symmetric: bool) -> Iterator[tuple[int, str]]:
@@ -57,14 +58,14 @@ def flipped_samples(data: Dataset, mean: Array, *, symmetric: bool) -> Iterator[
     is_rare = np.count_nonzero(minority) <= max(1, RARE_SHARE * len(data))
     # Shapes that merely bend to either side are in the minority, but are not mirrored.
     mirrored = find_mirrored(np.where(np.isnan(data.shapes), pose.apply(mean), data.shapes))
-    witnesses = evidence.witnesses_among(data, np.flatnonzero(~minority))
-    look = Look.best_of(witnesses, mean) if len(witnesses) >= 2 else None
+    images = evidence.spread_images(data, np.flatnonzero(~minority))
+    template = EdgeTemplate.best_of(images, mean) if len(images) >= 2 else None
     has_sides = symmetric and (is_rare or len(mean) >= MANY_POINTS)
     # In a set of both hands a flipped label may be of either, so each is looked at.
     doubted = minority if is_rare or has_sides else np.ones(len(data), bool)
 
     for index in np.flatnonzero(doubted).tolist():
-        axis, on_object = _ask_image(look, evidence.witness_of(data, index))
+        axis, on_object = _ask_image(template, evidence.labelled_image(data, index))
         if axis:
             yield (
                 index,
@@ -76,13 +77,15 @@ def flipped_samples(data: Dataset, mean: Array, *, symmetric: bool) -> Iterator[
             yield index, "it is a mirror image of the others: an axis is flipped, or sides swapped"
 
 
-def _ask_image(look: Look | None, witness: Witness | None) -> tuple[str | None, bool]:
+def _ask_image(
+    template: EdgeTemplate | None, labelled: LabelledImage | None
+) -> tuple[str | None, bool]:
     """The axis that the image shows to be flipped, and whether the labels fit it as they are."""
-    if look is None or witness is None or look.usual < CLEAR_LEAD:
+    if template is None or labelled is None or template.median_agreement < CLEAR_LEAD:
         return None, False
-    given = look.agreement(witness)
-    flipped = {name: look.agreement(witness.flipped(axis)) for axis, name in enumerate("xy")}
+    given = template.agreement(labelled)
+    flipped = {name: template.agreement(labelled.flipped(axis)) for axis, name in enumerate("xy")}
     best = max(flipped, key=flipped.__getitem__)
-    if flipped[best] > max(given + CLEAR_LEAD, _FITS * look.usual):
+    if flipped[best] > max(given + CLEAR_LEAD, _FITS * template.median_agreement):
         return best, False
-    return None, given > _ON_OBJECT * look.usual
+    return None, given > _ON_OBJECT * template.median_agreement

@@ -27,15 +27,17 @@ _TORN = 1.0
 _USUAL_LENGTH_QUANTILE = 0.9
 # Exchanges are tried among this many of the points that are farthest from their places.
 _SWAP_CANDIDATES = 6
-# A run of points is tried shifted by each of these.
+# A contour is tried with its start shifted by each of these numbers of points.
 _SHIFTS = (1, -1, 2, -2)
+# Matching the points and aligning the shape alternate this many times.
 _MATCHING_ROUNDS = 3
 # No shape with less oddness is called unlike the others. Lone poses of a few points reach 9.
 _LEAST_UNLIKE = 2 * ORDINARY
 # At most this many points are called misplaced, and one in `MANY_POINTS` of a shape's.
 _MOST_MISPLACED = 4
-# Limits that keep the time for one shape small.
+# At most this many contours are tried in other orders, which bounds the time for one shape.
 _MOST_RUNS = 50
+# A shape with more points than this is not matched afresh, as that would take too long.
 _MOST_MATCHED = 1000
 # A mean of unit size within this distance of its reflection is symmetric. Hands and wings are
 # beyond 0.15.

@@ -6,8 +6,9 @@ from pdmcore._base.arrays import Array
 from pdmcore.errors import InputError
 from pdmcore.shape.oddness import LEAST_SHAPES, Oddness
 
-# What people write, and what that becomes in a format whose origin is at 0.5 or at 1.
+# What people write for a missing point.
 _MARKS = (0, -1, -9, -99, -100, -999, -1000, -9999, 999, 9999, 99999)
+# What a reader may have taken off a mark, as formats put the first pixel at 0, 0.5 or 1.
 _ORIGINS = (0, 0.5, 1)
 _VALUES = np.subtract.outer(_MARKS, _ORIGINS).ravel()
 # A point with such a value is real if it is within this share of the shape's RMS radius from

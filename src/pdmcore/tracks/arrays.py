@@ -17,23 +17,7 @@ ABSENT = -1
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class TrackArrays:
-    """The contents of `Tracks`. Every number is NaN where an object is absent.
-
-    Attributes:
-        times: (frames,) in seconds. A frame's number is its row.
-        points: (frames, objects, points, 2) in pixels.
-        confidence: (frames, objects), the chance that the fit is right.
-        uncertainty: (frames, objects, points), each point's expected error in pixels.
-        visibility: (frames, objects, points), the chance that each point is in view.
-        mended: (frames, objects), true where a short gap was filled in. The confidence there is 0.
-        ids: (frames, objects), and -1 where absent. With `objects=`, each object has one id.
-            Otherwise objects that come and go share the columns, and this tells them apart.
-        depth: (frames, objects, points), if the model gives it.
-        attributes: by name, (frames, objects).
-        names: of the objects, if they were given any.
-        scheme: the points' names, contours and mirror order.
-        video: the file that was tracked.
-    """
+    """The arrays of `Tracks`, which describes them. Readers and writers need only this part."""
 
     times: Array
     points: Array
@@ -57,22 +41,22 @@ class TrackArrays:
 
     @property
     def point_names(self) -> list[str] | None:
-        """Those of the model."""
+        """The names of the model's points, or None if they have none."""
         return self.scheme.point_names
 
     @property
     def present(self) -> Array:
-        """(frames, objects): where there is an object."""
+        """Whether there is an object, (frames, objects)."""
         return np.asarray(self.ids != ABSENT)
 
     @property
     def likelihood(self) -> Array:
-        """(frames, objects, points): the chance that a point is right and in view."""
+        """The chance that each point is right and in view, (frames, objects, points)."""
         return np.asarray(self.confidence[..., None] * self.visibility)
 
     @property
     def object_names(self) -> list[str]:
-        """`names`, or else individual1 and so on."""
+        """The objects' `names`, or else individual1, individual2 and so on."""
         return self.names or [f"individual{at + 1}" for at in range(self.ids.shape[1])]
 
     def measures(self) -> list[Array]:
@@ -126,7 +110,7 @@ class TrackArrays:
         has_depth: bool = False,
         attributes: Sequence[str] = (),
     ) -> Self:
-        """With every object absent."""
+        """Arrays of this size in which every object is absent."""
 
         def blank(*shape: int) -> Array:
             return np.full((frames, objects, *shape), np.nan, np.float32)

@@ -15,9 +15,12 @@ from pdmcore.video.recording import Recording
 
 # Two objects may have changed places if their middles come within this share of their size.
 _MEETING = 0.5
-_BRIDGED_FRAMES = 5  # Doubtful stretches that lie no further apart are one.
-_FADING_FRAMES = 8  # on each side, in which a small correction dies away
-_MOST_FOLLOWED = 600  # frames on each side, which bounds the wait
+# Doubtful stretches that lie no more than this many frames apart are joined.
+_BRIDGED_FRAMES = 5
+# A small correction dies away over this many frames on each side.
+_FADING_FRAMES = 8
+# An object is tracked from a label for at most this many frames each way, which bounds the wait.
+_MOST_FOLLOWED = 600
 
 
 def doubtful_stretches(tracks: Tracks, checked: Collection[int] = ()) -> list[tuple[int, int]]:

@@ -56,8 +56,8 @@ def save(
     refuse_overwrite(path, [tracks.video], keep=[path], force=force)
     if is_text(path, format):
         with (
-            whole_file(path) as draft,
-            draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
+            whole_file(path) as temporary,
+            temporary.open("w", encoding="utf-8", errors="replace", newline="") as file,
         ):
             file.writelines(lines(tracks, format, columns or Columns.of(tracks)))
     elif format == "sleap":

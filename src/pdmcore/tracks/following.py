@@ -42,7 +42,7 @@ def fits_from(
 
 
 def is_same_object(points: Array, other: Array) -> bool:
-    """False if either is absent."""
+    """Whether two shapes lie on one object. False if either is absent."""
     distances = np.linalg.norm(points - other, axis=1)
     known = distances[~np.isnan(distances)]
     size = np.max(np.fmax.reduce(points) - np.fmin.reduce(points))

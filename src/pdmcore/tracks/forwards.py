@@ -10,7 +10,7 @@ from pdmcore.errors import FileError, FormatError, InputError
 from pdmcore.io.records import Chain, Scheme
 from pdmcore.model.model import Model
 from pdmcore.model.tracker import Track, Tracker
-from pdmcore.tracks.rows import Slots
+from pdmcore.tracks.rows import ColumnAssigner
 from pdmcore.tracks.table import Tracks
 from pdmcore.video import Frame
 from pdmcore.video.summary import Summary
@@ -43,22 +43,24 @@ def followed(
         summary.error = error
 
 
-def tabled(model: Model, results: Iterable[tuple[Frame, list[Track]]], objects: int) -> Tracks:
-    """The fits as they were made, with no smoothing."""
+def collect_tracks(
+    model: Model, results: Iterable[tuple[Frame, list[Track]]], objects: int
+) -> Tracks:
+    """Gathers each frame's fits into arrays, with no smoothing."""
     tracks = Tracks.empty(
         0, objects, model.n_points, has_depth=model.has_depth, attributes=model.attribute_names
     )
     contours = [Chain(contour.points, contour.closed) for contour in model.contours]
     names = list(model.point_names) if model.point_names else None
     tracks.scheme = Scheme(contours, model.mirror, names)
-    slots, length = Slots(objects), 0
+    assigner, length = ColumnAssigner(objects), 0
     for frame, held in results:
         length = frame.index + 1
         if length > len(tracks):
             tracks.resize(length + _GROWTH)
         tracks.times[frame.index] = frame.time
         seen = {track.id: track.fit for track in held if track.status != "lost"}
-        for id, column in slots.assign(frame.index, seen):
+        for id, column in assigner.assign(frame.index, seen):
             tracks.put(frame.index, column, id, seen[id])
     tracks.resize(length)
     decoded = np.flatnonzero(~np.isnan(tracks.times))

@@ -7,11 +7,14 @@ import numpy as np
 from pdmcore.model.tracker import smooth
 from pdmcore.tracks.table import Tracks
 
-# A tracker holds an object for up to so many frames after it has gone, with about no confidence.
+# A tracker holds an object for up to this many frames after it has gone.
 _LINGERING_FRAMES = 3
+# A fit to an object that has gone has less confidence than this.
 _LINGERING_BELOW = 0.05
-# A long run is smoothed in pieces, to bound the memory. The filter forgets within their overlap.
-_PIECE, _OVERLAP = 4000, 500
+# A long run is smoothed in pieces of this many frames, to bound the memory.
+_PIECE = 4000
+# Pieces overlap by this many frames, which is longer than the filter remembers.
+_OVERLAP = 500
 
 
 def trim_ends(tracks: Tracks) -> None:

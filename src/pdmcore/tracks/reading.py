@@ -18,19 +18,19 @@ from pdmcore.io.records import Sample, Scheme
 from pdmcore.tracks.arrays import TrackArrays
 from pdmcore.video.frame import DEFAULT_FPS
 
-Kind = TypeVar("Kind", bound=TrackArrays)
+TracksType = TypeVar("TracksType", bound=TrackArrays)
 
 
-def load(kind: type[Kind], path: Path) -> Kind:
+def load(cls: type[TracksType], path: Path) -> TracksType:
     """Does the work of `Tracks.load`."""
     _, files, _ = loading.read_files(existing(path), loading.LoadOptions(predictions=True))
     samples = [sample for file in files for sample in file.samples]
     if any(sample.frame is None for sample in samples):
         raise FormatError(f"{path} labels pictures, and does not number the frames of a video")
-    return tracks_of(kind, samples, files[0].scheme, path)
+    return tracks_of(cls, samples, files[0].scheme, path)
 
 
-def predicted_tracks(kind: type[Kind], path: Path) -> tuple[Kind | None, Path, bool]:
+def predicted_tracks(cls: type[TracksType], path: Path) -> tuple[TracksType | None, Path, bool]:
     """The tracks at `path`, their file, and whether people's labels are among them.
 
     There are none unless one file has predictions for the frames of one video. A file that cannot
@@ -40,12 +40,14 @@ def predicted_tracks(kind: type[Kind], path: Path) -> tuple[Kind | None, Path, b
         _, (file,), _ = loading.read_files(path, loading.LoadOptions(predictions=True))
         predicted = list(map(is_prediction, file.samples))
         if any(predicted) and all(sample.frame is not None for sample in file.samples):
-            return tracks_of(kind, file.samples, file.scheme, path), file.path, not all(predicted)
+            return tracks_of(cls, file.samples, file.scheme, path), file.path, not all(predicted)
     return None, path, True
 
 
-def tracks_of(kind: type[Kind], samples: list[Sample], scheme: Scheme, where: object) -> Kind:
-    """Of samples that all have their frames. A person's label stands in place of a prediction."""
+def tracks_of(
+    cls: type[TracksType], samples: list[Sample], scheme: Scheme, where: object
+) -> TracksType:
+    """The tracks of samples that all have frame numbers. A label overrides a prediction."""
     videos = {one.picture.path for one in samples if isinstance(one.picture, VideoFrame)}
     if len(videos) > 1:
         raise FormatError(f"{where} has tracks of {len(videos)} videos: export one at a time")
@@ -58,7 +60,7 @@ def tracks_of(kind: type[Kind], samples: list[Sample], scheme: Scheme, where: ob
     nameless = Counter(one.frame for one in placed if one.individual is None)
     count, n_points = len(names) + max(nameless.values(), default=0), len(placed[0].points)
     check_size(str(where), n_points, length * count)
-    tracks = kind.empty(length, count, n_points)
+    tracks = cls.empty(length, count, n_points)
     for sample in placed:
         if sample.individual is None:
             column = count - nameless[sample.frame]

@@ -21,11 +21,11 @@ from pdmcore.tracks.arrays import ABSENT, TrackArrays
 _FIELDS = ("frame", "time", "id", "confidence")
 # A JSON string, or else NaN, for which JSON has only null.
 _UNKNOWN = re.compile(r'("(?:[^"\\]|\\.)*")|NaN')
-# Of a pixel: well below the steadiest track's jitter.
+# Decimals of a pixel. The last is well below the steadiest track's jitter.
 _POINT_DECIMALS = 3
-# Of a second: a microsecond is finer than any container's clock.
+# Decimals of a second. A microsecond is finer than any container's clock.
 _TIME_DECIMALS = 6
-# Of a chance.
+# Decimals of a confidence or a visibility.
 _CHANCE_DECIMALS = 4
 # An attribute may be in any unit, so it keeps digits and not decimals.
 _ATTRIBUTE_DIGITS = 6
@@ -75,7 +75,7 @@ class Columns:
     point_names: Sequence[str] | None
     max_objects: int
     names: Sequence[str] | None = None  # of the objects
-    # In CSV these are options, as they move the end of each row.
+    # JSON Lines always has visibility and uncertainty. CSV has them only if they are asked for.
     with_visibility: bool = False
     with_uncertainty: bool = False
     has_depth: bool = False
@@ -83,7 +83,7 @@ class Columns:
 
     @classmethod
     def of(cls, tracks: TrackArrays) -> Self:
-        """All that the tracks have."""
+        """The columns that hold everything in these tracks."""
         return cls(
             n_points=tracks.points.shape[2],
             point_names=tracks.point_names,
@@ -102,7 +102,7 @@ class Columns:
         return self.names or [f"individual{at + 1}" for at in range(count) if count > 1]
 
     def headings(self) -> list[str]:
-        """Of the CSV."""
+        """The header row of the CSV."""
         names, n_points = self.point_names, self.n_points
         headings = [*_FIELDS, *wide_csv.coordinate_headings(names, n_points)]
         if self.with_visibility:
@@ -115,8 +115,8 @@ class Columns:
         return [*headings, "individual"] if self.names else headings
 
 
-class Slots:
-    """So many columns, for ids that come and go."""
+class ColumnAssigner:
+    """Shares a fixed number of columns among ids that come and go."""
 
     def __init__(self, count: int) -> None:
         self._ids: list[int | None] = [None] * count  # of each column's last track
@@ -204,7 +204,7 @@ class DeepLabCutLayout(Layout):
     def __init__(self, columns: Columns) -> None:
         super().__init__(columns)
         self._next_frame = 0
-        self._slots = Slots(columns.max_objects)
+        self._assigner = ColumnAssigner(columns.max_objects)
 
     def header(self) -> str:
         names, individuals = self.columns.point_names, self.columns.individuals
@@ -216,7 +216,7 @@ class DeepLabCutLayout(Layout):
         lines = [[passed_over, *empty.ravel()] for passed_over in range(self._next_frame, index)]
         cells = empty.copy()
         by_id = {row.id: row for row in rows}
-        for id, block in self._slots.assign(index, by_id):
+        for id, block in self._assigner.assign(index, by_id):
             row = by_id[id]
             cells[block, :, :2] = _pixels(row.points)
             cells[block, :, 2] = _chances(row.confidence * row.visibility)

@@ -16,7 +16,7 @@ from pdmcore.model.model import Model
 from pdmcore.model.tracker import Tracker
 from pdmcore.tracks import mending
 from pdmcore.tracks.following import follow_backwards
-from pdmcore.tracks.forwards import followed, tabled
+from pdmcore.tracks.forwards import collect_tracks, followed
 from pdmcore.tracks.table import Tracks
 from pdmcore.video import read_frames
 from pdmcore.video.reading import source_name
@@ -43,21 +43,36 @@ def track(
     progress: bool = False,
     cancel: threading.Event | None = None,
 ) -> Tracks:
-    """Tracks a video, a stack or a folder of frames, forwards and then backwards.
+    """Tracks the objects of a whole recording, and gives them as arrays.
 
-    A file that is cut off gives the frames that it has, with a warning.
+    It tracks forwards, and searches the whole of any frame that lacks an object. From each place
+    where an object appears or becomes sure again, it then tracks backwards. Last, it smooths both
+    ways, which has no lag, and fills short gaps by straight lines. Its memory is about that of its
+    results. For a camera, or frames that are still arriving, use a `Tracker`.
+
+    A file that is cut off gives the frames that it has, with a warning. A URL or a pipe can be
+    read only once, so it is not tracked backwards.
 
     Args:
-        objects: exactly so many are there. They are ordered from the left, where first all show.
-        max_objects: says instead that up to so many come and go; by default 1.
-        names: of the objects, in that order. They give `objects` too.
-        box: where the first object is in the first frame. A model with no detector needs it.
-        smoothing: 0 is off. It has no lag.
-        max_gap: the seconds for which an object may be lost and still be filled in.
-        rotate, min_size, min_confidence: as for `Tracker`.
-        fps, levels: as for `read_frames`.
-        max_frames: the most to read.
-        cancel: raises `CancelledError` once it is set.
+        model: The model to fit.
+        video: A video, a TIFF or DICOM stack, or a folder of frames.
+        objects: Says that exactly so many are there. Each keeps its column. Unless `box` is given,
+            they are ordered from the left, in the first frame that has them all.
+        max_objects: Says instead that up to so many come and go. They share the columns, and
+            `Tracks.ids` tells them apart. The default is 1.
+        names: A name for each object, in the order of the columns. They give `objects` too.
+        box: (left, top, right, bottom) of the first object in the first frame. A model with no
+            detector needs it.
+        smoothing: How strongly the points are smoothed. 0 is off.
+        max_gap: The seconds for which an object may be lost and still be filled in.
+        rotate: Searches for objects at any rotation, as in `Model.find`.
+        min_size: The size of the smallest object to search for, as in `Model.find`.
+        min_confidence: The least confidence of a find, as in `Model.find`.
+        fps: A frame rate that replaces the recording's own times.
+        levels: (black, white), the values of deep frames that become 0 and 255.
+        max_frames: The most frames to read.
+        progress: Shows a bar, if standard error is a terminal.
+        cancel: Once this is set, the call raises `CancelledError`.
     """
     options = {name: value for name, value in locals().items() if name not in ("model", "video")}
     summary = Summary(source_name(video))
@@ -108,7 +123,7 @@ def track_recording(
         total = max_frames or source.count
         frames = progress_bar(islice(source._for_model(), max_frames), "tracking", progress, total)
         results = followed(tracker, frames, summary, box, live=False)
-        tracks = tabled(model, results, objects or max_objects or 1)
+        tracks = collect_tracks(model, results, objects or max_objects or 1)
         summary.dropped = source.dropped
     tracks.names = names
     mending.trim_ends(tracks)

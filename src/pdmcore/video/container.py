@@ -28,8 +28,9 @@ _TCP_FIRST = {"rtsp_flags": "prefer_tcp"}
 _MOST_SECONDS_UNREAD = 0.5
 # A stated frame rate above this is the resolution of the container's clock.
 _HIGHEST_FPS = 10_000
-# Of a frame; 8K has 33 million. FFmpeg is told too, as it decodes a frame on opening a file.
+# The most pixels that a frame may have. 8K has 33 million.
 _MAX_PIXELS = 40_000_000
+# FFmpeg is told the limit too, as it decodes a frame on opening a file.
 _LIMIT = {"max_pixels": str(_MAX_PIXELS)}
 # Given options for the decoders, PyAV crashes on a container whose streams show up only later.
 _WITH_FIXED_STREAMS = {"format_whitelist": "mov,matroska,avi,h264,hevc,ivf,gif,apng"}
@@ -96,7 +97,7 @@ class ContainerReader(Reader):
         )
 
     def frames_from(self, key_frame: int) -> Frames:
-        """The frames of a sound file, from one of its `key_frames`."""
+        """The frames of an undamaged file, from one of its `key_frames`."""
         self._container.seek(self._stamps[key_frame], stream=self._stream)
         for picture in self._container.decode(self._stream):
             stamp = picture.pts or 0

@@ -10,10 +10,11 @@ from pdmcore.images.depth import to_eight_bits
 from pdmcore.images.levels import SteadyRange
 from pdmcore.images.yuv import Yuv
 
-# FFmpeg's numbers for the matrices of H.273 that it can convert.
+# The numbers that H.273, and FFmpeg after it, give to colour matrices.
 _BT_709, _UNSTATED, _BT_601 = 1, 2, 5
+# The matrices that FFmpeg can convert.
 _MATRICES = (_BT_709, 4, _BT_601, 6, 7, 9)
-# Those that the core can read too.
+# The matrices that the core can read, with their names in `Yuv`.
 _CORE_MATRICES = {_BT_709: "bt709", _BT_601: "bt601", 6: "bt601"}
 # Where no matrix is stated, players take BT.709 for a larger frame than this, unless it is JPEG.
 _LARGEST_SD = (1279, 576)

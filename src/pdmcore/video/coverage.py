@@ -6,7 +6,7 @@ from pdmcore._base.pyav import av
 
 # The containers, by FFmpeg's names, whose demuxers skip damage in silence.
 _SKIPPING = ("matroska", "flv")
-# They put far fewer bytes than this between two packets: a cluster's and a block's header.
+# More bytes than this between two packets are a hole. Matroska's and FLV's headers take far fewer.
 _LARGEST_HEADER = 128
 # AVI spends this many bytes on a frame's header and its index entry, even if the frame is empty.
 _AVI_BYTES_A_FRAME = 24

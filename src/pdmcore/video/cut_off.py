@@ -1,7 +1,7 @@
 """Telling that a video file is cut off, from the length in bytes that its container states.
 
 FFmpeg takes the end of such a file for the end of the video. Frame counts and durations cannot
-tell either, since trimming, a varying rate and longer sound all set them apart in a sound file.
+tell either, since trimming, a varying rate and longer audio make them disagree in an intact file.
 """
 
 import struct

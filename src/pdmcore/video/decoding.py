@@ -11,7 +11,7 @@ _Packet: TypeAlias = "av.Packet[Any]"
 
 # The containers that stamp packets in order of decoding, if at all. All go by FFmpeg's names.
 _STAMPED_AS_DECODED = ("avi", "h264", "hevc", "m4v", "mpegvideo")
-# Those that are read by an index of all their packets.
+# The containers that are read by an index of all their packets.
 _INDEXED = ("avi", "mov")
 
 

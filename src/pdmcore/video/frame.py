@@ -16,13 +16,23 @@ RANGE_FRAMES = 8
 
 @dataclass(frozen=True)
 class Frame:
-    """One picture of a source."""
+    """One picture of a source, as `read_frames` gives it.
 
-    image: Array  # uint8: BGR, or grey from a folder of grey images
-    index: int  # from 0; frames that were damaged, or that a live source dropped, leave gaps
-    time: float  # seconds from the first frame
-    decoding: float = 0.0  # seconds spent on decoding it
-    duration: float | None = None  # seconds for which it is shown, if the source says
+    Attributes:
+        image: uint8 BGR (H, W, 3), or grey (H, W) from a folder of grey images. It is turned and
+            flipped as a player shows it. Pixels that are not square stay as they are stored.
+        index: Its number from 0. Frames that were damaged, or that a live source dropped, leave
+            gaps in the numbers.
+        time: Seconds from the first frame.
+        decoding: The seconds that were spent on decoding it.
+        duration: The seconds for which it is shown, or None if the source does not say.
+    """
+
+    image: Array
+    index: int
+    time: float
+    decoding: float = 0.0
+    duration: float | None = None
 
 
 Frames: TypeAlias = Generator[Frame, None, None]

@@ -40,10 +40,16 @@ def source_name(source: PathLike | int) -> str:
 
 
 class FrameSource:
-    """An open source, to iterate over once. Use it in a `with` block, or read it to its end.
+    """An open source of frames, as `read_frames` gives it. It takes the same arguments.
 
-    `fps` is its frame rate, or the mean if that varies up to `peak_fps`. `count` is about how many
-    frames it has, if that is known.
+    Iterate over it once, for each `Frame`. Use it in a `with` block, or read it to its end.
+
+    Attributes:
+        name: The source as messages show it, without a URL's password or query.
+        fps: Its frames a second, or their mean if the rate varies.
+        peak_fps: Its highest rate, which is `fps` unless the rate varies.
+        count: About how many frames it has, or None if that is unknown.
+        live: Whether it gives the newest frame each time, and not every frame.
     """
 
     def __init__(
@@ -83,7 +89,7 @@ class FrameSource:
 
     @property
     def dropped(self) -> int:
-        """How many frames were passed over: damaged ones, and a live source's stale ones."""
+        """How many frames were passed over, as damaged or as stale frames of a live source."""
         return self._reader.bad_frames + (self._newest.dropped if self._newest else 0)
 
     def _for_model(self) -> Self:
@@ -129,16 +135,30 @@ def read_frames(
     stop: threading.Event | None = None,
     levels: Sequence[float] | None = None,
 ) -> FrameSource:
-    """Opens a video, a TIFF or DICOM file of several pages, a folder, a camera's index or a URL.
+    """Opens a video, a TIFF or DICOM file of several pages, a folder, a camera or a stream.
 
-    A damaged frame is named in a warning and passed over. A file that is cut off gives its frames
-    and then a `FormatError`. A live source is read on its own thread, and gives the newest frame
-    each time; when it ends, or is silent for `timeout` seconds, that is a `FileError`.
+    A recording gives every frame. A video has its own times. A stack has those that ImageJ, OME or
+    DICOM state, or else 30 frames a second, as a folder of images has. A hyperstack gives each
+    moment of its first channel. Colours follow the stated matrix; with none, BT.709 is taken for HD
+    and BT.601 below it. A video's frame may have 40 million pixels.
 
-    `fps` replaces the source's own times; a folder has 30 by default. `live` overrides the guess
-    that cameras, and streams of unknown length, are live. Setting `stop`, from any thread or a
-    signal handler, ends the frames with no error. `levels` are the values of deep frames that
-    become black and white.
+    A damaged frame is named in a warning and passed over, and later frames keep their true numbers
+    and times. A file that is cut off gives its frames and then a `FormatError`.
+
+    A live source is read on its own thread, and gives the newest frame each time, with the time of
+    its arrival. Stale frames are counted in `FrameSource.dropped`. When it ends or falls silent,
+    that is a `FileError`.
+
+    Args:
+        source: A path, a URL, or a camera's index or device. A folder is read in natural order.
+        fps: A frame rate that replaces the source's own times.
+        live: Overrides the guess that cameras, and streams of unknown length, are live. A folder
+            is never live.
+        timeout: The seconds for which a camera or a URL may be silent.
+        stop: Setting this, from any thread or a signal handler, ends the frames with no error.
+        levels: (black, white), the values of deep frames that become 0 and 255. By default a
+            recording takes one range from eight frames spread through it, and a stream from its
+            first frame that shows something. That range widens only to keep a later picture.
     """
     return FrameSource(source, fps=fps, live=live, timeout=timeout, stop=stop, levels=levels)
 

@@ -18,14 +18,16 @@ from pdmcore.video.stills import Stills
 
 # Frames that were decoded lately are kept in this many bytes, which makes going backwards cheap.
 _KEPT_BYTES = 48 << 20
-_FIRST_BLOCK = 4  # frames that are decoded at once on going backwards; each later block is longer
+# Going backwards first decodes this many frames at once. Later blocks grow by this factor.
+_FIRST_BLOCK = 4
 
 
 class Recording:
     """A video file, a stack or a folder. It is quickest in order, and threads take turns.
 
     Args:
-        is_sound: false if frames are known to be damaged. They are then counted from the start.
+        is_sound: false if some frames are known to be damaged. Seeking would then miscount them, so
+            the video is decoded from its start.
     """
 
     def __init__(
@@ -36,7 +38,7 @@ class Recording:
         self._following: Iterator[Frame] = iter(())
         self._position: int | None = None  # the last frame that `_following` gave
         self._kept: dict[int, Array] = {}
-        self._room = 1  # for frames that are kept
+        self._room = 1  # how many frames fit in `_KEPT_BYTES`
 
     def image(self, index: int) -> Array:
         """The pixels that `read_frames` gives for this frame."""

@@ -29,8 +29,8 @@ class Stills(Reader):
     def page(self, index: int) -> Page:
         """Decodes one picture."""
 
-    def held(self) -> int:
-        """How many pictures there prove to be."""
+    def actual_count(self) -> int:
+        """How many pictures there prove to be. It is less than `count` if the file is cut off."""
         return self.count
 
     def shown(self, page: Page, steady: SteadyRange | None) -> Array:
@@ -42,7 +42,7 @@ class Stills(Reader):
             try:
                 page = self.page(index)
             except (FormatError, FileError) as error:
-                if index >= self.held():
+                if index >= self.actual_count():
                     return
                 warn(f"{error}; frame {index} is passed over")
                 self.bad_frames += 1
@@ -103,7 +103,7 @@ class PagesReader(Stills):
     def page(self, index: int) -> Page:
         return self._file.page(index)
 
-    def held(self) -> int:
+    def actual_count(self) -> int:
         return self._file.count_pages()
 
     def shown(self, page: Page, steady: SteadyRange | None) -> Array:
@@ -113,7 +113,7 @@ class PagesReader(Stills):
     def frames(self, first: int = 0) -> Frames:
         yield from super().frames(first)
         if self._file.decoder.is_cut_off():
-            given = self.held() - self.bad_frames
+            given = self.actual_count() - self.bad_frames
             raise FormatError(f"{self.name} is cut off: it ends after {given} frames")
 
     def close(self) -> None:

@@ -1,11 +1,12 @@
-"""What a run of tracking came to: frames, holds and latency."""
+"""What a run of tracking came to: its frames, those with an object, and its latency."""
 
 import math
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-_BINS_PER_E = 200  # so that a percentile is right to a quarter of a percent
+# Bins for each factor of e in a duration, so that a percentile is right to a quarter of a percent.
+_BINS_PER_E = 200
 
 
 class Latencies:

@@ -72,10 +72,17 @@ _ENCODINGS = {
 
 
 class VideoWriter:
-    """Writes .mp4 or .mov (H.264), .avi (Motion JPEG) or .mkv (lossless), in a `with` block.
+    """Writes a video file with no sound. It must be used in a `with` block.
 
-    The file appears when the block ends, unless it ends with an exception or had no frames. Odd
-    sizes gain a row or a column, which the codecs need; later frames are scaled to the first's.
+    The file appears when the block ends, unless it ends with an exception or had no frames. It
+    replaces a file that is there already. An odd size gains a row or a column, which the codecs
+    need. Later frames are scaled to the size of the first.
+
+    Args:
+        path: The file, whose suffix gives the format. `.mp4` and `.mov` are H.264, which a browser
+            plays. `.mkv` is FFV1, which is lossless. `.avi` is Motion JPEG, whose times are rounded
+            to the frame rate.
+        fps: The frames a second, unless `write` is given their times.
     """
 
     def __init__(self, path: PathLike, fps: float = 30.0) -> None:
@@ -86,7 +93,7 @@ class VideoWriter:
         if not 0 < (as_number("fps", fps) or 0) < math.inf:
             raise InputError(f"fps must be a positive number, not {fps}")
         self._steady = SteadyRange()
-        self._draft = ExitStack()
+        self._pending = ExitStack()
         self._encoder: _Encoder | None = None
         self._last_time = self._next_time = 0.0
         self._clip_start = 0.0  # what is added to the times that are given
@@ -101,21 +108,24 @@ class VideoWriter:
         traceback: TracebackType | None,
     ) -> None:
         if error is None:
-            with self._draft, self._naming_errors():
+            with self._pending, self._naming_errors():
                 if self._encoder:
                     self._encoder.finish()
         else:
-            # The block's own error is not passed in, or the draft would claim it as a failed write.
-            with suppress(CancelledError), self._draft:
+            # Any error discards the file. The block's own would be reported as a failed write.
+            with suppress(CancelledError), self._pending:
                 raise CancelledError
 
     def write(
         self, image: ImageLike, *, time: float | None = None, duration: float | None = None
     ) -> None:
-        """Appends a grey, BGR or BGRA frame.
+        """Appends a frame, which is shown until the next one is.
 
-        It is shown at `time` seconds, by default when the one before ends, until the next one is.
-        `duration` is 1 / fps by default. A time that goes back starts a new clip, which follows on.
+        Args:
+            image: Grey, BGR or BGRA. Deep frames share the range of the first that shows something.
+            time: When it is shown, in seconds. The default is when the frame before ends. A time
+                that goes back starts a new clip, which follows on from the last.
+            duration: The seconds for which it is shown. The default is `1 / fps`.
         """
         for name, value in (("time", time), ("duration", duration)):
             if not 0 <= (as_number(name, value) or 0) < math.inf:
@@ -127,9 +137,9 @@ class VideoWriter:
         pixels = _even_bgr(as_pixels(image, steady=self._steady))
         with self._naming_errors():
             if self._encoder is None:
-                draft = self._draft.enter_context(whole_file(self.path))
-                self._encoder = _Encoder(draft, self.fps, pixels)
-                self._draft.callback(self._encoder.abandon)
+                temporary = self._pending.enter_context(whole_file(self.path))
+                self._encoder = _Encoder(temporary, self.fps, pixels)
+                self._pending.callback(self._encoder.abandon)
             self._encoder.add(pixels, time, duration)
         self._next_time = time + duration
 

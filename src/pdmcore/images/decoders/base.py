@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from pdmcore._base.arrays import Array
 from pdmcore.images.page import Page
 
-# Three bytes for each of these come to half a gigabyte. Pillow refuses at about the same size.
+# This many BGR pixels take half a gigabyte. Pillow refuses at about the same size.
 MAX_IMAGE_PIXELS = 175_000_000
 MAX_PAGES = 10_000_000  # nearly four days at 30 a second
 

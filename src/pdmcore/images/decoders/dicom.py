@@ -18,10 +18,11 @@ from pdmcore.images.page import Page
 
 # An ultrasound region's code for centimetres (C.8.5.5.1.15).
 _CENTIMETRES = 3
-# The tag and the length before the pixels.
+# The bytes of the tag and the length that come before the pixels.
 _HEADER_BYTES = 8
-# The tag that follows compressed frames, and how far from the end of the file it is looked for.
+# The tag that follows compressed frames.
 _END_OF_FRAMES = b"\xfe\xff\xdd\xe0"
+# The end of the frames is looked for in this many bytes at the end of the file.
 _TRAILER_BYTES = 1 << 16
 
 
@@ -34,7 +35,7 @@ class DicomDecoder(Decoder):
             raise ValueError("it is not a DICOM picture, or is damaged")
         self.size = (int(data.Columns), int(data.Rows))
         self.spacing = self._read_spacing()
-        self._stated = self._held = checked_count(int(data.get("NumberOfFrames") or 1))
+        self._n_stated = self._n_frames = checked_count(int(data.get("NumberOfFrames") or 1))
         self._lacks_end = False
         syntax = data.file_meta.get("TransferSyntaxUID") or uid.ImplicitVRLittleEndian
         # pydicom reads a frame at a time from a path, unless the whole file is compressed.
@@ -43,7 +44,7 @@ class DicomDecoder(Decoder):
             self._source = pydicom.dcmread(file.name, force=True)
         elif not syntax.is_encapsulated:
             room = os.fstat(file.fileno()).st_size - file.tell() - _HEADER_BYTES
-            self._held = min(self._stated, room * self._stated // get_expected_length(data))
+            self._n_frames = min(self._n_stated, room * self._n_stated // get_expected_length(data))
         else:
             file.seek(max(file.tell(), os.fstat(file.fileno()).st_size - _TRAILER_BYTES))
             self._lacks_end = _END_OF_FRAMES not in file.read()
@@ -56,15 +57,15 @@ class DicomDecoder(Decoder):
         self._next = 0
 
     def count_pages(self) -> int:
-        return max(1, self._held)
+        return max(1, self._n_frames)
 
     def is_cut_off(self) -> bool:
-        return self._held < self._stated
+        return self._n_frames < self._n_stated
 
     def times(self) -> Array | None:
         data = self._data
         steps = np.array(data.get("FrameTimeVector") or [], float).ravel()  # milliseconds
-        if len(steps) >= self._stated:
+        if len(steps) >= self._n_stated:
             return np.asarray((np.cumsum(steps) - steps[0]) / 1000)
         if milliseconds := data.get("FrameTime"):
             return np.arange(self.count_pages()) * float(milliseconds) / 1000
@@ -97,7 +98,7 @@ class DicomDecoder(Decoder):
             stored = next(self._in_order)
         except Exception as error:
             if self._lacks_end or isinstance(error, StopIteration):
-                self._held = index
+                self._n_frames = index
                 raise ValueError("it is cut off") from error
             raise
         self._next = index + 1

@@ -25,8 +25,14 @@ def is_stream(path: PathLike) -> bool:
     return place.exists() and not place.is_file() and not place.is_dir()
 
 
-class Draft:
-    """The new contents of one file, kept apart until they are complete."""
+class PendingFile:
+    """The new contents of one file, kept in a temporary file until they are complete.
+
+    Attributes:
+        target: the path that the caller gave, for messages.
+        place: where the contents will go, which is `target` with its links resolved.
+        path: the temporary file.
+    """
 
     def __init__(self, target: Path) -> None:
         if "\0" in str(target):
@@ -41,7 +47,7 @@ class Draft:
         self._old: os.stat_result | None = None
 
     def create(self) -> None:
-        """Makes the empty draft, which nobody may read who could not read the old file."""
+        """Makes the empty temporary file. Nobody may read it who could not read the old file."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
         if self.is_stream:
             self.path.touch(0o600)
@@ -58,7 +64,10 @@ class Draft:
             self.path.touch(0o600)
 
     def flush(self) -> None:
-        """Makes sure of a draft that will replace a file: some disks report being full late."""
+        """Before a file is replaced, syncs the new one and gives it the old owner and permissions.
+
+        Some disks report being full only when a file is synced.
+        """
         if self._old is None:
             return
         with self.path.open("rb+") as file:
@@ -72,12 +81,12 @@ class Draft:
             self.path.chmod(stat.S_IMODE(self._old.st_mode))
 
     def send(self) -> None:
-        """Copies the draft into its pipe or device."""
+        """Copies the contents into the pipe or device."""
         with self.path.open("rb") as source, self.place.open("ab") as stream:
             shutil.copyfileobj(source, stream)
 
     def put_in_place(self) -> None:
-        """Renames the draft, and keeps the old file for `undo`."""
+        """Renames the temporary file to its place, and keeps the old file for `undo`."""
         if self.place.is_file():
             try:
                 self._backup.hardlink_to(self.place)
@@ -104,7 +113,7 @@ class Draft:
         self._backup.unlink(missing_ok=True)
 
     def clear_away(self) -> None:
-        """Deletes the draft, and the folders that were made for it if they are empty."""
+        """Deletes the temporary file, and the folders that were made for it if they are empty."""
         with suppress(OSError):
             self.path.unlink()
         with suppress(OSError):
