@@ -45,6 +45,10 @@ def test_copies_of_a_subject_do_not_flatter_the_error_when_grouped():
     assert estimate_model_error(data, train_sizes=1, splits=5).mean_error.min() > 1
 
 
+def test_a_numpy_integer_is_a_count_of_training_sizes_and_not_a_size():
+    assert training_sizes(np.int64(3), np.arange(100)).tolist() == [30, 60, 90]
+
+
 def test_splits_have_the_exact_size_and_share_no_group():
     groups = group_numbers("aaaaaaabbbcccddeefghhhhhi", 25)
     sizes = training_sizes([3, 10, 23], groups)

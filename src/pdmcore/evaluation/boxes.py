@@ -22,11 +22,20 @@ StartBoxes = Mapping[str, ArrayLike] | Sequence[ArrayLike] | Array
 def start_boxes(
     points: ArrayLike, *, starts: int = 3, shift: float = 0.08, scale: float = 0.1, seed: int = 0
 ) -> Array:
-    """(..., starts, 4): boxes such as a detector might give for (..., points, 2).
+    """Start boxes such as a detector might give. By default `evaluate` starts from these.
 
-    Each is the bounding box, moved by up to `shift` of its width and of its height and resized by
-    up to `scale`, uniformly at random. The box takes in where a missing point would be, as far as
-    the other shapes show that.
+    Each is a shape's bounding box, moved and resized uniformly at random. The box takes in where a
+    missing point would be, as far as the other shapes show that.
+
+    Args:
+        points: one shape or several, (..., points, 2).
+        starts: the number of boxes for each shape.
+        shift: the most that a box is moved, as a share of its width and of its height.
+        scale: the most that a box is enlarged or reduced, as a share of its size.
+        seed: for the random numbers.
+
+    Returns:
+        An array (..., starts, 4) of left, top, right and bottom.
     """
     check_count("starts", starts, 1)
     shapes = as_points(points)

@@ -14,20 +14,22 @@ from pdmcore.shape.variance import variance_share
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Fits:
-    """One row for each fit. A fit's error is the mean distance of its points from the labels.
+    """Fits to labelled samples, one in each row, and their errors.
 
-    A fit that gave no points has an infinite error: it counts as failed, and is left out of the
-    other figures.
+    A fit's error is the mean distance of its points from the labels. A fit that gave no points has
+    an infinite error. It counts as failed, and is left out of the statistics.
 
     Attributes:
-        samples: (fits,), each fit's index in the Dataset; `names` are those samples' names.
+        samples: (fits,), the index in the Dataset of each fit's sample.
+        names: the name of each fit's sample.
         points: (fits, points, 2), what the fitter found.
         labels: (fits, points, 2), the true points; NaN where missing.
         distances: (fits, points), from the labels, in `unit`; NaN where a label is missing.
-        unit: "px", or "%" of the distance between two points.
+        unit: "px", or "%" of the distance between the two points of `relative_to`.
         fails_above: a fit with a larger error has failed.
-        scales: (fits,), the physical length of one `unit`; None unless every sample has a scale.
-        scale_unit: of that length, such as "mm"; None if the labels do not state it.
+        scales: (fits,), the physical length of one `unit`; None unless every sample has a scale,
+            and all are in one unit.
+        scale_unit: of that length, such as "mm"; None if the labels state none, as in a TPS file.
     """
 
     samples: Array
@@ -57,12 +59,12 @@ class Fits:
 
     @property
     def scaled(self) -> Statistics | None:
-        """The statistics of the fits' errors in the labels' physical unit, if there is a scale."""
+        """`of_fits` in physical units, from each sample's own scale; None if `scales` is."""
         return None if self.scales is None else Statistics.of(self.errors * self.scales)
 
     @property
     def mean(self) -> float:
-        """The mean of the fits' errors, failures included."""
+        """The mean of the fits' errors. Failed fits count too, unless they gave no points."""
         return self.of_fits.mean
 
     @property
@@ -72,7 +74,7 @@ class Fits:
 
     @property
     def failure_rate(self) -> float:
-        """The share of the fits that failed."""
+        """The share of the fits whose error is above `fails_above`."""
         return float((self.errors > self.fails_above).mean())
 
     @property
@@ -82,14 +84,19 @@ class Fits:
 
     @property
     def auc(self) -> float:
-        """The area under the cumulative error curve up to `fails_above`; 1 is perfect."""
+        """The area under the cumulative error curve up to `fails_above`, from 0 to a perfect 1."""
         return float(np.maximum(1 - self.errors / self.fails_above, 0).mean())
 
     @cached_property
     def variance_share(self) -> float | None:
-        """The share of the labels' shape variance that the fits have, if it can be measured.
+        """The fits' Procrustes variance over the labels'. Position, size and rotation do not count.
 
-        Below 1, the fits are drawn towards the mean shape. A fit that lost its object is left out.
+        Below 1, the fits are drawn towards the mean shape, which would bias a study of how shapes
+        vary. The labeller's noise is part of the labels' variance, so even perfect fits lie
+        somewhat below 1. Above 1, the fits add variation of their own.
+
+        A fit counts if its error is within a quarter of the object's longer side. The share is None
+        if fewer than three fits count, or if the labels are all one shape.
         """
         offsets = np.nan_to_num(self.points, nan=np.inf) - self.labels
         distances = np.nanmean(np.linalg.norm(offsets, axis=2), axis=1)
@@ -102,7 +109,7 @@ class Fits:
         return errors, np.arange(1, len(errors) + 1) / len(self.errors)
 
     def worst(self, count: int = 6) -> list[int]:
-        """The rows of the worst fits, worst first, one a sample."""
+        """The rows of the `count` worst fits, worst first, and at most one for each sample."""
         order = np.argsort(-self.errors, kind="stable")
         _, firsts = np.unique(self.samples[order], return_index=True)
         return list(order[np.sort(firsts)][:count].tolist())
@@ -132,13 +139,16 @@ class Fits:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class NoBoxFits(Fits):
-    """The whole job: one row for each labelled object, as `find` gave it with no box.
+    """What `Model.find` gave with no box, in one row for each labelled object.
 
-    An object that was not found gave no points, so `mean` is the error of those that were, and
-    `failure_rate` counts both the missed and the badly fitted.
+    A find is of an object if its mean distance from the labels is within a quarter of the object's
+    longer side. So a poor fit to the right object counts towards the error, and is not a miss.
+
+    An object that was not found has an infinite error. So `mean` is the error of those that were
+    found, and `failure_rate` counts both the missed and the badly fitted.
 
     Attributes:
-        others: how many finds were of no labelled object.
+        others: how many finds matched no label: false finds, or objects that were not labelled.
     """
 
     others: int

@@ -21,20 +21,23 @@ UNNAMED_UNIT = "scale units"
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Report(Fits):
-    """The errors of a fitter, with no box and from boxes. `str()` is a summary.
+    """The errors of a fitter, from `evaluate` or `cross_validate`. `str()` is a summary.
 
-    The report's own rows and figures, those of `Fits`, are from boxes: one row for each start box
-    of each sample.
+    The report's own rows and figures, those of `Fits`, are from boxes, with one row for each start
+    box of each sample. They measure the fitter alone, as behind a good detector and as papers
+    report it. `finds` has the same figures for the whole job, with no box.
 
     Attributes:
-        finds: the figures with no box; None for a function, or a model with no detector.
         boxes: (fits, 4), the starts.
         model_errors: (fits,), the error of the shape model's nearest valid shape to the labels;
             NaN without a shape model.
         lost: (fits,), whether the fitter itself reported the object lost.
-        one_scene: whether most samples are of one scene, such as the frames of one video.
-        trained_on: the indices of the samples whose pictures the model was trained on; None if
-            the fitter keeps no fingerprints.
+        finds: the figures with no box; None for a function, or a model with no detector.
+        one_scene: whether most samples are of one scene, such as the frames of one video. The
+            figures then describe that scene alone.
+        trained_on: the indices of the samples whose pictures the model was trained on, or copies
+            of those. A cropped copy is not recognised. None if the fitter keeps no fingerprints, as
+            after `Model.published`.
     """
 
     boxes: Array
@@ -46,18 +49,24 @@ class Report(Fits):
 
     @property
     def model_error(self) -> float | None:
-        """The mean error that a perfect search of the shape model would leave, if there is one."""
+        """The mean error that a perfect search of the shape model would leave; None without one.
+
+        If it is larger than `fitting_error`, add modes or labels.
+        """
         known = self.model_errors[np.isfinite(self.errors) & np.isfinite(self.model_errors)]
         return float(known.mean()) if len(known) else None
 
     @property
     def fitting_error(self) -> float | None:
-        """The rest of the mean error: the search's part. Below 0 if the fits beat their model."""
+        """The rest of `mean`, which is the search's part; None without a shape model.
+
+        It is negative if the fitter leaves its shape model to come nearer to the labels.
+        """
         return None if self.model_error is None else self.mean - self.model_error
 
     @property
     def blame(self) -> str | None:
-        """A sentence on which of the two parts is the larger."""
+        """A sentence on whether `model_error` or `fitting_error` is the larger."""
         if self.model_error is None or self.fitting_error is None:
             return None
         if self.fitting_error < 0 and not math.isclose(self.mean, self.model_error):
@@ -132,7 +141,7 @@ class Report(Fits):
         return rows + _rows("from boxes", self)
 
     def to_dict(self) -> dict[str, Any]:
-        """The figures as plain values for JSON, with None for one that does not exist."""
+        """The figures for JSON, with those of `finds`. One that does not exist is None."""
         return {
             "finds": None if self.finds is None else self.finds.to_dict(),
             "one_scene": self.one_scene,

@@ -9,7 +9,15 @@ from pdmcore._base.arrays import Array
 
 @dataclass(frozen=True)
 class Statistics:
-    """Of some errors; `std` is their standard deviation."""
+    """The summary statistics of some errors.
+
+    Attributes:
+        minimum: the smallest error.
+        maximum: the largest error.
+        mean: the errors' mean.
+        median: the errors' median.
+        std: the errors' standard deviation.
+    """
 
     minimum: float
     maximum: float
@@ -19,7 +27,7 @@ class Statistics:
 
     @classmethod
     def of(cls, values: Array) -> "Statistics":
-        """Of the finite `values`; all NaN if there are none."""
+        """The statistics of the finite `values`; all NaN if there are none."""
         finite = values[np.isfinite(values)]
         if not finite.size:
             finite = np.array([np.nan])

@@ -62,15 +62,22 @@ def evaluate(
     Args:
         fitter: a trained model, or any callable `(image, box)` that returns (points, 2), something
             with `.points`, or None. Only a model with a detector is also tried with no box.
+        data: the labelled images. A third coordinate is ignored.
         boxes: for each sample one box or several; or a mapping from the names of samples or their
-            images to those, which tests only the samples named. By default `starts` boxes a
-            sample, from `start_boxes` with `seed`.
-        relative_to: two points, by index or name. Errors are then percent of their distance.
+            images to those, which tests only the samples named. By default they come from
+            `start_boxes`: the labels' box, moved by up to 8% and resized by up to 10%.
+        starts: the number of default boxes for each sample.
+        relative_to: two points, by index or name. Errors are then percent of their distance, and
+            otherwise pixels.
         fails_above: the error beyond which a fit has failed; by default 3.5% of the diagonal of
             the labels' median box.
-        shape_model: by which to split the error into its two parts, and to place missing points
-            for the boxes, in place of the fitter's own.
-        executor: runs the fits; the result is the same as without.
+        shape_model: in place of the fitter's own, or for a function, which has none. It splits the
+            error into `Report.model_error` and `Report.fitting_error`, and places missing points
+            for the boxes.
+        seed: for the default boxes.
+        executor: any `concurrent.futures.Executor`, to run the fits. The result is the same as
+            without. Images travel as paths, so workers need the same files at the same place.
+        progress: whether to show a progress bar.
     """
     if isinstance(fitter, type) or not (isinstance(fitter, FitsFromBox) or callable(fitter)):
         raise InputTypeError("evaluate takes a trained model or a function of (image, box)")
@@ -108,18 +115,23 @@ def cross_validate(
 ) -> Report:
     """Evaluates each sample with a fitter trained on the other folds.
 
-    It warns if the pictures are mostly of one scene, which is then all that the figures describe.
+    Folds are dealt by the pixels and not by file names. A picture's objects and its copies share a
+    fold. So do the samples of a group or, with no groups, those of a scene: frames that are nearly
+    alike or share their surroundings. A scene that is most of the set is cut into stretches of
+    neighbouring frames, with a warning that the figures describe that scene alone.
+
+    The arguments that are not listed here are those of `evaluate`.
 
     Args:
-        method: `Cascade`, `ASM` or `AAM`, or any callable that takes a Dataset and `options` and
-            returns a fitter for `evaluate`.
-        folds: how many, at most one a group or scene; copies and neighbouring frames share one.
-            Or each fold's test indices, whose groups and copies are then kept out of its training.
-        groups: each sample's subject, in place of the Dataset's. No group is on both sides.
-        seed: for the folds and the boxes.
+        method: `Cascade`, `ASM`, `AAM` or `Network`, or any callable that takes a Dataset and
+            `options` and returns a fitter for `evaluate`.
+        folds: how many, of which there is at most one for each group or scene. Or each fold's test
+            indices, whose groups and copies are then kept out of its training.
+        groups: each sample's subject, in place of the Dataset's. Give them for what pixels do not
+            show: several photos of one subject, or rotated or mirrored copies.
+        seed: for the folds and the boxes. It is not passed on to training.
         executor: runs the folds; the result is the same as without.
-        options: for training; `detector=False` saves time, and leaves only the figures from boxes.
-            The other arguments are those of `evaluate`.
+        options: for training. `detector=False` saves time, and leaves only the figures from boxes.
     """
     train = method.train if isinstance(method, Trainable) else method
     if not callable(train) or (isinstance(method, FitsFromBox) and not isinstance(method, type)):

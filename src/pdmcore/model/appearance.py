@@ -14,9 +14,9 @@ from pdmcore.shape.mesh import locate
 from pdmcore.shape.model import ShapeModel
 
 _BRIGHTNESS = 140  # the mean grey level at which a normalised texture is shown
-_CONTRAST = 36  # its deviation, in grey levels
+_CONTRAST = 36  # the standard deviation at which a normalised texture is shown, in grey levels
 _LEAST_DEVIATION = 1e-6  # so that a blank texture can be shown
-_LEAST_PIXELS_ACROSS = 200  # the object, in a picture
+_LEAST_PIXELS_ACROSS = 200  # across the object, in a rendered picture
 _BORDER = 0.15  # round the mean shape, as a share of its size
 
 
@@ -30,9 +30,11 @@ class Appearance:
     Attributes:
         texture_mean: (channels, pixels), normalised. The channels are grey; or grey, blue − grey
             and red − grey; or eight gradient orientations.
-        texture_modes: (t, channels, pixels), orthonormal; `texture_variances` is (t,).
+        texture_modes: (t, channels, pixels), orthonormal.
+        texture_variances: (t,), of each texture parameter.
         shape_weights: (shape modes,), which put shape parameters in the texture's units.
-        modes: (k, shape modes + t), orthonormal; `variances` is (k,).
+        modes: (k, shape modes + t), orthonormal.
+        variances: (k,), of each appearance parameter.
         triangles: (triangles, 3) point indices.
         pixels: (pixels, 2), each texture pixel's x and y in the shape model's frame.
         spacing: the distance between those pixels.

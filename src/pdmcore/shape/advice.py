@@ -5,7 +5,14 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Gain:
-    """How far `more` labels should lower the error: an estimate between `low` and `high`."""
+    """How much more labels should lower the model error, in the labels' units.
+
+    Attributes:
+        more: the number of further labelled shapes.
+        estimate: the expected fall in the error.
+        low: a lower bound on that fall.
+        high: an upper bound on that fall.
+    """
 
     more: int
     estimate: float
@@ -15,14 +22,31 @@ class Gain:
 
 @dataclass(frozen=True)
 class Advice:
-    """The answer to "I can accept this error". `str()` gives it in sentences.
+    """The modes that an acceptable error takes, and whether more labels would help.
+
+    `str()` gives it in sentences. The verdict is a rule of thumb. It compares what twice the labels
+    would take off the error with what the last of the chosen modes takes off.
+
+    "label more"
+        Twice the labels would gain more than that mode, and so would save one. It is also the
+        verdict when no number of modes reaches the limit.
+    "unknown"
+        The estimated gain is smaller but its upper bound is not, or the study has only one
+        training size.
+    "enough"
+        Even the upper bound is smaller: the error curves of the training sizes have met.
+    "non-linear"
+        The curves have met, but the modes number more than a third of the coordinates (a threshold
+        that is kept between 5 and 12). The deformation is probably non-linear, or the limit is
+        below the labels' noise. More labels cure neither.
 
     Attributes:
-        measure: "mean" or "max"; `limit` is the acceptable error.
+        measure: "mean" or "max", the kind of error that is limited.
+        limit: the acceptable error, in the labels' units.
         n_modes: the fewest modes that are enough, or None if no number is.
-        error: the error with that many; without, the lowest that any number reaches.
+        error: the error with `n_modes` modes. If that is None, the lowest that any number reaches.
         gain: what more labels would bring; None from a study of one training size.
-        verdict: "label more", "enough", "non-linear", or "unknown" when the study cannot tell.
+        verdict: one of the four above.
     """
 
     measure: str

@@ -12,19 +12,20 @@ from pdmcore.shape.pose import Pose
 
 # Tangent projection divides by the cosine to the mean; this keeps a scrambled shape finite.
 LEAST_COSINE = 0.2
-# The mean has unit size, and converges by about two digits a round.
+# The mean, which has unit size, has converged once a round moves it by less than this.
 TOLERANCE = 1e-10
-MOST_ROUNDS = 50
+MOST_ROUNDS = 50  # ample, as a round gains about two digits
 # The first rounds weigh a shape by its likeness to the mean, which leaves a bad first guess safely.
 CAUTIOUS_ROUNDS = 2
 # Rounds for a mean that is only needed roughly: to guess missing points, or to tell handedness.
 ROUGH_ROUNDS = 4
-# Shapes bent either way by a Gaussian or uniform amount give a thickness of 1.3 or 1.7 standard
-# deviations; two hands give 8 and more. Between them, with room for chance in small sets.
+# A shape's thickness is its extent along the mean's thinnest axis, at unit size. A set is taken to
+# mix handedness if its mean thickness is this many standard deviations. Shapes that bend either way
+# by a Gaussian or uniform amount give 1.3 or 1.7, and left and right hands give 8 or more.
 LEAST_SEPARATION = 3.5
 # Under this thickness (about an aspect ratio) a few shapes may fall into two clusters by chance.
 THICK = 0.25
-# Such thin shapes must be apart by this many more standard deviations, divided by their number.
+# Shapes thinner than THICK need this much more separation, divided by their number.
 THIN_SEPARATION = 60
 # Under this thickness, handedness is only label noise.
 FLAT = 0.02

@@ -17,9 +17,9 @@ BIN_WIDTH = 0.1  # the paper's
 FARTHEST = 30.0
 # The paper's "slightly bigger" interval, as a share of the observed range, on each side.
 MARGIN = 0.05
-# Empty bins added on each side, in standard deviations, for the tails of a fitted Gaussian and of
-# the smoothing kernel.
+# Standard deviations of empty bins on each side, for the tails of a fitted Gaussian.
 GAUSSIAN_PADDING = 5
+# Standard deviations of empty bins on each side, for the tails of the smoothing kernel.
 KERNEL_PADDING = 4
 # A Gaussian's width is chosen among this many, which lie 0.4% apart.
 TRIED_WIDTHS = 2000
@@ -29,7 +29,7 @@ INTERQUARTILE_RANGE = 1.34
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Distribution:
-    """Histograms of k parameters.
+    """The histograms of k shape parameters, each in standard deviations of its mode.
 
     Attributes:
         histograms: (k, bins), the share of shapes in each bin of width 0.1 about `centres`.
@@ -43,7 +43,7 @@ class Distribution:
 
     @classmethod
     def of(cls, scores: Sequence[Array], n_shapes: int) -> "Distribution":
-        """From one array of values a mode."""
+        """The distribution of `scores`, which hold one array of values for each mode."""
         ranges = np.reshape([(values.min(), values.max()) for values in scores], (-1, 2))
         half = int(np.ceil(min(abs(ranges).max(initial=0.0), FARTHEST) / BIN_WIDTH))
         histograms = np.zeros((len(scores), 2 * half + 1), dtype=np.float32)
@@ -59,14 +59,14 @@ class Distribution:
 
     @property
     def skewness(self) -> Array:
-        """(k,); 0 for a symmetric distribution."""
+        """Each histogram's skewness, (k,). It is 0 for a symmetric one."""
         offsets = self.centres - (self.histograms @ self.centres)[:, None]
         second, third = ((self.histograms * offsets**power).sum(axis=1) for power in (2, 3))
         return np.asarray(third / np.maximum(second, 1e-12) ** 1.5)
 
     @cached_property
     def gaussians(self) -> Array:
-        """(k, 2): height and standard deviation of the zero-mean least-squares fit to the bins."""
+        """The height and deviation (k, 2) of each histogram's best-fit Gaussian of mean 0."""
         padding = round(GAUSSIAN_PADDING / BIN_WIDTH)
         histograms = np.pad(self.histograms, [(0, 0), (padding, padding)])
         widths = np.geomspace(BIN_WIDTH / 4, FARTHEST, TRIED_WIDTHS)
@@ -78,7 +78,7 @@ class Distribution:
         return np.column_stack([heights, widths[best]])
 
     def first(self, count: int) -> "Distribution":
-        """That of the first `count` modes."""
+        """The distribution of the first `count` modes alone."""
         ranges = self.ranges[:count]
         half = int(np.ceil(abs(ranges).max(initial=0.0) / BIN_WIDTH))
         bins = self.histograms.shape[1]
@@ -87,7 +87,7 @@ class Distribution:
         return Distribution(histograms, ranges, self.n_shapes)
 
     def limits(self, *, margin: float = MARGIN) -> Array:
-        """(k, 2): the observed ranges, each side widened by `margin` times the range."""
+        """The observed ranges (k, 2), each side widened by `margin` times the range."""
         return np.asarray(self.ranges + np.diff(self.ranges) * [-margin, margin])
 
     def log_density(self, scores: Array) -> float | Array:
@@ -105,7 +105,10 @@ class Distribution:
         return total if total.ndim else float(total)
 
     def sample(self, n: int, *, seed: int = 0, limits: Array | None = None) -> Array:
-        """(n, k) independent draws from the smoothed histograms, within `limits` (k, 2)."""
+        """Independent draws (n, k) from the smoothed histograms.
+
+        They lie within `limits` (k, 2), which are by default those of the method `limits`.
+        """
         if n < 0:
             raise InputError(f"cannot draw {n} samples")
         centres, densities = self._smoothed

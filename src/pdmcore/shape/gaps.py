@@ -26,9 +26,11 @@ class Gap:
     """A stretch of one mode's parameter that hardly any shape has, with shapes on both sides.
 
     Attributes:
-        mode: counted from 0; `low` and `high` are in its standard deviations.
+        mode: counted from 0. Report pages count modes from 1.
+        low: where the gap begins, in the mode's standard deviations.
+        high: where the gap ends, in the mode's standard deviations.
         beyond: the share of the shapes that lie on the gap's emptier side.
-        shape: (points, dims), the mean shape moved to the gap's middle.
+        shape: (points, dims), the mean shape moved to the gap's middle. Such a shape would fill it.
     """
 
     mode: int
@@ -43,9 +45,10 @@ class Candidate:
     """An unlabelled image worth labelling.
 
     Attributes:
-        index: its place among the images or frames, and `name` its file's name or its number.
-        gap: the gap that it lies nearest; `distance` is from that gap's middle, in half widths,
-            so that under 1 is inside.
+        index: its place among the images or frames.
+        name: its file's name, or "frame 7" or "image 7".
+        gap: the gap that its shape lies nearest.
+        distance: from that gap's middle, in half widths of the gap. Under 1 is inside.
         points: (points, 2), what the fitter found.
     """
 
@@ -76,7 +79,14 @@ class Finder(Protocol):
 
 
 def find_gaps(model: ShapeModel, *, least_width: float = LEAST_WIDTH) -> list[Gap]:
-    """The gaps in `model.distribution`; first those that cut off most shapes by the most."""
+    """The gaps in `model.distribution`, the most important first.
+
+    A gap is the more important the wider it is, and the more shapes it cuts off.
+
+    Args:
+        model: the shape model of the labelled set.
+        least_width: of a gap, in standard deviations. Narrower ones open by chance.
+    """
     gaps = []
     centres = model.distribution.centres
     for mode, histogram in enumerate(model.distribution.histograms):
@@ -110,10 +120,15 @@ def rank_unlabelled(
     """Orders images by how near the shape found in each lies to one of `model`'s gaps.
 
     Args:
+        model: the shape model of the labelled set.
         fitter: a trained model, or any callable from an image to points or None.
-        images: a folder, a video file, or any number of arrays and paths. Those in which nothing
-            is found are left out.
+        images: a folder, a video file, or any number of arrays and paths.
         gaps: in place of `find_gaps(model)`.
+        progress: whether to show a progress bar.
+
+    Returns:
+        The candidates, nearest first. Images in which nothing is found are left out, and without
+        gaps the list is empty.
     """
     gaps = find_gaps(model) if gaps is None else gaps
     if not gaps:

@@ -25,16 +25,18 @@ LEAST_MIRRORED_SHARE = 0.02
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ShapeModel:
-    """A linear model of 2-D or 3-D shape. Immutable; make one with `train`.
+    """A point distribution model: a linear model of 2-D or 3-D shape. Make one with `train`.
 
-    Methods that take points or parameters take one shape or a batch with a leading axis.
+    A shape is `pose.apply(mean + parameters @ modes)`. The model is immutable. Methods that take
+    points or parameters take one shape or a batch with a leading axis, except for `posterior`.
 
     Attributes:
         mean: (points, dims); centred, of unit centroid size, in the labels' average orientation.
+            So a pose's `scale` is about the object's centroid size.
         modes: (k, points, dims); orthonormal, and orthogonal to any similarity of the mean.
-        variances: (k,), of each mode's parameter, falling.
+        variances: (k,), of each mode's parameter, largest first.
         limits: (k, 2), the lowest and highest value of each parameter.
-        restriction: "sigma" or "observed" clip at the limits; "soft" yields beyond them.
+        restriction: "sigma" and "observed" clip at the limits; "soft" yields beyond them.
         reflect: whether poses may be mirrored.
         noise_variance: what the modes leave out, per coordinate of the mean.
         distribution: each parameter's histogram, in standard deviations.
@@ -70,19 +72,29 @@ class ShapeModel:
         groups: Sequence[Hashable] | None = None,
         seed: int = 0,
     ) -> "ShapeModel":
-        """Builds the model of a Dataset or an array (n, points, dims); NaN is a missing point.
+        """Builds the model of a set of shapes.
+
+        The shapes are aligned by generalised Procrustes analysis, and projected onto the tangent
+        space at their mean. Give at most one of `variance`, `n_modes` and `max_error`.
 
         Args:
-            variance: keep the modes that hold this share of the variance (0.95 by default); or
-            n_modes: keep this many; or
-            max_error: keep the fewest whose cross-validated maximal error, in the labels' units,
-                is within this. See `estimate_model_error`.
-            restriction: "sigma" limits each parameter to `sigmas` standard deviations, "soft"
-                yields beyond those, and "observed" takes the range seen in held-out shapes.
-            reflect: whether poses may be mirrored. By default, if the shapes mix handedness.
+            data: a Dataset or an array (n, points, dims). NaN is a missing point, which is
+                estimated from the shape's other points.
+            variance: keep the modes that hold this share of the variance; 0.95 by default.
+            n_modes: keep this many modes.
+            max_error: keep the fewest modes whose cross-validated maximal error, in the labels'
+                units, is within this. See `estimate_model_error`.
+            restriction: "sigma" clips each parameter at `sigmas` standard deviations. "soft" yields
+                beyond those, as `restrict` describes. "observed" clips at the range seen in
+                held-out and training shapes, widened by 5% on each side.
+            sigmas: the limit under "sigma" and "soft", in standard deviations.
+            reflect: whether poses may be mirrored. By default they may if the shapes fall into two
+                clear mirror-image clusters, of which the smaller has 2% or more. A thin shape that
+                bends either way is not taken for a mirrored one.
             held_out: take `distribution` from held-out shapes, not from the training shapes.
                 `max_error` and "observed" imply it.
-            groups, seed: for the splits that hold shapes out.
+            groups: each shape's subject, in place of the Dataset's. A group is held out whole.
+            seed: for the splits that hold shapes out.
         """
         _check_options(variance, n_modes, max_error, restriction, sigmas)
         samples = Samples.of(data, groups)
@@ -129,12 +141,15 @@ class ShapeModel:
 
     @property
     def compactness(self) -> Array:
-        """(k + 1,): the share of the training shapes' variance in the first 0..k modes."""
+        """The share of the training shapes' variance in the first 0 to k modes, (k + 1,)."""
         held = np.append(0.0, self.variances.cumsum())
         return np.asarray(held / (held[-1] + self.noise_variance * self.mean.size))
 
     def decompose(self, points: ArrayLike) -> tuple[Array, Pose]:
-        """The parameters (k,), not restricted, and the pose that come nearest to (points, dims)."""
+        """The parameters (k,) and the pose that come nearest to `points` (points, dims).
+
+        The parameters are not restricted. A NaN point is first estimated, as by `complete`.
+        """
         shapes, single = self._batch(points)
         shapes = self._filled(shapes)
         pose = fit_pose(shapes, self.mean, None if self.reflect else False)
@@ -143,14 +158,18 @@ class ShapeModel:
         return (parameters[0], pose[0]) if single else (parameters, pose)
 
     def instance(self, parameters: ArrayLike = (), pose: Pose | None = None) -> Array:
-        """The shape (points, dims) for `parameters`, of which those left off are 0."""
+        """The shape (points, dims) for `parameters`, of which those left off are 0.
+
+        Without a `pose` it lies in the mean's frame.
+        """
         points = self.mean + np.tensordot(self._parameters(parameters), self.modes, axes=1)
         return points if pose is None else pose.apply(points)
 
     def restrict(self, parameters: ArrayLike) -> Array:
         """Brings parameters within the limits, as the fitters do.
 
-        Under "soft", an excess e over a limit becomes s e / (s + |e|), for a mode of deviation s.
+        Under "soft", an excess `e` over a limit becomes `s * e / (s + abs(e))`, where `s` is the
+        mode's standard deviation.
         """
         given = self._parameters(parameters)
         clipped = np.clip(given, self.limits[:, 0], self.limits[:, 1])
@@ -161,22 +180,25 @@ class ShapeModel:
         return np.asarray(clipped + deviations * excess / (deviations + abs(excess)))
 
     def project(self, points: ArrayLike) -> Array:
-        """The nearest valid shape to (points, dims), in the same frame."""
+        """The nearest shape within the limits to `points` (points, dims), in the same frame."""
         parameters, pose = self.decompose(points)
         return self.instance(self.restrict(parameters), pose)
 
     def complete(self, points: ArrayLike) -> Array:
-        """(points, dims) with each NaN point replaced by its most likely position."""
+        """`points` (points, dims), with each NaN point replaced by its most likely position."""
         shapes, single = self._batch(points)
         return self._filled(shapes)[0] if single else self._filled(shapes)
 
     def posterior(
         self, points: ArrayLike, *, noise: float = 0.0, pose: Pose | None = None
     ) -> Posterior:
-        """What is known of every point, given those of (points, dims) that are not NaN.
+        """What is known of every point of one shape, given some of them.
 
-        `noise` is the standard deviation of each given coordinate, in its own units. Without a
-        `pose` that is unknown too, and two points or more are needed.
+        Args:
+            points: (points, dims), in which the unknown points are NaN.
+            noise: the standard deviation of each given coordinate, in its own units.
+            pose: the shape's pose, if it is known. Otherwise it is estimated, which takes two
+                points or more, and its uncertainty is part of the result.
         """
         given = as_points(points)
         if given.shape != self.mean.shape:
@@ -192,16 +214,17 @@ class ShapeModel:
         )
 
     def log_probability(self, parameters: ArrayLike) -> float | Array:
-        """The log density of parameters (k,), measured in standard deviations; always finite.
+        """The log density of `parameters` (k,). It is always finite.
 
-        It is the sum over the modes' smoothed histograms (Thimm and Luettin, equation 6).
+        It follows each mode's smoothed histogram and not a Gaussian (Thimm and Luettin, equation
+        6). The density is per standard deviation of each mode.
         """
         return self.distribution.log_density(self._parameters(parameters) / np.sqrt(self.variances))
 
     def sample(self, n: int = 1, *, seed: int = 0) -> Array:
-        """`n` shapes (n, points, dims) in the mean's frame, drawn from `distribution`.
+        """`n` random shapes (n, points, dims) in the mean's frame.
 
-        Their parameters lie within the limits.
+        Each parameter is drawn from its own histogram in `distribution`, within the limits.
         """
         deviations = np.sqrt(self.variances)
         scores = self.distribution.sample(n, seed=seed, limits=self.limits / deviations[:, None])

@@ -44,20 +44,30 @@ def estimate_model_error(
     executor: Executor | None = None,
     progress: bool = False,
 ) -> ModelErrorStudy:
-    """Measures how near a model of each size comes to shapes that it was not built from.
+    """Measures how near a model with each number of modes comes to shapes that it has not seen.
+
+    Each random split builds a model from its training shapes, and finds the nearest model shape to
+    each test shape. The method is that of Thimm and Luettin, *Optimal Parameterization of Point
+    Distribution Models* (IDIAP-RR 98-01). It needs no images.
 
     Args:
-        data: a Dataset or an array (n, points, dims), 2-D or 3-D; NaN is a missing point.
+        data: a Dataset or an array (n, points, dims), 2-D or 3-D. NaN is a missing point. A point
+            that no training shape of a split has is left out of that split's error.
         train_sizes: the training sizes, or how many to spread evenly up to nine tenths of the set.
-        splits: random splits at each size.
+        splits: the number of random splits at each size.
+        seed: for the splits.
         groups: each shape's subject, in place of the Dataset's. No group is on both sides.
-        alignment: "procrustes"; "anchor", which scales each shape and moves the point `anchor` to
-            the origin, as the paper does; or "none".
+        alignment: "procrustes", which trained models use and which alone takes missing points;
+            "anchor", which scales each shape to unit size and moves one point to the origin, as the
+            paper does; or "none".
+        anchor: the index of the point that the "anchor" alignment moves to the origin.
         reflect: whether Procrustes alignment may mirror. By default, if the set mixes handedness.
         confidence: of the Student-t intervals.
-        precision: adds splits, up to `max_splits`, until every interval at the largest size is
-            within this of its estimate, in the labels' units.
-        executor: runs the splits, in place of a thread for each core. The result is the same.
+        precision: adds splits until every interval at the largest size is within this of its
+            estimate, in the labels' units.
+        max_splits: the most splits that `precision` may lead to.
+        executor: runs the splits, in place of up to four threads. The result is the same.
+        progress: whether to show a progress bar.
     """
     if splits < 2:
         raise InputError(f"a confidence interval takes 2 splits or more, not {splits}")

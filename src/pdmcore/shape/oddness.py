@@ -28,7 +28,7 @@ RARE_SHARE = 0.1
 _FOLDS = 10
 # The spread of a set's poses is this quantile of its Procrustes distances from the median shape.
 _WIDEST_QUANTILE = 0.95
-# An object with a wider spread is articulated, as a hand that closes is.
+# An object whose poses spread wider than this is articulated, as a hand that closes is.
 _ARTICULATED = 0.25
 # The first Gaussian leaves out shapes this many times as far from the median shape as is usual.
 _FAR_FROM_MEDIAN = 3.0
@@ -46,14 +46,15 @@ _LEAST_IN_COMMON = 4
 _LABEL_NOISE = 0.01
 # The squared distance for each coordinate that counts as usual in a set of nearly equal shapes.
 _LEAST_USUAL = 0.25
-# Limits that keep the time linear in the number of shapes.
+# A Gaussian is built from at most this many shapes, which keeps the time linear in their number.
 _MOST_MODELLED = 500
+# A Gaussian has at most this many modes, however many shapes there are.
 _MOST_MODES = 20
 # The median shape starts from the best of this many shapes.
 _STARTS = 7
 # A Gaussian has at most one mode for this many shapes.
 _SHAPES_PER_MODE = 3
-# It also has at most one for this many coordinates.
+# A Gaussian has at most one mode for this many coordinates.
 _COORDINATES_PER_MODE = 3
 
 

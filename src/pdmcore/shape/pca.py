@@ -4,8 +4,9 @@ import numpy as np
 
 from pdmcore._base.arrays import Array
 
-# A variance under this share of the largest is the eigensolver's rounding, in each precision.
+# In float64, a variance under this share of the largest is the eigensolver's rounding.
 RELATIVE_ZERO_DOUBLE = 1e-12
+# In float32, a variance under this share of the largest is the eigensolver's rounding.
 RELATIVE_ZERO_SINGLE = 1e-6
 # A variance under this is rounding in the labels, for shapes of unit size.
 ABSOLUTE_ZERO = 1e-20

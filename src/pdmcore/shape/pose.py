@@ -10,11 +10,15 @@ from pdmcore._base.arrays import Array
 
 @dataclass(frozen=True, eq=False)
 class Pose:
-    """Takes a model point `p` to `scale * rotation @ p + translation` in the image.
+    """A similarity transform. It takes a model point `p` to `scale * rotation @ p + translation`.
 
-    `rotation` is an orthogonal (dims, dims) matrix, with determinant -1 when the pose is mirrored.
     A mirrored 2-D pose negates the model's x, then rotates by `angle`. A batch of poses has one
     more leading axis on each field, and `poses[i]` picks from it.
+
+    Attributes:
+        scale: the length in the image of one model unit.
+        rotation: (dims, dims), orthogonal. Its determinant is -1 if the pose is mirrored.
+        translation: (dims,), where the model's origin, its centroid, lies in the image.
     """
 
     scale: float | Array

@@ -19,13 +19,13 @@ LEAST_NOISE = 1e-12
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """A Gaussian over shapes, in the frame and units of the points that were given.
+    """A Gaussian over shapes, from `ShapeModel.posterior`, in the frame of the given points.
 
     Attributes:
         mean: (points, dims), the most likely shape.
         modes: (m, points, dims), the independent ways in which points still move together, each
             one standard deviation long.
-        noise_variances: (points,), what each point varies by itself, per coordinate.
+        noise_variances: (points,), the variance of each point by itself, per coordinate.
     """
 
     mean: Array

@@ -14,19 +14,25 @@ from pdmcore.shape.samples import Samples, ShapeSet
 
 
 def compactness(data: ShapeSet) -> Array:
-    """The share of the variance that the first k modes hold."""
+    """The share of the variance that the first k modes hold, for each k from 0."""
     return ShapeModel.train(data, variance=1.0).compactness
 
 
 def generalisation(data: ShapeSet, *, splits: int = 30, seed: int = 0) -> Array:
-    """The mean point distance from a held-out shape to its model shape, in the labels' units."""
+    """The mean point distance from a held-out shape to its model shape, for each k from 0.
+
+    It is in the labels' units. Each of `splits` random splits trains on nine tenths of the set.
+    """
     return np.asarray(
         estimate_model_error(data, train_sizes=1, splits=splits, seed=seed).mean_error[-1]
     )
 
 
 def specificity(data: ShapeSet, *, samples: int = 200, seed: int = 0) -> Array:
-    """The mean point distance from a random model shape to the nearest real one, in its units."""
+    """The mean point distance from a random model shape to the nearest real one, by k from 0.
+
+    It is in the labels' units, and is averaged over `samples` random shapes.
+    """
     shapes = Samples.of(data).shapes
     model = ShapeModel.train(shapes, variance=1.0)
     real, _ = model.decompose(shapes)

@@ -16,9 +16,9 @@ from pdmcore.data.likeness import Likeness, Links, link_samples
 from pdmcore.data.signatures import Signature, signatures_of
 from pdmcore.shape.folds import deal_folds, group_numbers, members_of
 
-# A scene cannot be held out whole if it has more than this share of the samples, or if it is most
-# of them and leaves fewer than any fitter needs.
+# A scene that has more than this share of the samples cannot be held out whole.
 DOMINANT_SHARE = 2 / 3
+# Every fitter needs this many samples. A scene that leaves fewer, and is most of the set, is cut.
 FEWEST_TO_TRAIN_ON = 5
 # Photos that are listed together often show one subject, so they are dealt in runs. Several runs
 # to a fold keep a set that is sorted by kind from losing a whole kind at once.
@@ -26,8 +26,9 @@ RUNS_A_FOLD = 3
 # A scene's frames are taken to be shuffled if sorting them by likeness shortens the steps from
 # each to the next to this share.
 SHUFFLED_STEPS = 0.7
-# Sorting takes quadratic memory, and finding the best order cubic time, so each has a limit.
+# More frames than this keep their order, as sorting them takes quadratic memory.
 MOST_SORTED = 5000
+# More frames than this are sorted only roughly, as finding the best order takes cubic time.
 MOST_SORTED_BEST = 300
 
 
@@ -56,7 +57,7 @@ class SceneFolds:
         return int(self.of_sample.max()) + 1
 
     def stretches(self, subjects: Array, folds: int) -> Array:
-        """Other folds (n,), which each hold stretches of every subject's pictures, in time."""
+        """Another set of folds (n,), in which each has stretches of every subject's frames."""
         members = members_of(subjects)
         order = np.concatenate(
             [own[_in_time([self.signatures[at] for at in own.tolist()])] for own in members]

@@ -15,12 +15,18 @@ from pdmcore.shape.samples import Samples, ShapeSet
 
 
 def write_scores(path: PathLike, model: ShapeModel, data: ShapeSet) -> None:
-    """Writes one CSV row for each sample of a Dataset or an array.
+    """Writes a CSV file with one row for each sample of a Dataset or an array.
 
-    The columns are `name`; `group`, if there are groups; `centroid_size` in the labels' units;
-    `scaled_centroid_size`, if the Dataset has scales; `mirrored`; the parameters `mode1`...; and
-    the tangent coordinates `x0`, `y0`... A missing point is estimated for the size and the
-    parameters, and its own cells are empty. Labels from a TPS file get their y up again.
+    The columns are:
+
+    - `name`, and `group` if there are groups;
+    - `centroid_size`, in the labels' units, and `scaled_centroid_size` if the Dataset has scales;
+    - `mirrored`, which is 1 or 0;
+    - `mode1`, `mode2` and so on: the parameters under `model`, counted from 1;
+    - `x0`, `y0` and so on: the aligned (tangent) coordinates.
+
+    A missing point is estimated for the size and the parameters, and its own cells are empty.
+    Labels from a TPS file get their y up again. A Dataset's own files are never overwritten.
     """
     if isinstance(data, Dataset):
         refuse_overwrite(path, [*data.sources, *data.image_paths])

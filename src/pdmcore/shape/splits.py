@@ -22,7 +22,7 @@ def training_sizes(wanted: Sequence[int] | int, groups: Array) -> Array:
             f"holding shapes out takes 3 shapes or more, in 2 groups or more; there are {n} "
             f"in {len(members)}"
         )
-    if isinstance(wanted, int):
+    if isinstance(wanted, int | np.integer):
         # Leave room to hold out any group, unless one group is most of the data.
         room = n - members.max() if 2 * members.max() <= n else most
         largest = min(int(LARGEST_SHARE * n), room)

@@ -15,13 +15,15 @@ _LEAST_MEDIAN = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class Suspect:
-    """A sample that a model of the other samples explains badly.
+    """A sample with a point far from where a model of the other samples puts it.
 
     Attributes:
-        point: the point farthest from where that model puts it, and `distance` how far, in the
-            labels' units.
+        index: the sample's place in the set.
+        name: the sample's name.
+        point: the index of the point that is farthest from where that model puts it.
+        distance: how far that is, in the labels' units.
         score: that distance, for the shape's size, as a multiple of the median sample's.
-        expected: (points, dims), the nearest valid shape.
+        expected: (points, dims), the nearest shape of that model.
     """
 
     index: int
@@ -33,9 +35,10 @@ class Suspect:
 
 
 def find_suspects(data: ShapeSet, *, count: int = 10, seed: int = 0) -> list[Suspect]:
-    """The `count` most suspect samples of a Dataset or an array, worst first.
+    """The `count` samples of a Dataset or an array that are likeliest mislabelled, worst first.
 
     Each is judged by a model that was built without it, since an outlier earns a mode of its own.
+    `seed` deals the samples into the folds for those models.
     """
     samples = Samples.of(data)
     shapes = samples.shapes

@@ -32,7 +32,7 @@ class ProfileMatchers(Profiles):
     """A Gaussian model of each landmark's profile."""
 
     across: float  # a match's precision across its contour, per squared model unit
-    along: float  # the same, along its contour
+    along: float  # a match's precision along its contour, per squared model unit
     stride_cost: float  # what a long move adds to a match's cost
     means: Array  # (profiles, planes × length)
     whitening: Array  # (profiles, lower triangle) the inverse Cholesky factor of the covariance
@@ -40,7 +40,7 @@ class ProfileMatchers(Profiles):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class AsmStep(Step):
-    """One level of an ASM: each landmark proposes a move, and the shape model arbitrates."""
+    """One level of an ASM: each landmark proposes a move, and the shape model is fitted to all."""
 
     kind = "asm"
 

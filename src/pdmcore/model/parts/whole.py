@@ -40,6 +40,5 @@ class ModelParts(Part):
     attributes: tuple[Attribute, ...] = ()
     appearance: AppearancePart | None = None
     detector: Detector | None = None
-    places: Array | None = (
-        None  # (poses, 5) where objects usually lie, relative to the image's size
-    )
+    # (poses, 5) where objects usually lie, relative to the image's size
+    places: Array | None = None
