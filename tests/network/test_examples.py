@@ -13,8 +13,8 @@ from pdmcore.training.examples.sources import (
     Source,
     close_ups,
     needs_whole_image,
-    rarities,
     read_sources,
+    sampling_weights,
 )
 from pdmcore.training.examples.splicing import splices
 from pdmcore.training.examples.windows import Jitter, WindowSampler
@@ -158,7 +158,7 @@ def test_a_close_up_is_centred_on_its_point(shapes):
 
 def test_a_rare_pose_is_shown_more_often_than_each_of_many_alike(shapes):
     shapes[0, 0] += (40, 60)
-    shares = rarities(sampler_of(dataset(shapes)).sources)
+    shares = sampling_weights(sampler_of(dataset(shapes)).sources)
     assert shares[0] > 1.5 * shares[1:].max()
 
 

@@ -57,6 +57,7 @@ def test_one_call_learns_depth_a_side_and_a_detector_network(trained, margin):
         ({"widths": [12]}, "multiple of 8, not 12"),
         ({"widths": []}, "number of widths"),
         ({"widths": 16}, "must be a list"),
+        ({"widths": None}, "must be a list"),
         ({"blocks": [1]}, "1 counts of blocks for 3 widths"),
         ({"side": 48}, "multiple of 32"),
     ],

@@ -18,7 +18,7 @@ LANES = 8
 
 _CELL = 4  # the side of a heat map's cell, in samples of the crop
 _MOST_WIDTH = 256  # channels; the core's limit
-_MOST_SIDE = 256  # likewise
+_MOST_SIDE = 256  # samples; the core's limit
 _MOST_LEVELS = 5
 _MOST_BLOCKS = 8  # at each level
 
@@ -42,12 +42,15 @@ Graph: TypeAlias = tuple[Layer | Sum, ...]
 class Architecture:
     """A Network's size. It is a U-Net: down through its levels, then up again, adding their maps.
 
+    Pass one as `architecture` to `Network.train`. The defaults are those of `quality="balanced"`.
+
     Args:
-        widths: the channels of each level, in multiples of 8. The first level has a quarter of the
-            crop's resolution, and each further one has half of the last's.
-        blocks: the residual blocks of each level. A level with none has one plain convolution.
-            By default only the last level has one.
-        side: of the crop, in samples. The heat maps have a quarter of that.
+        widths: the channels of each of up to 5 levels, in multiples of 8 up to 256. The first level
+            has a quarter of the crop's resolution, and each further one has half of the last's.
+        blocks: the number of residual blocks at each level, up to 8. A level with none has one
+            plain convolution. By default only the last level has one.
+        side: of the square crop that the network sees, in samples, up to 256. It is a multiple of
+            `4 * 2**len(widths)`. The heat maps have a quarter of that side.
     """
 
     widths: Sequence[int] = (24, 32, 48)
@@ -55,8 +58,8 @@ class Architecture:
     side: int = 64
 
     def __post_init__(self) -> None:
-        for name in ("widths", "blocks"):
-            if not isinstance(getattr(self, name), Sequence | None):
+        for name, allowed in (("widths", Sequence), ("blocks", Sequence | None)):
+            if not isinstance(getattr(self, name), allowed):
                 raise InputTypeError(f"{name} must be a list, with a number for each level")
         levels = check_count("the number of widths", len(self.widths), 1, _MOST_LEVELS)
         for width in self.widths:

@@ -22,11 +22,11 @@ _CASCADE_SHARE = 0.2  # of the progress, if a Network follows
 # A Network mends points that have gone astray, and places the others no better than a Cascade.
 # This is about the error that it leaves on a hard point, as a share of the object's size.
 _NETWORK_ERROR = 0.05
-# So a Network is tried if what lies beyond that is this share of the Cascade's error. It is at most
-# 0.14 on the sets where the Cascade is the better. Points that move apart always get a trial.
+# A Network is tried if this share of the Cascade's error lies beyond _NETWORK_ERROR. The share is
+# at most 0.14 on the sets where the Cascade is the better.
 _LEAST_ASTRAY_SHARE = 0.18
 _MISSED_ERROR = 0.25  # of the object's size: the most that a point counts for, found or not
-_PLAIN = 2  # standard errors
+_SIGNIFICANT = 2  # standard errors, by which the Cascade must beat the Network to be kept
 _TINY = 1e-9  # so that an exact fit has a logarithm
 
 
@@ -66,9 +66,9 @@ def _chosen(data: Dataset, cascade: Assembly, monitor: Monitor) -> tuple[Assembl
         f"{pairs[1].mean():.1%}."
     )
     # The Network that is kept has learned for twice as long as the one that was measured.
-    if is_plainly_lower(*pairs):
-        return cascade, f"{compared} It is plainly the better, so the Cascade was kept."
-    return network, f"{compared} It is not plainly the better, so the Network was kept."
+    if is_significantly_lower(*pairs):
+        return cascade, f"{compared} The Cascade is significantly better, so it was kept."
+    return network, f"{compared} The Cascade is not significantly better, so the Network was kept."
 
 
 def astray_share(errors: Array) -> float:
@@ -76,13 +76,15 @@ def astray_share(errors: Array) -> float:
     return float(1 - np.nanmean(np.minimum(errors, _NETWORK_ERROR)) / np.nanmean(errors))
 
 
-def is_plainly_lower(errors: Array, others: Array) -> bool:
+def is_significantly_lower(errors: Array, others: Array) -> bool:
     """Whether paired errors are lower than the others, by more than chance would make them.
 
     Their ratios are compared, so that one or two lost fits cannot decide.
     """
     gaps = np.log((others + _TINY) / (errors + _TINY))
-    return len(gaps) > 1 and bool(gaps.mean() > _PLAIN * gaps.std(ddof=1) / np.sqrt(len(gaps)))
+    if len(gaps) < 2:
+        return False
+    return bool(gaps.mean() > _SIGNIFICANT * gaps.std(ddof=1) / np.sqrt(len(gaps)))
 
 
 def _point_errors(assembly: Assembly) -> tuple[Array, Array]:

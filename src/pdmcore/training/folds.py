@@ -2,6 +2,9 @@
 
 Every learned part comes as a list of `MODELS` models. Model k is trained without fold k, and the
 last, `FINAL`, is trained on all the data. Only that one is saved. A fold may be empty.
+
+Whatever one part learns from another's results, it learns from a fold model that has not seen the
+photo. So it meets the errors that new pictures will bring.
 """
 
 import numpy as np

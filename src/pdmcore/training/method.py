@@ -14,20 +14,19 @@ from pdmcore.training.search import TrainedSearch
 from pdmcore.training.session import Session
 from pdmcore.training.steps.experts import TrainedExperts
 
-_NETWORK_DETECTOR_COST = 300  # beside those of the other phases
+_NETWORK_DETECTOR_COST = 300  # of its phase, in the units of `Method._costs`
 
 
 class Method(ABC):
     """Makes a fitter's steps. One serves one training, and keeps any network that it has learned.
 
     Attributes:
-        caution: multiplies the weight of each mistake from which presence learns. With None, the
-            model has no test of presence.
+        caution: multiplies the weight of each mistake from which presence learns.
         learns_confidence: if not, the judge and presence are preset, and no usual places are kept.
     """
 
     options: Options
-    caution: ClassVar[float | None] = 1
+    caution: ClassVar[float] = 1
     learns_confidence: ClassVar[bool] = True
     _costs: ClassVar[Mapping[str, float]] = {
         "reading images": 7,
@@ -41,7 +40,7 @@ class Method(ABC):
 
     @property
     def phases(self) -> Mapping[str, float]:
-        """In their order, each with about its share of the time."""
+        """The phases that progress reports, in order, each with about its share of the time."""
         if self.options.detector != "network":
             return self._costs
         return {**self._costs, "training the detector": _NETWORK_DETECTOR_COST}

@@ -1,6 +1,6 @@
 """The options of the fitters' `train` methods: their names, types, defaults and checks.
 
-`Cascade.train`, `ASM.train` and `AAM.train` say what each means.
+The docstrings of those methods, in fitters.py, say what each means.
 """
 
 import os

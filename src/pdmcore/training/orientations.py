@@ -6,7 +6,7 @@ from pdmcore._base.arrays import Array
 
 _REACH = np.radians(30)  # one orientation serves objects that are rotated this far from it
 _COMPASS_STEP = 5  # degrees between the orientations that are considered
-_RARE_SHARE = 0.02  # orientations are added until no more of the objects are out of reach
+_RARE_SHARE = 0.02  # of the objects, which may stay out of every orientation's reach
 
 # Retries go a little beyond the careless boxes that the steps are trained on.
 RETRY_ROTATION = 0.35  # radians

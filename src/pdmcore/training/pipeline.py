@@ -50,7 +50,10 @@ class Assembly:
 
     @cached_property
     def by_question(self) -> Mapping[str, "Assembly"]:
-        """Itself, and an assembly on each of the session's other splits, which only measures."""
+        """An assembly for each question of `splits.py` that the data can answer.
+
+        The first is this one. Any other is trained again on its own split, only to be measured.
+        """
         session = self.session
         others = [assemble(self.method, session.measuring(split)) for split in session.splits[1:]]
         return {one.session.folds.question: one for one in (self, *others)}
@@ -109,10 +112,9 @@ def assemble(method: Method, session: Session) -> Assembly:
     judges, tolerance = train_judges(session, blanks, judged)
     judges = calibrated(session, search, judges, tolerance)
     models = [search.parts(session, at, judges[at], detectors[at]) for at in range(MODELS)]
-    if method.caution is not None:
-        mined = joined([on_objects, mine_mistakes(session, search, observers, tolerance.mean)])
-        presences = train_presence(session, mined, caution=method.caution)
-        models = [replace(one, presence=own) for one, own in zip(models, presences, strict=True)]
+    mined = joined([on_objects, mine_mistakes(session, search, observers, tolerance.mean)])
+    presences = train_presence(session, mined, caution=method.caution)
+    models = [replace(one, presence=own) for one, own in zip(models, presences, strict=True)]
     if not session.options.detector:
         models = [replace(one, detector=None) for one in models]
     elif not session.whole_image:

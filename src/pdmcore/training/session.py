@@ -29,20 +29,21 @@ from pdmcore.training.splits import Split, plan_splits
 from pdmcore.training.states import ShapeBasis
 from pdmcore.training.workers import Workers
 
-# Most counts of scenes and inputs are for this many photos or more. Fewer photos have less to
-# teach, and get less, down to the least share.
+# Most counts of scenes and inputs suit this many photos or more. Fewer photos have less to teach,
+# so their counts shrink in proportion.
 _FULL_EFFORT_PHOTOS = 150
-_LEAST_EFFORT = 0.5
+_LEAST_EFFORT = 0.5  # the share of those counts that even the fewest photos get
 _MEASURING_EFFORT = 0.5  # the share for fold models that serve only to measure errors
-# Confidence learns from its usual count of fits for each so many photos, up to this many times.
-_PHOTOS_PER_COUNT = 2000
-_MOST_COUNTS = 6
+_PHOTOS_PER_COUNT = 2000  # for each so many, confidence learns from its usual count of fits again
+_MOST_COUNTS = 6  # the most times that confidence gets its usual count of fits
 
-_SCARCE_PHOTOS = (10, 30)  # up to the first count photos are scarce, and from the second not at all
-# These suit scarce photos. They were chosen on five to ten photos of hands, faces, teeth and wings.
-_BACKDROPS = 40
-_SWAPPED_SHARE = 0.5
-_INVERTED_SHARE = 0.15
+# Scarcity falls from 1 to 0 between these numbers of photos. It is not cross-validated, since
+# trying both ways would double the training.
+_SCARCE_PHOTOS = (10, 30)
+# The augmentations of scarce photos were tuned on five to ten of hands, faces, teeth and wings.
+_BACKDROPS = 40  # pictures that are made to be swapped in as backgrounds
+_SWAPPED_SHARE = 0.5  # of the examples of scarce photos, which get another background
+_INVERTED_SHARE = 0.15  # of the examples of scarce photos, which are shown as negatives
 
 
 class Session:
@@ -122,7 +123,7 @@ class Session:
 
     @property
     def may_leave_model(self) -> bool:
-        """Whether fitted points may lie off the shape model: unless the options have set that."""
+        """Whether fitted points may leave the shape model: not if options limit or clip modes."""
         return self.basis is self.detailed and self.options.restriction == "soft"
 
     @property
@@ -131,7 +132,7 @@ class Session:
         return float(np.interp(len(self.data), _SCARCE_PHOTOS, (1, 0)))
 
     @cached_property
-    def disguises(self) -> tuple[Augmentation, ...]:
+    def scarcity_augmentations(self) -> tuple[Augmentation, ...]:
         """The augmentations for a step that could learn scarce photos by heart."""
         if self.scarcity == 0:
             return RELIGHT
@@ -154,12 +155,12 @@ class Session:
         return max(1, round(self._effort * count))
 
     def for_dataset_size(self, count: int) -> int:
-        """The same, for a count that is worth less the fewer the photos are."""
+        """As `for_effort`, and reduced further where the photos are too few to fill the count."""
         share = float(np.clip(len(self.data) / _FULL_EFFORT_PHOTOS, _LEAST_EFFORT, 1))
         return self.for_effort(round(share * count))
 
     @property
-    def plenty(self) -> int:
+    def fit_count_factor(self) -> int:
         """How many times the usual number of fits the photos are enough to judge."""
         return int(np.clip(len(self.data) // _PHOTOS_PER_COUNT, 1, _MOST_COUNTS))
 

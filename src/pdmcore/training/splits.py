@@ -18,14 +18,16 @@ from pdmcore.training.folds import FOLDS
 LIKE_THESE = "like_these"
 NEW_SUBJECT = "new_subject"
 
-# A fold model must see most of the data, or it says little about the final model's errors.
+# The largest share of the samples that one fold may hold. A fold model must see most of the data,
+# or it says little about the final model's errors.
 _LARGEST_FOLD_SHARE = 0.45
-# Linear steps take their resolution from the fold models' errors. Those of a few subjects may fail
-# on the next, and the steps would then stay too coarse for any picture.
+# With fewer groups than this, linear steps are not learned on folds of whole groups. They take
+# their resolution from the fold models' errors. Models of a few subjects may fail on the next, and
+# the steps would then stay too coarse for any picture.
 _LEAST_GROUPS = 2 * FOLDS
 # A scene that is longer than this many runs is footage. A fold of it would hide whole poses.
 _LONGEST_SCENE = 2
-_MOST_NAMED = 4  # groups, in a sentence
+_MOST_NAMED = 4  # held-out groups that `Split.held_out` lists by name
 
 
 @dataclass(frozen=True, kw_only=True)

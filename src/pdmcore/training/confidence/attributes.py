@@ -37,7 +37,7 @@ _USUAL_ANGLES = (0.02, 0.98)  # quantiles, which leave out the fits that went as
 def train_attributes(
     session: Session, search: TrainedSearch, judge: Judge
 ) -> tuple[Attribute, ...]:
-    """The final model's."""
+    """The final model's regression for each attribute of the Dataset."""
     if not session.data.attributes:
         return ()
     samples, seen = _observed(session, search, judge)
@@ -50,7 +50,10 @@ def train_attributes(
 def _observed(
     session: Session, search: TrainedSearch, judge: Judge
 ) -> tuple[Array, dict[str, Array]]:
-    """Fits to the photos as they lie, since an attribute may depend on that: samples, and rows."""
+    """Fits the photos unrotated, since an attribute may depend on the object's angle.
+
+    Returns each fit's sample, and a row for each fit of all that the core's Observer reports.
+    """
     rng, n_photos = session.generator("attributes"), len(session.data)
     count = int(np.clip(_FITS_PER_PHOTO * n_photos, *_FIT_RANGE))
     samples = np.resize(rng.permutation(n_photos), count)

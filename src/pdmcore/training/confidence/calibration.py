@@ -29,9 +29,9 @@ _SCENES = {
 }
 _FITS_PER_PHOTO = 10  # the most that one photo's fits count for, since they err together
 _SURE = 1e-4  # a chance is kept this far from 0 and 1, so that no one fit decides the slope
-_LEAST_SLOPE = 0.3  # keeps the order of the fits
+_LEAST_SLOPE = 0.3  # a slope above 0 keeps the fits in the judge's order
 _MOST_ERROR = 0.5  # of the object's size, at which an error is capped
-_PRIOR_FITS = 5  # with no correction, beside those that the gains are measured on
+_PRIOR_FITS = 5  # imaginary fits with a gain of 1, which steady the measured error gains
 
 
 def calibrated(
@@ -65,7 +65,10 @@ def _whole_fits(
 ) -> tuple[Array, ...]:
     """Each fit's confidence; and its points' expected errors, real errors and visibility."""
     rng = session.generator("calibration")
-    counts = {kind: session.for_effort(session.plenty * count) for kind, count in _SCENES.items()}
+    counts = {
+        kind: session.for_effort(session.fit_count_factor * count)
+        for kind, count in _SCENES.items()
+    }
     photos = rng.permutation(np.flatnonzero(session.folds.tested))
     chosen = np.resize(photos, sum(counts.values()))
     scenes = Scenes(session, search, counts, chosen, each=1, rng=rng)

@@ -1,7 +1,7 @@
 """Learning confidence, uncertainty and visibility from fits whose truth is known.
 
-A fit is right if its mean error is near the usual, and no visible point is far off. The constants
-were chosen on splits of the trials' training images.
+A fit is right if its mean error is near the usual, and no visible point is far off.
+The constants were tuned on the training images of the data sets in support/trials.py.
 """
 
 from collections.abc import Sequence

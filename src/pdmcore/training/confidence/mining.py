@@ -1,7 +1,8 @@
 """Fits to whatever the search mistakes for the object: hard negative mining.
 
 Fits from random places would be too easy to tell from the object, so these start from the
-detector's own best candidates. The constants were chosen on splits of the trials' training images.
+detector's own best candidates.
+The constants were tuned on the training images of the data sets in support/trials.py.
 """
 
 from collections.abc import Mapping, Sequence
@@ -30,16 +31,17 @@ _EMPTY_RANGE = (300, 1000)
 _LINES_SHARE = 0.2  # of the made-up empty scenes
 _CANDIDATES = 6  # fitted in each scene
 _SMALLEST_IN_EMPTY = 0.2  # the smallest candidate, as a share of the picture's shorter side
-_SMALLEST_NEAR_OBJECT = 0.3  # as a share of the object's size
-_SMALLEST_MIRRORED = 0.7
+_SMALLEST_NEAR_OBJECT = 0.3  # the smallest candidate round an object, as a share of its size
+_SMALLEST_MIRRORED = 0.7  # the smallest candidate in a mirror image, over the object's size
 _MIRRORED_MARGIN = 0.35  # as a share of the object's size
 _LEFT_RIGHT_SHARE = 0.7  # of the mirror images; the rest are flipped top to bottom
 
-# A fit to a mirror image is as good as any if this share of the labels has a fitted point within
-# this many times the mean error that a right fit may have. The object is then symmetric.
+# A fit to a mirror image is good if this share of the labels has a fitted point near it.
 _SYMMETRIC_QUANTILE = 0.9
+# A fitted point is near a mirrored label within this many times the tolerance of the mean error.
 _SYMMETRIC_WITHIN = 2
-_SYMMETRIC_SHARE = 1 / 3  # of the mirror images; a hand's are all but never fitted so well
+# An object is symmetric if this share of its mirror images gets a good fit. A hand's seldom do.
+_SYMMETRIC_SHARE = 1 / 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,7 +123,7 @@ def mine_mistakes(
 
 
 def _excuse_if_symmetric(mirrored: list[MinedFits]) -> None:
-    """An object that is found in many of its mirror images is in all of them, found or not."""
+    """Stops the mirror images of a symmetric object from serving as negatives, in place."""
     found = [fits for fits in mirrored if np.isnan(fits.errors).any()]
     if len(found) > _SYMMETRIC_SHARE * len(mirrored):
         for fits in mirrored:

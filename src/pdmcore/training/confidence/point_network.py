@@ -1,7 +1,7 @@
 """The judge's network: from each point's cues to its error, and to whether it is hidden or astray.
 
-It has one layer of rectified units, which all points share but for their biases. The constants
-were chosen on splits of the trials' training images.
+It has one layer of rectified units, which all points share but for their biases.
+The constants were tuned on the training images of the data sets in support/trials.py.
 """
 
 from dataclasses import dataclass
@@ -28,10 +28,9 @@ _ERROR_WEIGHT = 0.5  # of the error's loss, beside the two chances'
 _MOST_ERROR_RATIO = 20  # an error counts up to this many times the expected, which keeps steps calm
 _LEAST_DEVIATION = 1e-3  # so that a constant cue can be standardised
 
-# Adam's (Kingma and Ba, 2015). The second is below theirs, as there are few steps.
-_MEAN_DECAY = 0.9
-_SQUARE_DECAY = 0.99
-_EPSILON = 1e-8
+_MEAN_DECAY = 0.9  # Adam's β₁ (Kingma and Ba, 2015)
+_SQUARE_DECAY = 0.99  # Adam's β₂; below the paper's 0.999, as there are few steps
+_EPSILON = 1e-8  # Adam's ε
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,7 @@
 
 A ridge regression on the judge's descriptors parts the fits on objects from the mined ones, and a
 logistic regression on its held-out scores and the experts' cues gives the log odds.
-The constants were chosen on splits of the trials' training images.
+The constants were tuned on the training images of the data sets in support/trials.py.
 """
 
 import numpy as np
@@ -28,17 +28,18 @@ _PENALTY = 0.1  # relative to the inputs' mean variance
 # A wrong fit that scores better than this share of the plain objects is most likely on an object
 # that has no labels, and is left out. A background that was given has no such object.
 _UNLABELLED_QUANTILE = 0.2
-_LEAST_UNLABELLED_SCORE = 0.3  # where objects are to score 1, and the rest −1
+# No fit that scores lower is taken for an unlabelled object. The targets are 1 and −1.
+_LEAST_UNLABELLED_SCORE = 0.3
 # In the calibration a wrong fit counts for this many right ones, over the number of photos. Few
 # photos show little of what the world holds, so their mistakes must stand for many more.
 _MISS_WEIGHT_PHOTOS = 800
 _MISS_WEIGHT_RANGE = (1, 3)
 # A handful of photos shows few real surroundings, and real pictures score higher than made-up
-# ones. So the log odds are lowered by this, or by this share of a plain object's if that is less.
-# Without it, a model of nine radiographs finds its object in a tenth of unrelated photographs.
+# ones. So the log odds are lowered by this margin. Without it, a model of nine radiographs finds
+# its object in a tenth of unrelated photographs.
 _SCARCE_LOG_ODDS = 2.5
-_SCARCE_SHARE = 0.5
-_SCARCE_PHOTOS = (10, 20)  # between these counts it fades out
+_SCARCE_SHARE = 0.5  # of a plain object's log odds: the most that the margin takes away
+_SCARCE_PHOTOS = (10, 20)  # the margin fades out between these numbers of photos
 _MIRRORED_WEIGHT = 8  # mirror images are few, and more like the object than anything else
 
 
@@ -80,8 +81,7 @@ def train_presence(session: Session, fits: MinedFits, *, caution: float) -> list
     )
 
     plain_log_odds = np.median((slope * scores + fits.cues @ cue_weights + intercept)[is_plain])
-    most = np.interp(len(session.data), _SCARCE_PHOTOS, (_SCARCE_LOG_ODDS, 0))
-    intercept -= np.clip(_SCARCE_SHARE * plain_log_odds, 0, most)
+    intercept -= _small_dataset_margin(len(session.data), plain_log_odds)
 
     kept = kept_descriptors(session)
     parts = []
@@ -98,6 +98,12 @@ def train_presence(session: Session, fits: MinedFits, *, caution: float) -> list
             )
         )
     return parts
+
+
+def _small_dataset_margin(n_photos: int, plain_log_odds: float) -> float:
+    """How much more evidence a find needs, in log odds, because the photos are few."""
+    most = np.interp(n_photos, _SCARCE_PHOTOS, (_SCARCE_LOG_ODDS, 0))
+    return float(np.clip(_SCARCE_SHARE * plain_log_odds, 0, most))
 
 
 def _regress(

@@ -1,6 +1,9 @@
 """Pictures of the object whose truth is known, easy and hard, with starts for fits.
 
-The constants were chosen on splits of the trials' training images.
+A *scene* here is one such drawn picture. It is unrelated to the scenes of `shape/scenes.py`, which
+are sets of similar photos.
+
+The constants were tuned on the training images of the data sets in support/trials.py.
 """
 
 from collections.abc import Mapping, Sequence
@@ -22,6 +25,8 @@ from pdmcore.training.states import as_complex, longer_side, transformed
 
 
 class SceneKind(IntEnum):
+    """What a picture shows, and how the fits to it start."""
+
     PLAIN = auto()  # an object, fitted from a careless box
     OCCLUDED = auto()  # by one or two large things
     SPOTTED = auto()  # by several small ones
@@ -104,7 +109,7 @@ class Scenes:
         return len(self.kinds)
 
     def draw(self, number: int, rng: np.random.Generator) -> Scene:
-        """One of them."""
+        """Draws the scene of this number."""
         session, index = self._session, self._chosen[number]
         own = self._augmentations.get(self.kinds[number], ())
         rendering = drawn(session, self._search, index, rng, augmentations=own)
@@ -153,8 +158,9 @@ def examples_and_models(
 ) -> tuple[Array, Array]:
     """Examples in a random order, and the model that is to fit each.
 
-    That is its fold model. But a network is tested on only some photos, while it is still weak.
-    What the final one will meet lies between that and its own photos, so it gets half of the fits.
+    That is usually the example's fold model. A network's fold model is only half trained, so its
+    errors are larger than the final network's will be on new photos. The final network's errors on
+    its own photos are smaller. So with a network, each of the two makes half of the fits.
     """
     is_final = (rng.permutation(count) < count // 2) & (not session.folds.tested.all())
     examples = session.examples.pick(count, rng, session.folds.tested)

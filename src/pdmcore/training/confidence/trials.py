@@ -42,7 +42,8 @@ def run_searches(
     """What the judge reads of every fit, and what presence reads of each scene's first."""
     rng = session.generator("judge")
     counts = {
-        kind: session.for_dataset_size(session.plenty * count) for kind, count in _SCENES.items()
+        kind: session.for_dataset_size(session.fit_count_factor * count)
+        for kind, count in _SCENES.items()
     }
     chosen, models = examples_and_models(session, sum(counts.values()), rng)
     scenes = Scenes(session, search, counts, chosen, each=_FITS_PER_SCENE, rng=rng)

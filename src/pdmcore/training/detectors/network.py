@@ -24,9 +24,9 @@ _EXAMPLES_PER_PHOTO = 100
 _EXAMPLE_RANGE = (24_000, 600_000)
 _SHARE_OF_EXAMPLES = 0.5  # of those that the caller has asked for
 _BACKGROUNDS = 400
-_VARIED_FROM = 4000  # photos, which bring enough backgrounds of their own
+_VARIED_FROM = 4000  # from this many photos on, backgrounds are varied enough without swapping
 _USUAL_WIDTHS = (16, 32, 48)  # channels at a quarter, an eighth and a sixteenth of the resolution
-_WIDE_WIDTHS = (24, 40, 96)  # twice the work
+_WIDE_WIDTHS = (24, 40, 96)  # for a wide fitter; twice the work of the usual widths
 _SOURCE_SIDE = 32  # of the crop that a source's resolution would suit
 _TILE_SIDE = 128  # samples, in the core
 _BORDER = OBJECT_CELLS // 2  # cells
@@ -36,7 +36,7 @@ _CELL_OUTPUTS = 7  # the core's detector lists them
 def train_detector_network(
     session: Session, *, fitter_width: int = 0, start: Sequence[Operation] = ()
 ) -> list[NetworkDetector]:
-    """Each model's detector. The fold models all have the one that was set aside.
+    """Each model's detector. The fold models all share the network as it was half-way through.
 
     Args:
         fitter_width: the most channels of the network that fits. What needs a wide network to be

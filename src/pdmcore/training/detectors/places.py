@@ -13,7 +13,7 @@ _MOST_LINEAR_CHANGE = 0.35  # of scale and rotation together, as a complex facto
 _MOST_PLACES = 3  # each costs every search a fit
 _LEAST_SHARE = 0.15  # of the objects, which a place must serve
 _LEAST_SERVED = 3  # objects; two may lie alike by chance
-_MOST_SAMPLES = 1000  # which are each compared with each
+_MOST_SAMPLES = 1000  # that are considered, as every pair is compared
 
 
 def usual_places(session: Session) -> list[Array | None]:

@@ -1,7 +1,7 @@
 """The template detector: a linear support vector machine on windows of orientation cells.
 
 It only has to put the object among its first few candidates, since a fit then confirms each.
-The constants were chosen on splits of the trials' training images.
+The constants were tuned on the training images of the data sets in support/trials.py.
 """
 
 from dataclasses import dataclass, replace
@@ -26,31 +26,30 @@ _SAMPLES_PER_CELL = 2
 _FLOOR = 3.0  # grey levels of gradient; see CONTRAST_FLOOR
 # A template bears a rotation that moves the object's ends by a share of its thickness.
 _ROTATION_PER_ASPECT = 0.7  # radians either way, for an object as thick as it is long
-_MOST_ROTATION = 0.25
-_TILT = 2.2  # times that rotation, so that the tilted sweeps take over where the upright one ends
+_MOST_ROTATION = 0.25  # radians either way, which the template of even the thickest object bears
+_TILT = 2.2  # times the bearable rotation, so that tilted sweeps take over where the upright ends
 
 _SCENES = 500
 _PIXELS_PER_SAMPLE = 1.5  # at the least; negatives are smaller than the object, and need more
 # Positives are as far out as the sweep's steps in place, size and rotation can leave an object.
 _POSITIVES = 4  # windows in each scene
 _POSITIVE_LOG_SCALE = 0.12  # either way
-_NEGATIVES = 10
+_NEGATIVES = 10  # windows in each scene
 _NEGATIVE_SHIFT_RANGE = (0.25, 0.6)  # as a share of the object's size
 _NEGATIVE_LOG_SCALE_RANGE = (-1.0, 0.2)
 _NEGATIVE_ROTATION = 0.3  # radians either way
-_PIECES = 4  # of the negatives
+_PIECES = 4  # of a scene's negatives, which show a small piece of the object
 _PIECE_LOG_SCALE_RANGE = (-1.5, -0.45)
 _BACKGROUNDS = 300
-_MOST_GIVEN_BACKGROUNDS = 1000  # so many more are drawn, if the user has given as many
+_MOST_GIVEN_BACKGROUNDS = 1000  # one more background is drawn for each given, up to this many
 _BACKGROUND_WINDOWS = 24
 
 _PENALTY = 1.0  # relative to the sum of a feature's squares
 _LEAST_PENALTY = 1e-3  # for blank images
 _THRESHOLD = -0.7  # objects score about 1 and the rest about −1; above this is worth a fit
 
-# By default the smallest object is a little smaller than nearly all those of training.
-_SMALL_QUANTILE = 0.05
-_SMALLER = 0.7
+_SMALL_QUANTILE = 0.05  # of the training objects' sizes, which stands for the smallest of them
+_SMALLER = 0.7  # the smallest object that is sought by default, over the smallest of training
 _LEAST_SHARE_RANGE = (0.005, 0.1)  # of the image's shorter side
 
 

@@ -28,7 +28,7 @@ _HOLE_FEATHER = (9, 9)  # pixels
 _DETAIL_RADIUS = 0.2  # as a share of the object's diagonal
 _LEAST_DETAIL_RADIUS = 4  # pixels
 _NOISE_OCTAVES = 6
-_NOISE_RANGE = (2, 70)  # its deviation, in grey levels
+_NOISE_RANGE = (2, 70)  # the deviation of a picture of noise, in grey levels
 
 _CLUTTER_COUNT_RANGE = (8, 150)
 _LEAST_CLUTTER_RADIUS = 3  # pixels
@@ -41,13 +41,13 @@ _LINE_COUNT_RANGE = (4, 30)
 _LINE_TILT = 0.3  # the deviation from upright or level, in radians
 _LINE_WIDTH_RANGE = (0.05, 0.9)  # as a share of the mean distance between lines
 _LINE_LENGTH_RANGE = (0.15, 0.6)  # half a line, as a share of the picture's side
-_LINE_BEND = 0.1  # the deviation of an end's offset, as a share of that
+_LINE_BEND = 0.1  # the deviation of an end's offset, as a share of half the line
 _LINE_TONE = 20  # the deviation between lines, in grey levels
 _LINE_VERTICES = 12
 
 _SIZE_RANGE = (0.2, 0.9)  # of a scattered state, as a share of the picture's shorter side
 _CENTRE_RANGE = (0.2, 0.8)  # as a share of the picture's width and height
-_TILT = 0.2  # the deviation of its rotation, in radians
+_TILT = 0.2  # the deviation of a scattered state's rotation, in radians
 _QUARTER_TURNED_SHARE = 0.5
 
 
@@ -62,7 +62,7 @@ class Backgrounds:
     given: Sequence[Array] = ()
 
     def draw(self, rng: np.random.Generator) -> Array:
-        """One of any kind."""
+        """A background of a random kind."""
         if self.given and rng.random() < _GIVEN_SHARE:
             return _relit(random_piece(self.given, (_SIDE, _SIDE), rng), rng)
         thumbnail = self.thumbnails[int(rng.integers(len(self.thumbnails)))]
@@ -71,11 +71,11 @@ class Backgrounds:
         return _relit(make(thumbnail, rng), rng)
 
     def draw_lines(self, rng: np.random.Generator) -> Array:
-        """One of nearly parallel curves, such as fingers, veins or railings make."""
+        """A background of nearly parallel curves, such as fingers, veins or railings make."""
         return _relit(_lines(self.thumbnails[0], rng), rng)
 
     def pool(self, count: int, rng: np.random.Generator) -> list[Array]:
-        """So many, and all that were given, for `random_piece`."""
+        """`count` new backgrounds and all that were given, for `random_piece`."""
         return [*(self.draw(rng) for _ in range(count)), *self.given]
 
 

@@ -10,7 +10,11 @@ from pdmcore._base.arrays import Array
 
 
 class LandmarkBatch(NamedTuple):
-    """Windows on objects. The masks are (examples, points), and 1 or 0."""
+    """Windows on objects. The masks are (examples, points), and 1 or 0.
+
+    A missing point is neither placed nor visible: its place is left out of the loss, and it is
+    taught as out of view. A covered point is placed but not visible, so its place is still learned.
+    """
 
     crops: Array  # (examples, side, side, 4) as the core samples them
     points: Array  # (examples, points, 2) in shares of the window, from its middle

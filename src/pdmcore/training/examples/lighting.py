@@ -14,12 +14,12 @@ from pdmcore.training.examples.crops import GREY_WEIGHTS
 
 _MOST_GAMMA = 0.6  # octaves either way
 _MOST_GAIN = 1.15
-_GAIN_SPAN = 0.75  # the least gain is this much below the most
+_GAIN_SPAN = 0.75  # from the highest gain of contrast down to the lowest
 _MOST_LIFT = 0.6  # of the black level, as a share of the range that the gain leaves unused
 _TINT = 0.04  # the deviation of each channel's gain
 
 _SHADE_NODES = (4, 4)  # uneven light is interpolated between this many values
-_FULL_LIGHT = 128
+_FULL_LIGHT = 128  # the level of light that leaves a pixel as it is
 _LIGHT_RANGE = (70, 160)  # relative to _FULL_LIGHT
 
 _MOST_BLUR = 0.012  # a Gaussian's deviation, as a share of the object's size
@@ -47,7 +47,7 @@ def change_tone(picture: Picture, rng: np.random.Generator) -> None:
 
 
 def remove_colour(picture: Picture, _: np.random.Generator) -> None:
-    """Grey, in as many channels as before."""
+    """Grey, in as many channels as before, so that a colour model also works on grey frames."""
     if picture.image.ndim == 3:
         picture.image = cv2.transform(picture.image, _TO_GREY)
 

@@ -21,7 +21,7 @@ FILL = 0.72
 """The share of its window that an object spans. The rest is room for it to move and to unfold."""
 
 CLOSE_UP = 2.5
-"""After a look at the whole image, each point gets one that is enlarged this many times."""
+"""After a forward pass on the whole image, each point gets one on a crop enlarged this much."""
 
 # Pixels to a sample of the crop. The core's pyramid gives between 1.1 and 2.3.
 _RESOLUTION = 1.8
@@ -31,12 +31,12 @@ _CONTEXT = 1.2  # windows from the middle, each way, which a moved and enlarged 
 # best pose leaves this share of the shape's size unexplained. Bending hands leave about a third,
 # and a paw that reaches for a lever a half.
 _LEAST_SHAPELESSNESS = 0.42
-# It must also leave this share of how far the points stray from their usual places in the picture.
-# An object that wanders about leaves far less.
+# For the whole image to be used, the best pose must also leave this share of how far the points
+# stray from their usual places in the picture. An object that wanders about leaves far less.
 _LEAST_LEFT_BY_POSE = 0.25
 
 _LIKE_POSE = 0.1  # of the window: how far the furthest point may be from its place in a like pose
-_RARITY_POWER = 0.8
+_RARITY_POWER = 0.8  # 1 would show every pose equally often, and 0 every source
 _MOST_COMPARED = 200  # sources, with which each is compared
 
 
@@ -58,7 +58,7 @@ class Source:
     mirrored: bool = False
     # The window that the core takes if it mistakes the handedness: its centre's offset from this
     # one's, and its linear part, both over `linear`.
-    turned_over: tuple[complex, complex] = (0, 1)
+    wrong_handed_window: tuple[complex, complex] = (0, 1)
 
     def only_points(self) -> "Source":
         """The same, with its depths and attributes unknown."""
@@ -76,7 +76,7 @@ class Derived:
 def needs_whole_image(data: Dataset) -> bool:
     """Whether the points are better looked for in the whole picture than round the last shape."""
     if len(samples_by_photo(data)) < len(data):
-        return False  # one look at a picture cannot find several objects in it
+        return False  # one forward pass cannot find several objects in a picture
     labels = as_complex(data.shapes)
     shape = ShapeModel.train(data, variance=1.0)
     _, poses = shape.decompose(data.shapes)
@@ -165,7 +165,7 @@ def close_ups(sources: Sequence[Source]) -> list[Derived]:
     ]
 
 
-def rarities(sources: Sequence[Source]) -> Array:
+def sampling_weights(sources: Sequence[Source]) -> Array:
     """How often to show each source, as shares of 1. Sources in a common pose get less."""
     points = np.array([(source.points - source.centre) / source.linear for source in sources])
     points = np.where([[source.mirrored] for source in sources], -points.conj(), points)
@@ -186,7 +186,7 @@ def framed(source: Source, complete: Array, shape: ShapeModel) -> Source:
         centre=centre,
         linear=linear,
         mirrored=mirrored,
-        turned_over=((other_centre - centre) / linear, other_linear / linear),
+        wrong_handed_window=((other_centre - centre) / linear, other_linear / linear),
     )
 
 

@@ -12,13 +12,14 @@ import numpy as np
 from pdmcore._base.arrays import Array
 from pdmcore._base.opencv import cv2
 from pdmcore.shape.model import ShapeModel
-from pdmcore.training.examples.sources import Derived, Source, framed, rarities
+from pdmcore.training.examples.sources import Derived, Source, framed, sampling_weights
 from pdmcore.training.states import as_complex, as_pairs
 
 # Lengths are shares of the window.
 _ALIGNING_ROUNDS = 6
+# A point's twin is the same landmark in the other picture.
 _ALIGNED_WITHIN = 0.045  # a point that is further from its twin has less and less say in the pose
-_ALIGNED_SHARE = 0.3  # of the points, which must come that near, or the two have no common part
+_ALIGNED_SHARE = 0.3  # of the points, which must be aligned, or the two have no common part
 _SEAMS_TRIED = 64
 _SEAM_WIDTH = 0.04  # over which one picture fades into the other
 _LEAST_NOVELTY = 0.08  # how far some point on each side must lie from its twin
@@ -31,7 +32,7 @@ def splices(
 ) -> list[Derived]:
     """Splices of random pairs. Pairs in much the same pose give none, so a rigid object has few."""
     made = []
-    pairs = rng.choice(len(sources), (tries, 2), p=rarities(sources))
+    pairs = rng.choice(len(sources), (tries, 2), p=sampling_weights(sources))
     for first, second in pairs.tolist():
         source = _spliced(sources[first], sources[second], rng)
         if source is not None:

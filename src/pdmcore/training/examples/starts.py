@@ -1,6 +1,6 @@
 """The starts that a model is trained on.
 
-The constants were chosen on splits of the trials' training images.
+The constants were tuned on the training images of the data sets in support/trials.py.
 """
 
 import numpy as np
@@ -9,19 +9,19 @@ from pdmcore._base.arrays import Array
 from pdmcore.training.states import POSE_TERMS, ShapeBasis, corners, transformed
 
 WIDE_SHARE = 0.5
-"""Of the starts, unless a caller says otherwise."""
+"""The default share of the starts that come from wide boxes."""
 
 # An ordinary box is as careless as those of `evaluate`. A wide one is like another detector's.
 _SHIFT = 0.08  # the most that an ordinary box is off, as a share of its sides
-_WIDE_SHIFT = 0.17
-_LOG_SCALE = 0.1  # the most that its size is off, as a natural logarithm
-_WIDE_LOG_SCALE = 0.25
+_WIDE_SHIFT = 0.17  # the most that a wide box is off, as a share of its sides
+_LOG_SCALE = 0.1  # the most that an ordinary box's size is off, as a natural logarithm
+_WIDE_LOG_SCALE = 0.25  # the most that a wide box's size is off, as a natural logarithm
 _WIDE_ROTATION = 0.5  # the most that a wide start's object is rotated further, in radians
 _SQUARE_SHARE = 0.3  # of the wide boxes
 _LEAST_SIZE = 1e-3 + 1e-3j  # model units added to a box, so that a straight line has one too
 
 _POSE_JITTER = (0.35, 0.35, 0.45, 0.45)  # each pose term's deviation, for a unit of error
-_SHAPE_JITTER = 0.7  # that of all the modes together
+_SHAPE_JITTER = 0.7  # the deviation of all the modes together, for a unit of error
 _JITTER_FLATTENING = 0.7  # a power of the modes' deviations: errors are more even than the prior
 
 

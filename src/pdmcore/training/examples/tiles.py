@@ -28,18 +28,18 @@ SIZE_STEP = 1.7
 _SIDE = 80  # samples. The network is convolutional, so the core may show it larger tiles.
 _CELLS = _SIDE // CELL
 _OBJECT_SIZE = OBJECT_CELLS * CELL
-# These are logarithms of an object's size over the size being sought, either way. An object between
-# the two is taught neither as an object nor as background.
+# An object is a positive if the log of its size over the size being sought is within this of 0.
 _SOUGHT_WITHIN = 0.6 * np.log(SIZE_STEP)
+# An object is background if that log is beyond this. Between the two limits it is not taught.
 _IGNORED_WITHIN = 0.75
 _OFF_SIZE_SHARE = 0.12  # of the objects, which are of any size, as most are in a sweep
-_OFF_SIZE_RANGE = (-1, 1.6)
+_OFF_SIZE_RANGE = (-1, 1.6)  # the log of such an object's size over the size being sought
 _EMPTY_SHARE = 0.3  # of the tiles
 _UPRIGHT_SHARE = 0.5  # of the objects, which lie about as they do in their photos
 _UPRIGHT_DEVIATION = 0.5  # radians
 _CENTRE_RANGE = (0.15, 0.85)  # as a share of the tile's side
-_NEAR_CELLS = 0.85  # a cell that is this near to an object's middle speaks for it
-_FAR_CELLS = 1.6  # a cell that is this far from it must not
+_NEAR_CELLS = 0.85  # a cell that is this near to an object's middle is a positive
+_FAR_CELLS = 1.6  # a cell that is further than this from an object's middle is background
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -26,7 +26,7 @@ from pdmcore.training.workers import Workers, blocks_of
 ZOOM_RANGE = (1.2, 2.0)
 """Examples are drawn with this many pixels to a sample, so that no one blur is learned."""
 
-# These were chosen on splits of the trials' training images.
+# The constants were tuned on the training images of the data sets in support/trials.py.
 _WARP_STRENGTH_RANGE = (0.4, 1.8)
 _WARP_VARIANCE = 0.999  # the share of the shapes' variance along which warps move
 _MOST_WARP_MODES = 40
@@ -283,7 +283,7 @@ class Examples:
     def _resample(
         self, index: int, scale: float, margin: float, colour: bool
     ) -> tuple[Array, complex, complex]:
-        """The same for an example that is read from its crop through its warp."""
+        """As `_unwarped`, for an example that is read from its crop through its warp."""
         crop = self.photos.crops[self.sample[index]]
         to_crop = self._crop_maps[self.source[index]]
         native = abs(to_crop.linear)

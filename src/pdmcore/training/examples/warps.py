@@ -1,7 +1,7 @@
 """Smooth warps that turn one labelled photo into many, with labels that stay exact.
 
 A warp is a grid of offsets over the model's frame: the new z shows the old z + offset(z).
-The constants were chosen on splits of the trials' training images.
+The constants were tuned on the training images of the data sets in support/trials.py.
 """
 
 from dataclasses import dataclass

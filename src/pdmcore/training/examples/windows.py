@@ -17,7 +17,7 @@ from pdmcore.training.examples.augmentation import Augmentation, Picture, augmen
 from pdmcore.training.examples.backgrounds import empty_example
 from pdmcore.training.examples.batches import LandmarkBatch
 from pdmcore.training.examples.crops import HALF_PIXEL
-from pdmcore.training.examples.sources import FILL, Derived, Source, rarities
+from pdmcore.training.examples.sources import FILL, Derived, Source, sampling_weights
 from pdmcore.training.states import as_pairs
 
 
@@ -30,7 +30,7 @@ class Jitter:
     degrees: float
     stretch: float
     warp: float  # the height of each of a few smooth bumps
-    nudge: float  # the height of narrow bumps that move single points
+    nudge: float  # the height of narrow bumps that move single points, so that each is looked at
 
 
 _FAR_SHARE = 0.2  # of windows, which are off by twice as much, as those from a poor box are
@@ -134,7 +134,7 @@ class WindowSampler:
 
     def _chosen(self, count: int, rng: np.random.Generator) -> list[Source]:
         n_derived = rng.binomial(count, self.derived_share) if self.derived else 0
-        real = rng.choice(len(self.sources), count - n_derived, p=self._rarities)
+        real = rng.choice(len(self.sources), count - n_derived, p=self._sampling_weights)
         chosen = [self.sources[index] for index in real]
         chosen += [
             self.derived[int(rng.integers(len(self.derived)))].source for _ in range(n_derived)
@@ -142,8 +142,8 @@ class WindowSampler:
         return [chosen[index] for index in rng.permutation(count)]
 
     @cached_property
-    def _rarities(self) -> Array:
-        return rarities(self.sources)
+    def _sampling_weights(self) -> Array:
+        return sampling_weights(self.sources)
 
     def _windows(
         self, sources: Sequence[Source], rng: np.random.Generator
@@ -154,7 +154,7 @@ class WindowSampler:
         centres = np.array([source.centre for source in sources])
         linears = np.array([source.linear for source in sources])
         is_wrong_handed = self.reflect & (rng.random(count) < _WRONG_HANDED_SHARE)
-        shifts, changes = np.array([source.turned_over for source in sources]).T
+        shifts, changes = np.array([source.wrong_handed_window for source in sources]).T
         centres = np.where(is_wrong_handed, centres + linears * shifts, centres)
         linears = np.where(is_wrong_handed, linears * changes, linears)
         mirrored = np.array([source.mirrored for source in sources]) ^ is_wrong_handed

@@ -1,6 +1,6 @@
 """The active appearance model, with a learned search or with Cootes's.
 
-The constants were chosen on splits of the trials' training images.
+The constants were tuned on the training images of the data sets in support/trials.py.
 """
 
 import math
@@ -16,7 +16,7 @@ from pdmcore.training.search import TrainedSearch
 from pdmcore.training.session import Session
 from pdmcore.training.steps.appearance import AppearanceData
 from pdmcore.training.steps.appearance_steps import refining_steps, search_steps
-from pdmcore.training.steps.descent import LEAST_GROWTH, Descent
+from pdmcore.training.steps.descent import LEAST_GROWTH, SupervisedDescent
 from pdmcore.training.steps.experts import TrainedExperts, experts_at
 from pdmcore.training.steps.prior import with_prior
 from pdmcore.training.steps.textures import CHANNELS, Mesh, steady_edges
@@ -37,7 +37,7 @@ _MOST_RANK = 40
 _BAND = 3.5  # samples that a texture reaches outside the mesh, to see both sides of an outline
 _SPACING = {"grey": 1.5, "colour": 1.5, "gradient": 3.0}  # samples between a texture's pixels
 
-# The search over the combined parameters.
+# Cootes's search over the combined parameters.
 _COARSEST_PIXELS = 120
 _LEVEL_RATIO = 3.5  # about how many times more pixels a level has than the last
 _ITERATIONS = 10  # at each level, as in the paper
@@ -95,7 +95,7 @@ class AamMethod(Method):
 def _learned_search(session: Session, mesh: Mesh, kind: str) -> TrainedSearch:
     rng = session.generator("steps")
     n_starts = max(_LEAST_STARTS, _LEAST_STARTS_PER_EXAMPLE * len(session.examples))
-    descent = Descent(session, n_starts=n_starts, rng=rng)
+    descent = SupervisedDescent(session, n_starts=n_starts, rng=rng)
     coarsest, finest = _WIDTH_RANGE
     growth = LEAST_GROWTH**session.scarcity
     for stage in session.monitor.each("training", range(_STAGES + _REPEATS)):

@@ -1,6 +1,6 @@
 """The active shape model: local models of each landmark, at several resolutions.
 
-The constants were chosen on splits of the trials' training images.
+The constants were tuned on the training images of the data sets in support/trials.py.
 """
 
 import math
@@ -27,12 +27,11 @@ from pdmcore.training.steps.validation import Validation
 
 _EXAMPLES = 600
 _COARSEST_WIDTH = 18  # samples across the object
-_FINEST_WIDTH_RANGE = (45, 170)
-_PIXELS_PER_SAMPLE = 2  # at the finest level, within that range
+_FINEST_WIDTH_RANGE = (45, 170)  # samples across the object
+_PIXELS_PER_SAMPLE = 2  # at the finest level, as far as _FINEST_WIDTH_RANGE allows
 _LEVEL_RATIO = 1.8  # the most by which a level is finer than the last
-# At each level. A patch leads straight to its point, and a profile only a few samples towards it.
-_PATCH_ITERATIONS = 2
-_PROFILE_ITERATIONS = 4
+_PATCH_ITERATIONS = 2  # at each level; a patch leads straight to its point
+_PROFILE_ITERATIONS = 4  # at each level; a profile leads only a few samples towards its point
 _LEAST_GAP = 1.5  # samples between the landmarks that a level uses
 _TRACKING_LEVELS = 2  # the finest ones, which suffice while an object moves as foreseen
 
@@ -42,7 +41,7 @@ class AsmMethod(Method):
     options: AsmOptions
     # An ASM optimises the same local scores that presence reads, so it finds a likeness in almost
     # any picture.
-    caution: ClassVar[float | None] = 4
+    caution: ClassVar[float] = 4
     _prunes_profiles: ClassVar[bool] = False
     # A level leaves out the modes that move the points by fewer samples than this.
     _least_mode: ClassVar[float] = 0.15

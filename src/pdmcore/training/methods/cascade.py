@@ -1,6 +1,6 @@
 """The Cascade: supervised descent on descriptors, at resolutions that follow the error.
 
-The constants were chosen on splits of the trials' training images.
+The constants were tuned on the training images of the data sets in support/trials.py.
 """
 
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from pdmcore.training.options import CascadeOptions
 from pdmcore.training.search import TrainedSearch
 from pdmcore.training.session import Session
 from pdmcore.training.shape_models import MOST_MODES
-from pdmcore.training.steps.descent import LEAST_GROWTH, Descent
+from pdmcore.training.steps.descent import LEAST_GROWTH, SupervisedDescent
 from pdmcore.training.steps.experts import TrainedExperts, experts_at
 from pdmcore.training.steps.prior import with_prior
 from pdmcore.training.steps.refinement import with_refinement
@@ -92,7 +92,8 @@ _FIRST_RANK = 8  # the first stage finds little more than the pose; each may hav
 _FIRST_SAMPLES_PER_ERROR = 2.0
 # A repeat stage keeps the previous resolution, unless the error calls for this many times more.
 _LEAST_REFINEMENT = 1.6
-# From this many on, the last stage keeps it too: new cells would add 60% to the time, to gain 3%.
+# From this many photos on, the last stage always keeps the previous resolution. A finer one would
+# add 60% to the time, to gain 3%.
 _MANY_PHOTOS = 150
 _TRACKING_STAGES = 2  # the last ones, which suffice while an object moves as foreseen
 
@@ -154,10 +155,10 @@ class CascadeMethod(Method):
             facts={"quality": self.options.quality},
         )
 
-    def _descent(self, session: Session) -> Descent:
+    def _descent(self, session: Session) -> SupervisedDescent:
         budget, rng = self.budget, session.generator("steps")
         n_starts = budget.least_starts_per_example * len(session.examples)
-        return Descent(
+        return SupervisedDescent(
             session, n_starts=session.for_effort(max(n_starts, budget.least_starts)), rng=rng
         )
 

@@ -22,18 +22,18 @@ from pdmcore.training.session import Session
 _BACKGROUNDS = 200
 _SPLICES_TRIED = 1500  # about a quarter succeed for a hand that bends
 _SPLICED_SHARE = 0.4  # of the examples
-_CLOSE_UP_SHARE = 0.5
+_CLOSE_UP_SHARE = 0.5  # of the examples of a network that looks at the whole image
 # Splices, nudges and new backgrounds stop a picture being learned by heart, but cost precision.
-# So their strength grows with how often each picture is shown.
-_SHOWINGS = (400, 1200, 4800)
-_STRENGTHS = (0, 0.5, 1)
-# The last examples keep this share of that strength.
+# So their strength grows with how often each picture is shown, by interpolation in this table.
+_STRENGTH_BY_SHOWINGS = {400: 0, 1200: 0.5, 4800: 1}
+# The last examples get this share of the augmentations' strength, to win back some precision.
 _FINISHING_STRENGTH = 0.5
 
 
 def window_curriculum(session: Session, *, n_examples: int, side: int) -> Curriculum:
     """For a network that looks round the object, through crops of this `side`."""
-    strength = float(np.interp(n_examples / len(session.data), _SHOWINGS, _STRENGTHS))
+    showings, strengths = zip(*_STRENGTH_BY_SHOWINGS.items(), strict=True)
+    strength = float(np.interp(n_examples / len(session.data), showings, strengths))
     sources = _read(session, side, whole_image=False)
     derived = []
     if strength > 0:

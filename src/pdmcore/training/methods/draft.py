@@ -30,12 +30,13 @@ from pdmcore.training.states import as_complex, as_pairs
 from pdmcore.training.steps.experts import TrainedExperts, train_experts
 from pdmcore.training.steps.smooth_shapes import widened
 
-_OPTIONS = AsmOptions(descriptor="both", profile_length=3, threads=1)  # the page needs a core too
+# One thread leaves a processor core for the labelling page.
+_OPTIONS = AsmOptions(descriptor="both", profile_length=3, threads=1)
 _EXAMPLES = 128
 _EFFORT = 0.2
 _LIGHTING: tuple[Augmentation, ...] = (Sometimes(0.2, invert), *RELIGHT)
 _WIDTHS = (26, 42, 68, 105, 160)  # of each level, in samples across the object
-_JUDGED_WIDTH = 68  # likewise, of the judge's experts
+_JUDGED_WIDTH = 68  # of the judge's experts, in samples across the object
 # A mirror order is believed if it takes the mean's mirror image this near the mean, as a cosine.
 _LEAST_SYMMETRY = 0.9
 _SMALLER = 0.6  # the smallest object that is sought, relative to the smallest label
@@ -103,14 +104,14 @@ class DraftModel:
         self.model = Model(self._assembly.file(replace(final, detector=detector)))
 
     def held_out_accuracy(self) -> Accuracy | None:
-        """`accuracy_of` models that have not seen the label that they fit. It takes two labels."""
+        """The fold models' accuracy on labels that they have not seen; None with one label."""
         if not self._assembly.session.folds.of_sample.any():
             return None
         with one_blas_thread:
             return self._accuracy([self._fold_model(fold) for fold in range(FOLDS)])
 
     def accuracy_of(self, model: Model) -> Accuracy:
-        """That of its fits from boxes round the labels."""
+        """The accuracy of another model's fits, from boxes round the labels."""
         return self._accuracy([model] * FOLDS)
 
     def _accuracy(self, models: list[Model]) -> Accuracy:
@@ -127,7 +128,10 @@ class DraftModel:
         return Accuracy(error, doubt_gain=error / expected)
 
     def _fold_model(self, fold: int) -> Model:
-        """The pipeline's, but for the shape model, which would know a few labels by heart."""
+        """The pipeline's fold model, with a shape model that has not seen the fold either.
+
+        The pipeline's shape model has seen every label, and would know so few by heart.
+        """
         session, parts = self._assembly.session, self._assembly.models[fold]
         examples = session.examples
         unwarped = slice(examples.source.max() + 1)

@@ -64,7 +64,7 @@ _BUDGETS = {
 _EXAMPLES_PER_PHOTO = 300
 _SHAPE_EXAMPLES = 640  # warped shapes, for the shape model and the linear parts
 _MOST_PASSES = 3  # from a poor box, the third window is as good as the labels' own
-_RETRIES = 2  # the rotated ones; a window already reaches shifted and scaled objects
+_RETRIES = 2  # only the rotated starts, as a window already reaches shifted and scaled objects
 
 
 @dataclass

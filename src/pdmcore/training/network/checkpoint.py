@@ -17,7 +17,10 @@ SECONDS_APART = 30.0
 
 
 class Checkpoint:
-    """One file, which serves only the same plan on the same labels."""
+    """One file, which serves only the same plan on the same 2-D labels.
+
+    Nothing else is compared: not the pictures, the backgrounds, the crop's side or the start.
+    """
 
     def __init__(self, path: Path, plan: Plan, labels: Array) -> None:
         self._path = path
@@ -31,7 +34,7 @@ class Checkpoint:
 
     def save(self, rounds: int, arrays: list[Array]) -> None:
         """Writes the state after so many rounds, whole or not at all."""
-        with whole_file(self._path) as draft, draft.open("wb") as file:
+        with whole_file(self._path) as temporary, temporary.open("wb") as file:
             np.savez(file, *arrays, rounds=rounds, digest=self._digest)
         self._saved_at = time.monotonic()
 

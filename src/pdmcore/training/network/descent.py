@@ -22,9 +22,9 @@ from pdmcore.training.network.plan import ROUND, SHARD, Plan
 from pdmcore.training.network.quantising import Quantiser
 
 _WARM_UP_STEPS = 50
-_LAST_RATE_SHARE = 0.02
+_LAST_RATE_SHARE = 0.02  # the learning rate at the last step, over its peak
 _WEIGHT_DECAY = 0.05
-_SECOND_MOMENT_DECAY = 0.99  # Adam's
+_SECOND_MOMENT_DECAY = 0.99  # Adam's β₂
 _ORTHOGONALISING_ROUNDS = 4
 _STEP_SIZE = 0.2  # the root mean square of Muon's steps, which is about that of Adam's
 # A running mean of the weights over about 1 / this many steps is nearly as good as weights whose

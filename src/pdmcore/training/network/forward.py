@@ -1,5 +1,6 @@
 """Running a graph in floating point, as training does."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
@@ -107,7 +108,7 @@ def _convolve(source: jax.Array, kernel: Array, layer: Layer) -> jax.Array:
 def _space_to_depth(maps: jax.Array, block: int) -> jax.Array:
     """Makes each block of cells the channels of one cell. Zeros fill up the last blocks."""
     count, side, _, channels = maps.shape
-    cells, filling = -(-side // block), (0, -side % block)
+    cells, filling = math.ceil(side / block), (0, -side % block)
     whole = jnp.pad(maps, [(0, 0), filling, filling, (0, 0)])
     blocks = whole.reshape(count, cells, block, cells, block, channels).swapaxes(2, 3)
     return blocks.reshape(count, cells, cells, -1)

@@ -17,7 +17,8 @@ _ATTRIBUTE_WEIGHT = 0.3
 _EMPTY_WEIGHT = 0.3  # of the pull towards a flat heat map where there is no object
 _SMOOTHING = 1e-3  # a square that is added to an error's, so that its size has a gradient at 0
 
-# Of the errors in the shift, the log size and the direction. The last decides whether a fit takes.
+# Of the errors in the shift (2), the log size and the direction (2). A fit from a start with the
+# wrong direction fails.
 _POSE_WEIGHTS = np.array([0.5, 0.5, 2, 1.5, 1.5])
 _MIRRORING_WEIGHT = 0.4
 _OBJECT_LOG_ODDS = 1.0  # the core fits a cell that scores above 0; this makes that a chance of 27%

@@ -11,12 +11,10 @@ SHARD = 8
 ROUND = 128
 """Examples that are drawn at once, which spreads NumPy's cost for each call."""
 
-# These suit the default number of examples. A longer training does best with a lower rate, and
-# with larger batches, which more cores can share.
-_USUAL_EXAMPLES = 48_000
-_USUAL_RATE = 0.008
-_RATE_POWER = -0.15
-_BATCH_RANGE = (16, ROUND)
+_USUAL_EXAMPLES = 48_000  # the fewest that the default quality draws
+_USUAL_RATE = 0.008  # the peak learning rate, for up to _USUAL_EXAMPLES
+_RATE_POWER = -0.15  # of the number of examples: a longer training does best with a lower rate
+_BATCH_RANGE = (16, ROUND)  # a longer training gets larger batches, which more cores can share
 
 _HELD_OUT_SHARE = 0.45  # of the rounds, which come before the held-out pictures join in
 
@@ -35,12 +33,12 @@ class Plan:
 
     @property
     def rounds(self) -> int:
-        """In all."""
+        """The number of rounds in the whole training."""
         return max(2, self.examples // ROUND)
 
     @property
     def held_out_rounds(self) -> int:
-        """Those before the network is set aside."""
+        """The number of rounds before the network is set aside."""
         return round(_HELD_OUT_SHARE * self.rounds)
 
     @property

@@ -2,7 +2,7 @@
 
 It has far fewer weights than a regression of the whole shape on all descriptors, so a few photos
 are enough for it. The experts are made of it, and each stage of the Cascade starts from it.
-The constants were chosen on splits of the trials' training images.
+The constants were tuned on the training images of the data sets in support/trials.py.
 """
 
 from dataclasses import dataclass

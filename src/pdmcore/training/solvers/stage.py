@@ -26,9 +26,10 @@ from pdmcore.training.solvers.ridge import FoldedRidge, RidgePath
 from pdmcore.training.states import POSE_TERMS, ShapeBasis, as_pairs
 from pdmcore.training.workers import ONE_THREAD, Workers, blocks_of
 
-# The shape parameters and the constant enter the regression with this many times the features'
-# spread, so that its penalty barely shrinks them.
+# Shape parameters enter the regression with this many times the features' spread, so that its
+# penalty barely shrinks them.
 _PARAMETER_GAIN = 3
+# The constant input is this many times the features' spread, so that the bias is barely shrunk.
 _CONSTANT_GAIN = 10
 
 
@@ -82,9 +83,9 @@ class Stage:
         self._held_out = np.zeros_like(states)
 
     def add_local(self, patches: Patches, labels: Array, rows: Array) -> None:
-        """Each landmark learns its offset from these rows, and the shape model arbitrates.
+        """Each landmark learns its offset from these rows, and the shape model is fitted to all.
 
-        The arbitration is the core's weighted solve under the prior, written out as a matrix.
+        That fit is the core's weighted least squares under the prior, written out as a matrix.
         """
         basis = self._basis
         offsets = basis.offsets(self._states[rows], labels[rows]).T[patches.points]

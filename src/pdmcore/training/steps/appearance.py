@@ -24,7 +24,7 @@ _PHOTO_RANGE = (4 * FOLDS, 600)  # how many photos the models are built from, if
 _MARGIN = 0.1  # drawn beyond a texture, as a share of the object's size
 _LEAST_VARIANCE = 1e-9  # so that blank images, or equal shapes, still give a weight
 
-# The mean colour needs only a rough look at the photos.
+# The mean colour needs only a few photos, at a low resolution.
 _TINT_PHOTOS = 50
 _TINT_WIDTH = 40  # pixels across the object
 _TINT_MARGIN = 0.2  # as a share of the object's size

@@ -1,6 +1,6 @@
 """The two steps that match an appearance model: Cootes's search, and Gauss-Newton iterations.
 
-The constants were chosen on splits of the trials' training images.
+The constants were tuned on the training images of the data sets in support/trials.py.
 """
 
 import numpy as np
@@ -17,11 +17,12 @@ _LIMIT = 3  # deviations, within which the appearance parameters are held
 # this share of the shapes' variance again, free of any texture.
 _FREE_SHAPE = 0.4
 _DISPLACEMENT = 1.2  # texture pixels, by which the update matrix's examples are out of place
-_PARAMETER_DISPLACEMENT = 0.5  # the share of that, or of its deviation, that one parameter takes
+# One parameter is displaced by this share of _DISPLACEMENT, or of its deviation if that is less.
+_PARAMETER_DISPLACEMENT = 0.5
 _LEAST_DISPLACED_PHOTOS = 48
 _DISPLACEMENT_PAIRS = 6  # on each photo
-_MARGIN = 0.15  # drawn round those photos, as a share of the object's size
-_MARGIN_PIXELS = 5  # texture pixels, on top of that
+_MARGIN = 0.15  # drawn round a displaced object, as a share of its size
+_MARGIN_PIXELS = 5  # texture pixels that are added to _MARGIN
 _SHAPE_NOISE = 1e-5  # the variance of a shape parameter that no appearance mode explains
 _DAMPING = 1e-3  # added to the diagonals of the update's normal equations, relative to their size
 _TINY = 1e-9  # keeps blank images from dividing by zero

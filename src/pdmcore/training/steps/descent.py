@@ -3,7 +3,7 @@
 The Cascade and the AAM's default search are both this, on different features. Each training start
 is advanced by the update that was learned without its fold, so later stages see the errors that
 new images will bring and not those of an overfitted chain.
-The constants were chosen on splits of the trials' training images.
+The constants were tuned on the training images of the data sets in support/trials.py.
 """
 
 import numpy as np
@@ -28,11 +28,11 @@ _MOST_ENLARGEMENT = 1.25  # sampling this much finer than the photos still helps
 _LEAST_FINEST_WIDTH = 64  # samples across the object, which even tiny objects gain from
 _TRUE_SHAPE_SHARE = 0.1  # of the starts, which have the true shape and not the mean
 _RESTARTED_SHARE = 0.4  # of the starts, which are put afresh before each stage but the first
-_RESTART_RANGE = (0.6, 2.0)  # how far from the truth, in median errors
+_RESTART_RANGE = (0.6, 2.0)  # how far from the truth a restart lies, in median errors
 _FEATURE_REACH = 9  # samples that features read beyond a point
 _ERROR_REACH = 2.5  # median errors by which a start may lie beyond the labels
 _OUTLIER_FROM = 1.5  # median changes, beyond which a start's weight falls
-_OUTLIER_POWER = 0.75  # how fast it falls; ½ would give Huber's loss
+_OUTLIER_POWER = 0.75  # how fast an outlier's weight falls; ½ would give Huber's loss
 _FIRST_LOCAL_STAGE = 2  # until then, landmarks are too far out to find their places one by one
 _FIRST_PENALTY = 0.02  # stands for the ridge penalty of a stage before the first
 _PENALTY_GROWTH = 3  # a later search begins at this many times the last stage's penalty
@@ -42,7 +42,7 @@ _USELESS_PENALTY = 10.0
 _MEASURED_STARTS = 2000  # at most, which give the median error to a few percent
 
 
-class Descent:
+class SupervisedDescent:
     """The training starts, and each model's steps so far."""
 
     def __init__(
@@ -148,7 +148,7 @@ class Descent:
             reach=_FEATURE_REACH / features.scale + _ERROR_REACH * self.median_error(),
             rng=self._rng,
             colour=colour,
-            augmentations=RELIGHT if colour else self._session.disguises,
+            augmentations=RELIGHT if colour else self._session.scarcity_augmentations,
         )
         return values.reshape(len(states), -1)
 

@@ -2,7 +2,7 @@
 
 They say which way the landmark lies, whether this is its part of the object at all, and whether it
 is occluded. The judge consults them, and steps take their offsets as measurements.
-The constants were chosen on splits of the trials' training images.
+The constants were tuned on the training images of the data sets in support/trials.py.
 """
 
 from dataclasses import dataclass
@@ -31,9 +31,9 @@ from pdmcore.training.solvers.quantising import quantise
 _WIDTH_RANGE = (44, 200)  # samples across the object, for the experts of a judge
 _SCENES = 480
 _NEAR_STATES = 6  # sampled near the truth in each scene
-_FAR_STATES = 3
-_NEAR_RANGE = (0.3, 0.9)  # their error, as a share of REACH
-_FAR_RANGE = (1.5, 3)  # as a share of _ELSEWHERE
+_FAR_STATES = 3  # sampled far from the truth in each scene
+_NEAR_RANGE = (0.3, 0.9)  # the error of a near state, as a share of REACH
+_FAR_RANGE = (1.5, 3)  # the error of a far state, as a multiple of _ELSEWHERE
 _MOST_ERROR = 0.4  # as a share of the object's size
 _MARGIN = 16  # samples drawn round the object
 _BACKGROUNDS = 120

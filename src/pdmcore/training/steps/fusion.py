@@ -19,7 +19,7 @@ from pdmcore.training.steps.validation import Validation
 
 # In samples across the object. The first level's experts reach as far as the network errs.
 _WIDTHS = (56, 112)
-_SWEEPS = 2
+_SWEEPS = 2  # of the coordinate descent, which tries each weight in turn
 # A weight is changed if that lowers the error by this share. The experts take time, too.
 _LEAST_GAIN = 0.004
 

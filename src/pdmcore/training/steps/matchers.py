@@ -1,6 +1,6 @@
 """What each landmark of an ASM looks for: a profile along its contour's normal, or a patch.
 
-The constants were chosen on splits of the trials' training images.
+The constants were tuned on the training images of the data sets in support/trials.py.
 """
 
 from collections.abc import Sequence
@@ -24,9 +24,9 @@ _MARGIN = 6  # samples drawn beyond a profile's end
 _FLOOR = 1.0  # grey levels of slope, below which a profile is not normalised up
 _SHRINKAGE = 0.2  # added to a profile's covariance, relative to its mean variance
 _LEAST_VARIANCE = 1e-6  # so that blank images still give a covariance that can be inverted
-_LEAST_COST = 1e-3  # likewise
+_LEAST_COST = 1e-3  # so that the costs of blank images can be normalised
 _PRECISION_ACROSS = 0.5  # of a match across its contour, per squared sample
-_PRECISION_ALONG = 0.05
+_PRECISION_ALONG = 0.05  # of a match along its contour, per squared sample
 _STRIDE_COST = 0.02  # of a long move, relative to the median true match's cost
 _UNSEEN_ERROR = 1.0  # samples: what a new photo adds to the error of patches that know only one
 

@@ -19,9 +19,10 @@ from pdmcore.training.states import POSE_TERMS, ShapeBasis, linear_of
 from pdmcore.training.steps.matchers import contour_chains
 from pdmcore.training.steps.validation import Validation
 
-# A model gets the step if its fits' error makes up this share of the variance of their angles,
+# A model gets the step only if its fits' own error is this share of the variance of their turns.
+# Otherwise the image is the better guide.
 _LEAST_TURN_PULL = 1 / 3
-# and if the step lowers their error by this share. Otherwise the image is the better guide.
+# A model gets the step only if that lowers the held-out error by this share.
 _LEAST_GAIN = 0.04
 # A fit from a turned start may keep its turn, and then win by luck. Such starts are tried only if a
 # retry's turn is this many deviations, so that the image tells it plainly.
@@ -46,6 +47,7 @@ def with_prior(session: Session, search: TrainedSearch, validation: Validation) 
     # A start from a box is off by the object's own rotation, and the fit by an error of its own.
     start_errors = -session.rotations[each]
     fit_errors = np.angle(linear_of(fitted) / linear_of(truth))
+    # The share of a turn's variance that is the fit's own error is the share to take back.
     fit_variance = np.square(fit_errors).mean()
     variance = np.square(start_errors).mean() + fit_variance + _TINY
     # A new object's angle follows Student's t, which is wider than the few angles that were seen.

@@ -19,11 +19,12 @@ from pdmcore.shape.distribution import Distribution
 from pdmcore.shape.model import ShapeModel
 
 # Each kind of deformation has a reach and a standard deviation, as shares of the object's size.
+# The deviations suit a single label.
 _OF_THE_PLANE = ((0.5, 0.025), (0.15, 0.012))
 _ALONG_CONTOURS = ((0.3, 0.013), (0.08, 0.008))
 _SLIDING = (0.1, 0.01)  # of points along their contour
-# Those suit one label. With more, the deformations get this many times the variance that each label
-# has beyond the span of the others: stiff objects then keep their shape, and supple ones can bend.
+# With several labels, the deformations get this many times the variance that each label has beyond
+# the span of the others. Stiff objects then keep their shape, and supple ones can bend.
 _ROOM = 3.0
 _RIDGE = 1e-8  # squared model units, for labels that are in each other's span
 _MOST_MODES = 108  # with the pose's four terms, a whole number of the core's vectors

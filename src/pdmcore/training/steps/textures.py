@@ -21,7 +21,7 @@ _LEAST_THICKNESS = 0.002  # of the mean shape, whose size is 1, for it to be tri
 _PATCH_GAP = 1.5  # texture pixels between patches, which so overlap as descriptors do
 _MOST_PATCHES = 80
 _SLIP_EXAMPLES = 100  # enough for a steady mean texture
-_SLIP_REACH = 3  # bands, to which those examples are drawn
+_SLIP_REACH = 3  # how far beyond the labels slipped textures are read, in widths of their band
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -81,7 +81,7 @@ class Validation:
         return self.error_of(self.fits(search))
 
     def error_of(self, fits: Array) -> float:
-        """The same, for what `fits` gave."""
+        """The mean error of points that the method `fits` gave, in model units."""
         most = _MOST_ERROR * self._session.basis.extent
         return float(np.nanmean(np.minimum(abs(fits - self.labels), most)))
 
@@ -91,7 +91,10 @@ class Validation:
         return dearer if pays else cheaper
 
     def iterated(self, search: TrainedSearch, step: int) -> TrainedSearch:
-        """The search, with a step repeated for as long as that pays. Few photos make it timid."""
+        """The search, with a step repeated for as long as that pays.
+
+        A step that was learned from few photos moves too little, so a repeat can gain.
+        """
         error = self.error(search)
         for iterations in range(2, _MOST_ITERATIONS + 1):
             longer = replace(search, steps=[_with(own, step, iterations) for own in search.steps])
