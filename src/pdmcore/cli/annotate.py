@@ -31,7 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's arguments."""
     add = parser.add_argument
     add_inputs(
-        parser, "inputs", kind=Path, help="folders of pictures, pictures, videos, labels, tracks"
+        parser,
+        "inputs",
+        kind=Path,
+        help="pictures, videos, TIFF or DICOM stacks, label files, files of tracks, or folders of "
+        "any of these, with their subfolders",
     )
     add(
         "-o",
@@ -39,12 +43,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         required=True,
         type=Path,
         metavar="FOLDER",
-        help="for the labels and the model; give the same one again to go on",
+        help="the folder for the labels and the model. It may not hold labels from elsewhere. "
+        "Give the same one again to resume",
     )
-    add_model(parser, "--model", role=", which proposes the first shapes")
-    add("--objects", type=int, metavar="N", help="in every picture (default: as the labels have)")
-    add("--port", type=int, default=0, help="to listen on, at 127.0.0.1 (default: any free one)")
-    add("--no-browser", action="store_true", help="only print the page's address")
+    add_model(
+        parser,
+        "--model",
+        role=". It defines the points, and proposes shapes until a model of your labels does "
+        "clearly better (default: you place the first picture's points)",
+    )
+    add(
+        "--objects",
+        type=int,
+        metavar="N",
+        help="how many objects every picture has (default: as many as the labels usually have)",
+    )
+    add(
+        "--port",
+        type=int,
+        default=0,
+        help="the port to listen on, at 127.0.0.1. To label on a remote machine, forward the same "
+        "port with ssh -L (default: any free one)",
+    )
+    add("--no-browser", action="store_true", help="print the page's address, and do not open it")
     add_loading(parser)
 
 
@@ -54,7 +75,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.objects is not None:
         check_count("--objects", arguments.objects, 1, _core.MAX_OBJECTS)
     levels = Levels.given(arguments.black_white)
-    arguments.predictions = True  # They are shown, and wait to be accepted.
+    arguments.predictions = True  # Predictions are always shown, and wait to be accepted.
     inputs = gather(arguments.inputs, arguments.output, partial(load_labels, arguments=arguments))
     inputs.levels = levels and levels[:2]
     with ExitStack() as stack, suppress(KeyboardInterrupt):
@@ -62,7 +83,7 @@ def run(arguments: argparse.Namespace) -> int:
             Project(inputs, arguments.output, arguments.model, arguments.objects)
         )
         server = stack.enter_context(Server(project, arguments.port))
-        stack.callback(_sum_up, project)
+        stack.callback(_print_summary, project)
         project.learning.warm_up()
         write_out(
             f"{len(project.catalogue.pictures):,} pictures. Label them at this address, "
@@ -74,16 +95,17 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _sum_up(project: Project) -> None:
+def _print_summary(project: Project) -> None:
     folder = shlex.quote(str(project.store.folder))
     write_out(f"\nlabelled objects in {folder}: {project.n_labels:,}. The same command goes on.\n")
 
 
 @contextmanager
 def _shown_in_browser(address: str, output: Path) -> Iterator[None]:
-    """Goes by way of a private file, since other users can read a browser's command line.
+    """Opens the address through a private file that redirects to it.
 
-    It lies in the output, as a browser in a sandbox cannot see the system's temporary folder.
+    The address holds the token, and other users can read a browser's command line.
+    The file is in the output folder, as a sandboxed browser cannot see the temporary folder.
     """
     with tempfile.TemporaryDirectory(prefix="opening-", dir=output.absolute()) as folder:
         page = Path(folder, "annotate.html")

@@ -32,19 +32,42 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "paths",
         nargs="*",
         metavar="MODEL ... INPUT",
-        role=", or several; and last a video, labels, a folder of images or one image "
-        "(default: a model and a clip of rendered hands)",
+        role=", or several to compare. The last word is the input: a video, a labelled set, a "
+        "folder of images or one image. Its first 200 pictures are timed, or as many as fit in "
+        "1 GB (default: a model and a clip of rendered hands)",
     )
     add(
         "--isa",
         action="append",
         choices=[*timing.instruction_sets(), "all"],
-        help="an instruction set; repeat it to compare several (default: the best)",
+        help="the instruction set to run on; repeat the option to compare several (default: the "
+        "best that this processor has)",
     )
-    add("--as-video", action="store_true", help="the images are frames: time tracking too")
-    add("--plot", type=Path, help="draw the error against the time, as .png, .svg or .pdf")
-    add("-o", "--output", type=Path, help="also write the figures to this file, as JSON")
-    add("--json", action="store_true", help="print JSON, one line a model and instruction set")
+    add(
+        "--as-video",
+        action="store_true",
+        help="treat the images as consecutive frames, and time tracking too",
+    )
+    add(
+        "--plot",
+        type=Path,
+        help="draw the error against the time, as .png, .svg or .pdf. Without labels, it draws "
+        "the share of pictures in which the object was lost",
+        metavar="FILE",
+    )
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        help="also write the results to this file, as JSON",
+        metavar="FILE",
+    )
+    add(
+        "--json",
+        action="store_true",
+        help="print a line of JSON for each model and instruction set. The fit's results are at "
+        "the top level, and the others under find and track",
+    )
     add_search(parser, with_box=False)
     add_force(parser)
 

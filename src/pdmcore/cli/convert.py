@@ -19,9 +19,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's arguments."""
     add = parser.add_argument
     add_inputs(parser, "labels", kind=Path, help="label files, or folders of them")
-    add("-o", "--output", required=True, help="a file, whose suffix gives the format, or a folder")
+    add("-o", "--output", required=True, help="the file or folder to write")
     writable = [name for name, entry in FORMATS.items() if entry.is_writable]
-    add("--to", "--format", choices=writable, help="the format to write (for a folder: pts)")
+    add(
+        "--to",
+        "--format",
+        choices=writable,
+        help="the format to write (default: by the suffix of -o, or pts for a folder)",
+    )
     add("--no-images", action="store_true", help="do not copy images beside .pts or .ljson files")
     add("--json", action="store_true", help="print the summary as JSON")
     add_force(parser)

@@ -31,20 +31,64 @@ FOLDS = 5
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's arguments."""
     add = parser.add_argument
-    add_model(parser, nargs="?", role="; without one, a method is cross-validated")
+    add_model(
+        parser,
+        nargs="?",
+        role=". Leave it out to cross-validate --method with the training options",
+    )
     add("labels", type=Path, help="a label file, or a folder of labelled images")
     add(
-        "--boxes", type=Path, metavar="JSON", help='start boxes: {"name": [[l, t, r, b], ...], ...}'
+        "--boxes",
+        type=Path,
+        metavar="JSON",
+        help='a file of boxes to start the fits from, by sample or image name: {"name": [[left, '
+        "top, right, bottom], ...], ...}. Only those named are tested (default: random boxes "
+        "round the labels)",
     )
-    add("--starts", type=int, default=3, help="without --boxes, random boxes a sample (3)")
-    add("--relative-to", nargs=2, metavar="POINT", help="errors as percent of these two's distance")
-    add("--fails-above", type=float, metavar="ERROR", help="(3.5%% of the labels' box diagonal)")
-    add("--folds", type=int, help=f"for cross-validation ({FOLDS})")
-    add("--seed", type=int, default=0, help="for the boxes and the folds")
-    add("-o", "--output", type=Path, metavar="HTML", help="write a page with the worst fits")
+    add(
+        "--starts",
+        type=int,
+        default=3,
+        help="without --boxes, the fits of each sample. Each starts from the labels' box, moved "
+        "by up to 8%% and resized by up to 10%% (default: 3)",
+        metavar="N",
+    )
+    add(
+        "--relative-to",
+        nargs=2,
+        metavar="POINT",
+        help="give errors as a percentage of the distance between these two points, by name or "
+        "index (default: in pixels)",
+    )
+    add(
+        "--fails-above",
+        type=float,
+        metavar="ERROR",
+        help="a fit with a larger mean error counts as failed (default: 3.5%% of the diagonal of "
+        "the labels' median box)",
+    )
+    add(
+        "--folds",
+        type=int,
+        help=f"the number of folds, when cross-validating (default: {FOLDS})",
+        metavar="N",
+    )
+    add(
+        "--seed",
+        type=int,
+        default=0,
+        help="the random seed of the boxes and the folds (default: 0)",
+    )
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="HTML",
+        help="write a page of the cumulative error curves and the worst fits",
+    )
     add("--json", action="store_true", help="print the figures as JSON")
     add_force(parser)
-    add_jobs(parser)
+    add_jobs(parser, "how many threads share the work")
     add_loading(parser)
     add_training(parser)
 

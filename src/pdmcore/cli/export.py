@@ -30,8 +30,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's arguments."""
     add = parser.add_argument
     add_model(parser, nargs="?", role=" (default: a choice of all the ready models)")
-    add("-o", "--output", type=Path, required=True, metavar="FOLDER", help="where the page goes")
-    add("--force", action="store_true", help="replace files that were edited, or are not its own")
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="FOLDER",
+        help="the folder to write the page and its models into",
+    )
+    add(
+        "--force",
+        action="store_true",
+        help="replace files that were edited, or that this command did not write",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -48,20 +48,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "inputs",
         kind=Path,
         metavar="input",
-        help="an image, a folder of images, or a label file, whose names and scales carry over",
+        help="an image, a folder of images, or a label file. A label file's names and scales "
+        "carry over, and its points give each fit its start",
     )
-    add("-o", "--output", help="a label file or a folder (default: CSV on standard output)")
-    writable = [name for name, entry in FORMATS.items() if entry.is_writable]
-    add("--to", "--format", choices=writable, help="the format of -o (for a folder: pts)")
-    add("--no-images", action="store_true", help="do not copy images beside .pts or .ljson files")
-    add("--overlay", metavar="PICTURE", help="draw the fits into a .png or .jpg, or a folder")
     add(
-        "--visibility", action="store_true", help="mark the points that seem covered, in the labels"
+        "-o", "--output", help="the label file or folder to write (default: CSV on standard output)"
+    )
+    writable = [name for name, entry in FORMATS.items() if entry.is_writable]
+    add(
+        "--to",
+        "--format",
+        choices=writable,
+        help="the format to write (default: by the suffix of -o, or pts for a folder)",
+    )
+    add("--no-images", action="store_true", help="do not copy images beside .pts or .ljson files")
+    add(
+        "--overlay",
+        metavar="PICTURE",
+        help="draw the fits into a folder, or into one .png or .jpg. Several images in one file "
+        "become a contact sheet of up to 64, the least confident first",
+    )
+    add(
+        "--visibility",
+        action="store_true",
+        help="in the labels that are written, mark the points that seem to be covered",
     )
     add("--json", action="store_true", help="print the fits and the failures as JSON")
     add_search(parser)
     add_loading(parser)
-    add_jobs(parser)
+    add_jobs(parser, "how many images to fit at once")
     add_force(parser)
 
 

@@ -16,9 +16,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's arguments."""
     add_model(parser)
     parser.add_argument(
-        "-o", "--output", type=Path, metavar="HTML", help="write a page of its modes"
+        "-o",
+        "--output",
+        type=Path,
+        metavar="HTML",
+        help="write a page of the model's shape modes, and an AAM's texture and appearance modes",
     )
-    parser.add_argument("--json", action="store_true", help="print the facts as JSON")
+    parser.add_argument("--json", action="store_true", help="print the description as JSON")
     add_force(parser)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from pdmcore import autolabel
 from pdmcore._base.files import all_or_none
 from pdmcore.autolabel.sets import NothingLabelledError, Refusal
-from pdmcore.cli.shared.label_review import Review
+from pdmcore.cli.shared.label_review import ReviewFolder
 from pdmcore.cli.shared.options import add_force, add_inputs, add_jobs
 from pdmcore.cli.shared.outputs import replacing
 from pdmcore.data.dataset import Dataset
@@ -28,38 +28,82 @@ _LABELLERS: dict[str, Callable[..., autolabel.Labels]] = {
     "face-adaptive": autolabel.face_adaptive_mesh,
 }
 _COUNTS = {
-    "on_curve": "hand: points at each tip and valley (3)",
-    "between": "hand: points between them (5)",
-    "chin": "face-contour: points on the chin (12)",
-    "brow": "face-contour: points on each eyebrow (5)",
-    "eye": "face-contour: points on each eye (6); face-adaptive: its mesh (3x3)",
-    "mouth": "face-contour: points on the mouth (10); face-adaptive: its mesh (5x3)",
-    "columns": "face-mesh: nodes across (7)",
-    "rows": "face-mesh: nodes down (7)",
-    "type": "face-adaptive: 1 for 54 points, 2 for 75 (1)",
-    "outer": "face-adaptive: points round the face (16)",
-    "cheeks": "face-adaptive: points across the nose (5)",
+    "on_curve": "hand: points at each tip and valley (default: 3)",
+    "between": "hand: points in each gap between a tip and a valley or the wrist (default: 5)",
+    "chin": "face-contour: points on the chin (default: 12)",
+    "brow": "face-contour: points on each eyebrow (default: 5)",
+    "eye": "face-contour: points on each eye (default: 6); "
+    "face-adaptive: the columns and rows of its grid (default: 3x3)",
+    "mouth": "face-contour: points on the mouth (default: 10); "
+    "face-adaptive: the columns and rows of its grid (default: 5x3)",
+    "columns": "face-mesh: columns of the grid (default: 7)",
+    "rows": "face-mesh: rows of the grid (default: 7)",
+    "type": "face-adaptive: 2 doubles the points round the face and across the nose (default: 1)",
+    "outer": "face-adaptive: points round the face (default: 16)",
+    "cheeks": "face-adaptive: points across the nose (default: 5)",
 }
 _REFUSALS_SHOWN = 10  # in the terminal; the table has them all
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's arguments."""
-    parser.add_argument("kind", choices=_LABELLERS)
-    add_inputs(parser, "inputs", metavar="INPUT", help="folders, photos or videos")
-    parser.add_argument("-o", "--output", required=True, type=Path, help="a new folder for the set")
-    parser.add_argument("--frames", type=int, default=60, help="the most to keep of a video (60)")
-    parser.add_argument("--stages", action="store_true", help="draw each step for every photo")
+    parser.add_argument(
+        "kind",
+        choices=_LABELLERS,
+        help="hand: 79 points round an open hand; face-contour: 44 on the chin, eyes, eyebrows "
+        "and mouth; face-mesh: a grid of 49; face-adaptive: 54 round the face and in grids "
+        "on the eyes and mouth",
+    )
+    add_inputs(
+        parser,
+        "inputs",
+        metavar="INPUT",
+        help="photos, folders of photos, or videos. One object is labelled in each picture",
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        required=True,
+        type=Path,
+        help="the folder for the .pts files and their images. Its subfolder review/ gets contact "
+        "sheets of the labels, and the reason for each refusal",
+    )
+    parser.add_argument(
+        "--frames",
+        type=int,
+        default=60,
+        help="the most frames to keep of each video. Three times as many are labelled, and the "
+        "most varied shapes are kept (default: 60)",
+        metavar="N",
+    )
+    parser.add_argument(
+        "--stages",
+        action="store_true",
+        help="draw every step of the labeller for every photo, refused ones too, into "
+        "review/stages/",
+    )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument(
-        "--no-ready-model", action="store_true", help="faces: find the eyes with nothing trained"
+        "--no-ready-model",
+        action="store_true",
+        help="find a face's eyes with nothing trained. That is about ten times as slow, and suits "
+        "only clear frontal photos",
     )
-    add_jobs(parser)
+    add_jobs(parser, "how many photos to label at once")
     add_force(parser)
     skin = parser.add_argument_group("your own skin model")
-    skin.add_argument("--skin", type=Path, metavar="FOLDER", help="pictures that show only skin")
     skin.add_argument(
-        "--skin-masks", type=Path, metavar="FOLDER", help="their masks, if they show more than skin"
+        "--skin",
+        type=Path,
+        metavar="FOLDER",
+        help="learn the colour of skin from these pictures, which show only skin unless they have "
+        "masks (default: a built-in model)",
+    )
+    skin.add_argument(
+        "--skin-masks",
+        type=Path,
+        metavar="FOLDER",
+        help="a mask for each of those pictures, under the same name, white on the skin",
     )
     counts = parser.add_argument_group("numbers of points")
     for name, text in _COUNTS.items():
@@ -81,7 +125,7 @@ def run(arguments: argparse.Namespace) -> int:
             f"{output} holds labels already: choose another folder, or replace them with --force"
         )
     inputs = list(_files_read(arguments))
-    review = Review(output / "review", inputs, labeller if arguments.stages else None)
+    review = ReviewFolder(output / "review", inputs, labeller if arguments.stages else None)
     with replacing("label", review.files(), force=arguments.force):
         return _label(arguments, labeller, inputs, review)
 
@@ -90,7 +134,7 @@ def _label(
     arguments: argparse.Namespace,
     labeller: Callable[..., autolabel.Labels],
     inputs: list[Path],
-    review: Review,
+    review: ReviewFolder,
 ) -> int:
     output = arguments.output
     try:
@@ -119,7 +163,9 @@ def _files_read(arguments: argparse.Namespace) -> Iterator[Path]:
         yield from list_images(path, quiet=True) if path.is_dir() else [path]
 
 
-def _print_result(data: Dataset, refusals: list[Refusal], output: Path, review: Review) -> None:
+def _print_result(
+    data: Dataset, refusals: list[Refusal], output: Path, review: ReviewFolder
+) -> None:
     print(f"labelled {len(data)} with {data.shapes.shape[1]} points each, in {output}")
     print(f"refused {len(refusals)}; look over the rest in {review.first_sheet}")
     unreadable_first = sorted(refusals, key=lambda one: not one.unreadable)

@@ -28,20 +28,84 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("labels", type=Path, help="a label file, or a folder of them; images are not needed")
     limit = parser.add_mutually_exclusive_group().add_argument
-    limit("--max-error", type=float, help="acceptable error of a shape's worst point")
-    limit("--mean-error", type=float, help="acceptable mean error of a shape's points")
-    add("--scaled", action="store_true", help="measure in the units of the file's scales")
-    add("--sizes", type=int, nargs="+", metavar="N", help="training sizes (default: six)")
-    add("--splits", type=int, default=30, help="random splits at each size (default: 30)")
-    add("--precision", type=float, help="add splits until the intervals are within ± this")
-    add("--alignment", choices=ALIGNMENTS, default="procrustes", help="(default: procrustes)")
-    add("--anchor", type=int, default=0, metavar="POINT", help="for the anchor alignment")
-    add("--seed", type=int, default=0, help="for the splits")
-    add("--unlabelled", type=Path, metavar="PATH", help="a folder or video to pick new labels from")
+    limit(
+        "--max-error",
+        type=float,
+        help="choose the number of modes for this error of a shape's worst point, in the labels' "
+        "units (default: report on 95%% of the variance)",
+        metavar="ERROR",
+    )
+    limit(
+        "--mean-error",
+        type=float,
+        help="choose it for this mean error of a shape's points instead",
+        metavar="ERROR",
+    )
+    add(
+        "--scaled",
+        action="store_true",
+        help="measure in the units of the file's scales, such as the SCALE= of TPS",
+    )
+    add(
+        "--sizes",
+        type=int,
+        nargs="+",
+        metavar="N",
+        help="the numbers of training shapes to compare (default: six sizes, up to nine tenths of "
+        "the set)",
+    )
+    add(
+        "--splits",
+        type=int,
+        default=30,
+        help="random splits into training and test shapes, at each size (default: 30)",
+        metavar="N",
+    )
+    add(
+        "--precision",
+        type=float,
+        help="add splits, up to 300, until every confidence interval at the largest size is "
+        "within ± this",
+        metavar="ERROR",
+    )
+    add(
+        "--alignment",
+        choices=ALIGNMENTS,
+        default="procrustes",
+        help="how shapes are aligned: procrustes; anchor, which gives each a unit size and puts "
+        "one point at the origin; or none. Only procrustes takes missing points, and trained "
+        "models always use it (default: procrustes)",
+    )
+    add(
+        "--anchor",
+        type=int,
+        default=0,
+        metavar="POINT",
+        help="the index of the point that --alignment anchor puts at the origin (default: 0)",
+    )
+    add("--seed", type=int, default=0, help="the random seed of the splits (default: 0)")
+    add(
+        "--unlabelled",
+        type=Path,
+        metavar="PATH",
+        help="a folder of images, or a video, to rank by which to label next; it needs --model",
+    )
     add_model(parser, "--model", role=", which finds the shapes in --unlabelled")
-    add("--scores", type=Path, metavar="CSV", help="write sizes, scores and aligned coordinates")
-    add("-o", "--output", type=Path, metavar="HTML", help="write a page of plots")
-    add("--json", action="store_true", help="print the figures as JSON")
+    add(
+        "--scores",
+        type=Path,
+        metavar="CSV",
+        help="write each sample's centroid size, mode scores and aligned coordinates",
+    )
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="HTML",
+        help="write a page of the error curves, the modes, their histograms, suspect samples and "
+        "gaps",
+    )
+    add("--json", action="store_true", help="print every curve and finding as JSON")
     add_force(parser)
     add_loading(parser)
 

@@ -42,37 +42,108 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         parser,
         "sources",
         metavar="source",
-        help="a video, TIFF or DICOM stack, folder of frames, camera index or URL",
+        help="a video, a TIFF or DICOM stack, a folder of frames, a camera's index or a stream's "
+        "URL",
     )
     add(
         "-o",
         "--output",
-        help="a .csv, .jsonl, .slp or .h5 file, a folder, or - for standard output",
+        help="where the points go: a .csv, .jsonl, .slp or .h5 file; a folder, in which each "
+        "source gets a file; or - for standard output (default: standard output, unless "
+        "--overlay, --show or --json is given)",
     )
-    add("--format", "--to", choices=FORMATS, help="of the rows (default: by the suffix, or csv)")
-    add("--visibility", action="store_true", help="add each point's chance of being in view to CSV")
-    add("--uncertainty", action="store_true", help="add expected errors and mended gaps to CSV")
-    add("--overlay", metavar="VIDEO", help="draw the tracks into a .mp4, .avi or .mkv, or a folder")
-    add("--show", action="store_true", help="show the tracks in a window; q or Esc ends the run")
+    add(
+        "--format",
+        "--to",
+        choices=FORMATS,
+        help="the format of the points (default: by the suffix of -o, or csv)",
+    )
+    add(
+        "--visibility",
+        action="store_true",
+        help="add to CSV each point's chance of being in view; JSON Lines always has it",
+    )
+    add(
+        "--uncertainty",
+        action="store_true",
+        help="add to CSV each point's expected error, and whether the frame lies in a gap that "
+        "was filled",
+    )
+    add(
+        "--overlay",
+        metavar="VIDEO",
+        help="write a video with the tracks drawn on it: a .mp4, .mov, .avi or .mkv file, or a "
+        "folder",
+    )
+    add(
+        "--show",
+        action="store_true",
+        help="show the tracks in a window; q or Esc ends the run. It needs opencv-python, not the "
+        "headless build",
+    )
     add(
         "--objects",
         type=whole_number(least=1),
         metavar="N",
-        help="exactly so many are always there",
+        help="exactly N objects are always there, and each keeps its id. This overrides "
+        "--max-objects, and adds the columns of --visibility and --uncertainty",
     )
-    add("--names", type=lambda words: words.split(","), help="of those, from the left: male,female")
-    add("--smoothing", type=float, default=1.0, help="0 for none, more for steadier (default: 1)")
-    add("--max-gap", type=float, default=0.25, help="seconds of absence that are filled in (0.25)")
+    add(
+        "--names",
+        type=lambda words: words.split(","),
+        help="as --objects, with a name for each, in the order in which they first lie from the "
+        "left: male,female",
+        metavar="NAME,NAME",
+    )
+    add(
+        "--smoothing",
+        type=float,
+        default=1.0,
+        help="how strongly the points are smoothed over time; 0 for not at all (default: 1)",
+    )
+    add(
+        "--max-gap",
+        type=float,
+        default=0.25,
+        help="in a recording, the longest absence of an object that is filled in by interpolation "
+        "(default: 0.25)",
+        metavar="SECONDS",
+    )
     manner = parser.add_mutually_exclusive_group().add_argument
-    manner("--live", action="store_true", help="take a recording as a camera: rows as frames come")
-    manner("--no-lag", action="store_true", help="refuse a source that cannot be tracked both ways")
-    add("--fps", type=float, help="in place of the source's own times (a folder's default: 30)")
-    add("--max-frames", type=whole_number(least=1), metavar="N", help="stop after so many frames")
-    add("--timeout", type=float, default=10.0, help="seconds of silence that end a stream (10)")
-    add("--json", action="store_true", help="print the summary as JSON, one line a source")
+    manner(
+        "--live",
+        action="store_true",
+        help="track a recording as if it were a camera: forwards only, with each row written as "
+        "its frame comes",
+    )
+    manner(
+        "--no-lag",
+        action="store_true",
+        help="refuse a source that cannot be tracked and smoothed both ways, such as a camera",
+    )
+    add(
+        "--fps",
+        type=float,
+        help="frames a second, in place of the source's own times (default: its own, or 30 if it "
+        "has none)",
+    )
+    add(
+        "--max-frames",
+        type=whole_number(least=1),
+        metavar="N",
+        help="stop after N frames (default: at the source's end)",
+    )
+    add(
+        "--timeout",
+        type=float,
+        default=10.0,
+        help="give up on a stream that is silent for so long (default: 10)",
+        metavar="SECONDS",
+    )
+    add("--json", action="store_true", help="print the summary as JSON, one line for each source")
     add_search(parser)
     add_levels(parser)
-    add_jobs(parser)
+    add_jobs(parser, "how many recordings to track at once")
     add_force(parser)
 
 

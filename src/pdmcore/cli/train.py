@@ -25,10 +25,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add_inputs(parser, "labels", kind=Path, help="label files, or folders of labelled images")
     add("-o", "--output", required=True, metavar="MODEL", help="the model file to write (.pdm)")
-    add("--seed", type=int, default=0, help="the same labels and seed give the same model")
-    add("--json", action="store_true", help="print the figures as JSON")
+    add(
+        "--seed",
+        type=int,
+        default=0,
+        help="the random seed; the same labels and seed give the same model (default: 0)",
+    )
+    add(
+        "--json",
+        action="store_true",
+        help="print the held-out errors and the model's sizes as JSON",
+    )
     add_force(parser)
-    add_training(parser, default="chosen from held-out results")
+    add_training(parser, default="cascade, or network if that does better on held-out pictures")
     add_loading(parser)
 
 

@@ -17,9 +17,10 @@ from pdmcore.model.model import Model
 from pdmcore.model.tracker import Tracker
 from pdmcore.shape.matching import match_finds, object_sizes
 
-# Passes over the pictures are repeated until either limit is reached, by all the models together.
+# Timing ends when the models have taken so long together.
 _ENOUGH_SECONDS = 2.0
-_ENOUGH_CALLS = 4000  # each, so that the 99th percentile rests on 40
+# Timing also ends when each model has made so many calls: 40 lie above the 99th percentile.
+_ENOUGH_CALLS = 4000
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class _Job:
 def measure(
     contenders: list[Contender], material: Material, search: dict[str, Any]
 ) -> list[Result]:
-    """`search` holds the options that `find` and `Tracker` share."""
+    """Times every contender. `search` holds the options that `find` and `Tracker` share."""
     results = [Result(contender) for contender in contenders]
     jobs = [_jobs_of(contender, material, search) for contender in contenders]
     usual = timing.instruction_set()
@@ -99,7 +100,7 @@ def _jobs_of(contender: Contender, material: Material, search: dict[str, Any]) -
 
 
 def _take_turns(turns: list[tuple[Contender, _Job]]) -> list[Array]:
-    """The seconds of each contender's calls. A busy moment then slows them all alike."""
+    """The seconds of each contender's calls. They alternate, so other load slows them alike."""
     seconds = [np.empty(0) for _ in turns]
     while turns and sum(map(np.sum, seconds)) < _ENOUGH_SECONDS:
         if min(map(len, seconds)) >= _ENOUGH_CALLS:
@@ -108,7 +109,7 @@ def _take_turns(turns: list[tuple[Contender, _Job]]) -> list[Array]:
             timing.use_instruction_set(contender.instruction_set)
             work = job.begin()
             if not len(seconds[at]):
-                job.begin()(*job.calls[0])  # The first call of all takes the model's memory.
+                job.begin()(*job.calls[0])  # A warm-up: the first call allocates memory.
             seconds[at] = np.append(seconds[at], timing.time_calls(work, job.calls)[1])
     return seconds
 
@@ -121,12 +122,12 @@ def _figures(contender: Contender, job: _Job, seconds: Array) -> Figures:
         contender.model, lambda *call: answers.append(work(*call)), job.calls
     )
     labels = [None] * len(answers) if job.labels is None else job.labels
-    lost, errors = np.transpose(list(map(_mark, answers, labels)))
+    lost, errors = np.transpose(list(map(_lost_and_error, answers, labels)))
     error = None if np.isnan(errors).all() else float(np.nanmean(errors))
     return Figures(seconds, stages.mean(axis=0), len(answers), int(lost.sum()), error)
 
 
-def _mark(answer: Fit | list[Any], labels: Array | None) -> tuple[bool, float]:
+def _lost_and_error(answer: Fit | list[Any], labels: Array | None) -> tuple[bool, float]:
     """Whether the object is lost, and the mean error of its points, or NaN."""
     if isinstance(answer, Fit):
         is_lost, points = answer.status == "lost", answer.points

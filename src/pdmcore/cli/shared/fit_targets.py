@@ -96,7 +96,7 @@ def _add_folder(
     listings = list_files(folder, (".tps",)) if to_tps else []
     specimens: dict[Source | None, Target] = {}
     if len(listings) == 1:
-        # The user did not name this file, so it is no input, and --force may replace it.
+        # The user did not name this file, so it is not an input, and --force may replace it.
         listing = load_labels(listings[0], arguments, unlabelled=True)
         specimens = {one.image: one for one in _samples(listing)}
     for image in images:

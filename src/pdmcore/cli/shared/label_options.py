@@ -17,45 +17,86 @@ def add_loading(parser: argparse.ArgumentParser) -> None:
     """Adds an option for each argument of `Dataset.load`."""
     add_levels(parser)
     add = parser.add_argument_group("reading the labels").add_argument
-    add("--from", dest="source", choices=list(FORMATS), help="the format to read")
-    add("--images", type=Path, metavar="FOLDER", help="where the images are, if not found")
+    add(
+        "--from",
+        dest="source",
+        choices=list(FORMATS),
+        help="the format to read (default: detected from the files)",
+    )
+    add(
+        "--images",
+        type=Path,
+        metavar="FOLDER",
+        help="the folder of the images (default: where the labels say, or beside them)",
+    )
     add("--curves", action="store_true", help="append the points of TPS curves to the landmarks")
-    add("--category", metavar="NAME", help="the class of object, or the Menpo group, to read")
+    add(
+        "--category",
+        metavar="NAME",
+        help="the class of object, or the Menpo group, to read from a file that has several",
+    )
     add(
         "--y-up",
         action=argparse.BooleanOptionalAction,
-        help="whether the input measures y from the bottom (default: as its format has it)",
+        help="whether the labels measure y from the bottom of the image (default: as is usual in "
+        "their format)",
     )
-    add("--encoding", metavar="NAME", help="of the text, if not UTF-8: cp1252, utf-16, ...")
+    add(
+        "--encoding",
+        metavar="NAME",
+        help="the text encoding of the labels, such as cp1252 or utf-16 (default: UTF-8)",
+    )
     add(
         "--missing",
-        type=_marks,
+        type=_missing_values,
         metavar="VALUES",
-        help="the values that mark a missing point, as --missing=0,-1; or none, if all are real",
+        help="the values that mark a missing point, as in --missing=0,-1; or none, if every point "
+        "is real (default: as is usual in the format)",
     )
-    add("--dims", type=int, choices=(2, 3), help="of the points in a table with no header")
-    add("--columns", metavar="ROLES", help="of a table in another layout: image=207,points=1-196")
-    add("--predictions", action="store_true", help="keep a model's predictions beside the labels")
+    add(
+        "--dims",
+        type=int,
+        choices=(2, 3),
+        help="the coordinates of each point, in a table with no header (default: 2)",
+    )
+    add(
+        "--columns",
+        metavar="ROLES",
+        help="what the columns of a table in another layout hold, such as image=207,points=1-196",
+    )
+    add(
+        "--predictions",
+        action="store_true",
+        help="in a file that has both, read a model's predictions as well as people's labels",
+    )
     add(
         "--image-sizes",
         choices=get_args(SizeRule),
         default="check",
-        help="if an image has another size than the labels state: stop (the default), "
-        "scale the points, or ignore it",
+        help="what to do if an image has another size than the labels state: check stops, scale "
+        "scales the points to it, and ignore leaves them as they are (default: check)",
     )
     add(
         "--contour",
         action="append",
         type=_contour,
         metavar="POINTS",
-        help="points, from 0, along one curve: 0-16 or 3,5,7-9,closed; repeat for each curve",
+        help="the points along one curve, counted from 0, such as 0-16 or 3,5,7-9,closed; repeat "
+        "the option for each curve (default: the labels' own)",
     )
-    add("--mirror", type=_indices, metavar="POINTS", help="the order after a flip: 16-0,26-17,...")
+    add(
+        "--mirror",
+        type=_indices,
+        metavar="POINTS",
+        help="the order of the points after a left-right flip, such as 16-0,26-17 (default: the "
+        "labels' own)",
+    )
     add(
         "--groups",
         metavar="RULE",
-        help="each sample's subject: folder or video, for where its image came from; "
-        "or a regular expression for a part of its name",
+        help="how to tell each sample's subject, so that no subject is in both training and test "
+        "data: folder or video, for where its image came from; or a regular expression that "
+        "matches the subject in its name (default: the labels' own groups)",
     )
 
 
@@ -90,7 +131,7 @@ def load_labels(
     return data
 
 
-def _marks(words: str) -> list[float]:
+def _missing_values(words: str) -> list[float]:
     if words.lower() == "none":
         return []
     try:

@@ -22,8 +22,13 @@ from pdmcore.video import read_frames
 _SHEET_SAMPLES = 64
 
 
-class Review:
-    """A folder that replaces none of `inputs`. Given the `labeller`, it shows each of its steps."""
+class ReviewFolder:
+    """The output's review/ folder.
+
+    Args:
+        inputs: files that must not be replaced.
+        labeller: if it is given, each of its steps is drawn for every picture.
+    """
 
     def __init__(
         self, folder: Path, inputs: list[Path], labeller: Callable[..., autolabel.Labels] | None
@@ -35,7 +40,7 @@ class Review:
         self._labeller = labeller
 
     def files(self) -> list[Path]:
-        """Those that every review has."""
+        """The files that are written even without --stages."""
         return [self.first_sheet, self.refusal_table]
 
     def write(self, data: Dataset | None, refusals: list[Refusal]) -> None:

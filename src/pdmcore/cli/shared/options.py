@@ -24,65 +24,172 @@ def _whole_numbers(words: str) -> list[int]:
 
 
 _SWITCH = argparse.BooleanOptionalAction
-# Each option of `train`, under the fitters that it applies to. None of them has a default here.
+# Each option of `train`, under the fitters that it applies to. Their defaults are `train`'s own.
 _TRAINING: dict[str, dict[str, dict[str, Any]]] = {
     "all methods": {
-        "max_error": {"type": float, "help": "choose the modes for this model error, in pixels"},
-        "variance": {"type": float, "help": "choose the modes by their share of the variance"},
-        "n_modes": {"type": int, "help": "the number of shape modes"},
-        "restriction": {"choices": RESTRICTIONS, "help": "how shapes are limited (soft)"},
-        "reflect": {"action": _SWITCH, "help": "also try mirrored poses (if the labels mix both)"},
-        "detector": {"action": _SWITCH, "help": "train the detector that finds objects (yes)"},
+        "max_error": {
+            "type": float,
+            "help": "keep enough shape modes for this error of a shape's worst point, as pdmcore "
+            "modes measures it",
+            "metavar": "PIXELS",
+        },
+        "variance": {
+            "type": float,
+            "help": "keep enough shape modes for this share of the variance, such as 0.95",
+            "metavar": "SHARE",
+        },
+        "n_modes": {
+            "type": int,
+            "help": "keep this many shape modes (default: enough to cost no accuracy)",
+            "metavar": "N",
+        },
+        "restriction": {
+            "choices": RESTRICTIONS,
+            "help": "how shape parameters are limited: sigma clips them at a number of standard "
+            "deviations, observed clips them to the range seen, and soft damps the "
+            "excess (default: soft)",
+        },
+        "reflect": {
+            "action": _SWITCH,
+            "help": "whether fits also try mirrored poses (default: if the labels mix both, such "
+            "as left and right hands)",
+        },
+        "detector": {
+            "action": _SWITCH,
+            "help": "whether the model gets a detector, without which it needs a box round each "
+            "object (default: yes)",
+        },
         "detector_kind": {
             "choices": DETECTORS,
-            "help": "a network takes far longer, and copes with any pose and angle (template)",
+            "help": "the kind of detector. A network takes far longer to train, and copes with "
+            "any pose and angle (default: template)",
         },
-        "backgrounds": {"type": Path, "metavar": "FOLDER", "help": "pictures with no object"},
-        "examples": {"type": int, "metavar": "N", "help": "how many a network learns from"},
+        "backgrounds": {
+            "type": Path,
+            "metavar": "FOLDER",
+            "help": "pictures with no object, from which the model learns what to reject",
+        },
+        "examples": {
+            "type": int,
+            "metavar": "N",
+            "help": "how many augmented examples a network learns from; a detector network gets "
+            "a quarter as many (default: chosen automatically)",
+        },
         "checkpoint": {
             "type": Path,
             "metavar": "FOLDER",
             "help": "where each network saves its progress, and resumes from",
         },
-        "threads": {"type": int, "help": "threads that share a training (one for each core)"},
+        "threads": {
+            "type": int,
+            "help": "how many threads share a training; the model is the same for any number "
+            "(default: one for each core)",
+            "metavar": "N",
+        },
         "tolerance": {
             "type": float,
             "metavar": "SHARE",
-            "help": "a fit is right if no visible point is off by this share of the size (0.15)",
+            "help": "for the confidence, a fit counts as right if no visible point is off by "
+            "more than this share of the object's longer side (default: 0.15)",
         },
     },
     "cascade or network": {
-        "quality": {"choices": QUALITIES, "help": "speed against error (balanced, or --start's)"}
+        "quality": {
+            "choices": QUALITIES,
+            "help": "trades the time of a fit against its error (default: balanced, or that of "
+            "--start)",
+        }
     },
     "network": {
-        "start": {"type": ready.file_of, "metavar": "MODEL", "help": "a network to begin from"},
-        "whole_image": {"action": _SWITCH, "help": "look at the whole picture (by the labels)"},
+        "start": {
+            "type": ready.file_of,
+            "metavar": "MODEL",
+            "help": "a network to begin from, whatever its points: a model file, or a ready "
+            "model's name",
+        },
+        "whole_image": {
+            "action": _SWITCH,
+            "help": "whether the network sees the whole picture, and not a crop round the object "
+            "(default: if the points move apart before a fixed camera)",
+        },
         "widths": {
             "type": _whole_numbers,
             "metavar": "N,N",
-            "help": "the architecture: each level's channels, such as 24,32,48 (by --quality)",
+            "help": "your own architecture: the channels at each level, such as 24,32,48 "
+            "(default: set by --quality)",
         },
         "blocks": {
             "type": _whole_numbers,
             "metavar": "N,N",
-            "help": "each level's residual blocks",
+            "help": "your own architecture: the residual blocks at each level, such as 0,1,2 "
+            "(default: one, at the last level)",
         },
-        "side": {"type": int, "help": "of the network's crop, in samples"},
+        "side": {
+            "type": int,
+            "help": "your own architecture: the side of the crop that the network sees, in "
+            "pixels (default: 64)",
+            "metavar": "N",
+        },
     },
     "asm": {
-        "descriptor": {"choices": DESCRIPTORS, "help": "what each landmark matches (auto)"},
-        "profile_length": {"type": int, "help": "samples to each side of a landmark (4)"},
-        "colour": {"action": _SWITCH, "help": "colour profiles (yes, but not under auto)"},
-        "levels": {"type": int, "help": "levels of resolution (by the objects' size)"},
-        "iterations": {"type": int, "help": "the most iterations at each level"},
+        "descriptor": {
+            "choices": DESCRIPTORS,
+            "help": "what each landmark matches: a profile along its contour's normal, a patch "
+            "of gradients, or both (default: auto, which has patches and adds profiles "
+            "at the finest level)",
+        },
+        "profile_length": {
+            "type": int,
+            "help": "a profile's samples on each side of its landmark (default: 4)",
+            "metavar": "N",
+        },
+        "colour": {
+            "action": _SWITCH,
+            "help": "whether profiles see colour (default: yes, except with --descriptor auto)",
+        },
+        "levels": {
+            "type": int,
+            "help": "the levels of the image pyramid (default: set by the objects' size)",
+            "metavar": "N",
+        },
+        "iterations": {
+            "type": int,
+            "help": "the most iterations at each level (default: chosen automatically)",
+            "metavar": "N",
+        },
     },
     "aam": {
-        "texture": {"choices": TEXTURES, "help": "what the texture holds (auto)"},
-        "texture_pixels": {"type": int, "help": "pixels in the texture model (5000)"},
-        "texture_variance": {"type": float, "help": "share kept by the texture model (0.95)"},
-        "appearance_variance": {"type": float, "help": "share kept by the combined model (0.99)"},
-        "search": {"choices": SEARCHES, "help": "which search (learned)"},
-        "refine": {"type": int, "help": "Gauss-Newton iterations to finish with (0)"},
+        "texture": {
+            "choices": TEXTURES,
+            "help": "what the texture model holds (default: auto, which models colour and "
+            "searches on gradient orientations)",
+        },
+        "texture_pixels": {
+            "type": int,
+            "help": "the pixels in the texture model (default: 5000)",
+            "metavar": "N",
+        },
+        "texture_variance": {
+            "type": float,
+            "help": "the share of the variance that the texture model keeps (default: 0.95)",
+            "metavar": "SHARE",
+        },
+        "appearance_variance": {
+            "type": float,
+            "help": "the share of the variance that the combined model of shape and texture "
+            "keeps (default: 0.99)",
+            "metavar": "SHARE",
+        },
+        "search": {
+            "choices": SEARCHES,
+            "help": "learned is a chain of regressions; appearance is Cootes's search over the "
+            "combined parameters (default: learned)",
+        },
+        "refine": {
+            "type": int,
+            "help": "the Gauss-Newton iterations that finish a fit (default: 0)",
+            "metavar": "N",
+        },
     },
 }
 _ARCHITECTURE = ("widths", "blocks", "side")
@@ -92,7 +199,9 @@ _KEYWORDS = {"detector_kind": "detector"} | dict.fromkeys(_ARCHITECTURE, "archit
 
 def add_training(parser: argparse.ArgumentParser, *, default: str = "cascade") -> None:
     """Adds --method, whose `default` the help names, and the options of the fitters."""
-    parser.add_argument("--method", choices=fitters.FITTERS, help=f"the fitter ({default})")
+    parser.add_argument(
+        "--method", choices=fitters.FITTERS, help=f"the fitter to train (default: {default})"
+    )
     for title, options in _TRAINING.items():
         group = parser.add_argument_group(f"training: {title}")
         for name, settings in options.items():
@@ -160,24 +269,26 @@ def _matches(word: str) -> list[str]:
     return sorted(glob.glob(pattern)) or [word]  # noqa: PTH207
 
 
-def add_jobs(parser: argparse.ArgumentParser) -> None:
-    """Adds --jobs."""
+def add_jobs(parser: argparse.ArgumentParser, meaning: str) -> None:
+    """Adds --jobs, whose help begins with `meaning`."""
     parser.add_argument(
         "-j",
         "--jobs",
         type=whole_number(least=0),
         default=1,
-        help="inputs to work on at once; 0 for one a core (1)",
+        help=f"{meaning}; 0 for one on each core (default: 1)",
+        metavar="N",
     )
 
 
 def add_levels(parser: argparse.ArgumentParser) -> None:
-    """Adds --black-white, which is `levels=`. The ASM has --levels."""
+    """Adds --black-white, for `levels=`. The name --levels is taken by the ASM's pyramid."""
     parser.add_argument(
         "--black-white",
         type=lambda words: words.split(","),
         metavar="BLACK,WHITE",
-        help="the values of deep pictures that become black and white, such as 100,4000",
+        help="in pictures of more than 8 bits, the values that become black and white, such as "
+        "100,4000 (default: chosen from the pictures)",
     )
 
 
@@ -186,7 +297,8 @@ def add_force(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--force",
         action="store_true",
-        help="replace labels, or any file that this command did not write (never an input)",
+        help="let an output replace labels, or a file that this command did not write. An input "
+        "is never replaced",
     )
 
 

@@ -12,21 +12,34 @@ def add_search(parser: argparse.ArgumentParser, *, with_box: bool = True) -> Non
     """Adds --box, and the options of the search that takes its place."""
     add = parser.add_argument_group("finding the object").add_argument
     if with_box:
-        add("--box", nargs="+", metavar="L,T,R,B", help="where it is at first (default: search)")
+        add(
+            "--box",
+            nargs="+",
+            metavar="L,T,R,B",
+            help="where the object is, as left,top,right,bottom in pixels; for a video, in its "
+            "first frame. A model with no detector needs it (default: search for the object)",
+        )
     add(
         "--max-objects",
         type=whole_number(least=1),
         default=1,
         metavar="N",
-        help="in one image (default: 1)",
+        help="the most objects to find in one image or frame (default: 1)",
     )
     add("--rotate", action="store_true", help="try every angle, not just those seen in training")
-    add("--min-size", type=float, metavar="PIXELS", help="of the objects to search for")
+    add(
+        "--min-size",
+        type=float,
+        metavar="PIXELS",
+        help="the longer side of the smallest object to search for (default: a tenth of the "
+        "image's shorter side, or less if training showed smaller objects)",
+    )
     add(
         "--min-confidence",
         type=float,
         metavar="CHANCE",
-        help="the least that a find may have, from 0 to 1; 0 gives the best guesses",
+        help="keep the fits with at least this confidence, from 0 to 1; 0 gives the best guesses, "
+        "however poor (default: those that probably lie on an object)",
     )
 
 

@@ -108,7 +108,7 @@ def _write_table(tracks: Tracks, job: Job, columns: Columns) -> None:
 
 def _paired(frames: FrameSource, tracks: Tracks) -> Results:
     """The frames of a second reading, as far as the first one went, with their rows."""
-    with suppress(FormatError):  # The first reading has met it too.
+    with suppress(FormatError):  # The first reading has already reported the damage.
         for frame in takewhile(lambda frame: frame.index < len(tracks), frames):
             yield frame, rows_of(tracks, frame.index)
 
@@ -153,7 +153,7 @@ def _frame_by_frame(
 
 def _open_rows(job: Job, opened: ExitStack) -> Callable[[str], object]:
     if job.rows is None:
-        return len
+        return lambda _: None
     if job.rows == STANDARD_OUTPUT:
         return write_out
     append = opened.enter_context(growing_file(job.rows))

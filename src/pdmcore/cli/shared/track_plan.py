@@ -28,7 +28,7 @@ class Job:
 
     @property
     def files(self) -> list[Path]:
-        """Those that it writes."""
+        """The files that it writes."""
         return [path for path in (self.rows, self.overlay) if path and path != STANDARD_OUTPUT]
 
     def beside(self) -> "Job":
