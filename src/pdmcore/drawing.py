@@ -1,4 +1,7 @@
-"""Shapes drawn over images."""
+"""Shapes drawn over images, with OpenCV.
+
+`canvas` makes a copy of an image, and `draw_shape` draws on that copy.
+"""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -10,6 +13,8 @@ from pdmcore._base.arrays import Array, ImageLike
 from pdmcore._base.opencv import cv2
 from pdmcore.data.contour import Contour
 from pdmcore.images import as_pixels
+
+__all__ = ["PALETTE", "canvas", "contact_sheet", "draw_shape"]
 
 PALETTE = (
     (90, 255, 60),
@@ -48,9 +53,16 @@ def draw_shape(
     label: str | None = None,
     visible: ArrayLike | None = None,
 ) -> None:
-    """Draws (points, 2) and their contours in place on a canvas. NaN points are left out.
+    """Draws a shape's points and contours in place. Lines and dots grow with the shape's size.
 
-    A point whose `visible` (points,) is False, or a chance under a half, is a hollow ring.
+    Args:
+        image: a BGR uint8 picture, as `canvas` gives.
+        points: (points, 2) in pixels. NaN points are left out.
+        contours: the curves to draw through the points, such as `model.contours`.
+        colour: as (blue, green, red).
+        label: text to write above the shape.
+        visible: (points,) booleans or chances, such as `fit.visibility`. A point that is False or
+            under a half is drawn as a hollow ring.
     """
     shape = np.asarray(points, float)
     known = np.isfinite(shape).all(axis=1)
@@ -106,7 +118,12 @@ def _draw_label(
 def contact_sheet(
     pictures: Sequence[ImageLike], *, columns: int | None = None, cell: int = 240
 ) -> Array:
-    """The pictures in a grid, each reduced to a longer side of `cell` pixels."""
+    """One BGR picture of all the `pictures` in a grid.
+
+    Args:
+        columns: by default, enough for a square grid.
+        cell: the longer side to which each picture is scaled, in pixels.
+    """
     small = []
     for picture in map(canvas, pictures):
         factor = cell / max(picture.shape[:2])

@@ -1,4 +1,11 @@
-"""Timing a model on this machine, and choosing which build of the kernels runs."""
+"""Timing a model on this machine, and choosing the instruction set that it runs on.
+
+The core's kernels are built for several instruction sets, and the best one is used by default.
+`instruction_sets()` lists those that this processor can run, and `instruction_set()` names the one
+in use. `use_instruction_set(name)` chooses another for the whole process.
+
+`pdmcore bench` makes the same measurements from the command line.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from time import perf_counter
@@ -30,7 +37,11 @@ Answer = TypeVar("Answer")
 def time_calls(
     work: Callable[..., Answer], calls: Iterable[Sequence[object]]
 ) -> tuple[list[Answer], Array]:
-    """Calls `work` with each set of arguments: its answers, and the seconds that each took."""
+    """Times `work(*arguments)` for each tuple of arguments in `calls`.
+
+    Returns:
+        What each call returned, and the seconds (calls,) that each took.
+    """
     answers, seconds = [], []
     for arguments in calls:
         begun = perf_counter()
@@ -43,9 +54,15 @@ def time_calls(
 def time_stages(
     model: Model, work: Callable[..., object], calls: Iterable[Sequence[object]]
 ) -> Array:
-    """The seconds (calls, steps + 2) in each of the model's steps, in judging, and in its detector.
+    """Times the stages within each call of `work`. The cost of the call itself is left out.
 
-    `work` must make one call of `model.fit`, `model.find` or a tracker's `update`, on this thread.
+    Args:
+        work: makes one call of `model.fit`, `model.find` or a tracker's `update`, on this thread.
+        calls: a tuple of arguments for each call of `work`.
+
+    Returns:
+        Seconds (calls, steps + 2). The columns are each of the model's steps, then the judging
+        that gives a fit its confidence, and last the detector.
     """
     rows = []
     _core.watch_steps(model._core.step_count() + 2)
@@ -61,9 +78,12 @@ def time_stages(
 def time_fits(
     model: Model, images: Sequence[Array], boxes: Iterable[ArrayLike], *, passes: int = 10
 ) -> tuple[list[Fit], Array]:
-    """Fits each image from its box: the fits, and the seconds (passes, images) that they took.
+    """Times `model.fit` on each image from its box, after one untimed pass.
 
     Each pass goes over all the images, so that none is timed while still in the nearest cache.
+
+    Returns:
+        The fit of each image, and the seconds (passes, images) that the fits took.
     """
     pairs = list(zip(images, map(as_box, boxes), strict=True))
     fits = [model.fit(*pair) for pair in pairs]
@@ -74,6 +94,11 @@ def time_fits(
 def time_steps(
     model: Model, images: Sequence[Array], boxes: Iterable[ArrayLike], *, passes: int = 3
 ) -> Array:
-    """The median seconds in each step of a fit, coarse to fine, and last in judging."""
+    """Times the steps of `model.fit` on each image from its box.
+
+    Returns:
+        The median seconds (steps + 1,) of each step, coarse to fine, and last of the judging that
+        gives a fit its confidence.
+    """
     pairs = list(zip(images, map(as_box, boxes), strict=True)) * passes
     return np.asarray(np.median(time_stages(model, model.fit, pairs)[:, :-1], axis=0))

@@ -1,4 +1,11 @@
-"""Landmarks for hands and faces with no clicking.
+"""Automatic landmarks for open hands and for faces.
+
+`hand`, `face_contour`, `face_mesh` and `face_adaptive_mesh` are the labellers. Each labels one
+object in one colour photo. `label_set` runs a labeller over folders and videos, and gives a
+`Dataset` that is ready to train on.
+
+`HAND_SKIN` and `FACE_SKIN` are the built-in models of skin colour. Every labeller takes another
+`SkinModel` as `skin`.
 
 After Vasconcelos and Tavares, "Methods to Automatically Build Point Distribution Models for Objects
 like Hand Palms and Faces Represented in Images".

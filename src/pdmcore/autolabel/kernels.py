@@ -18,7 +18,7 @@ BANK_STEPS = 3.0  # from a furrow to each of its banks
 STEP_COST = 0.35  # the depth that the grain of skin reaches
 LEAST_ROOM = 10.0  # samples: a line nearer to the edge would cut off less than a finger
 ROOM_A_STEP = 0.6  # how fast the room must grow, as a line leaves the edge
-GIVE_UP = 6.0  # below its best, a line is not followed further
+GIVE_UP = 6.0  # a line is abandoned once its running sum is this far below its best
 
 
 @compiled

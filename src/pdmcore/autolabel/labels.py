@@ -28,8 +28,14 @@ class Labels:
 
 @dataclass(frozen=True)
 class Stage:
-    """One step of a labeller: a `picture` (BGR, or a map of any range), with `curves`, each
-    (m, 2), and `dots` (n, 2) to draw over it."""
+    """One step of a labeller, which `draw_stages` draws.
+
+    Attributes:
+        title: the step's name.
+        picture: a BGR image, or a map of any range.
+        curves: lines to draw over the picture, each (m, 2).
+        dots: points (n, 2) to draw over the picture.
+    """
 
     title: str
     picture: Array

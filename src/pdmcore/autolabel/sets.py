@@ -24,15 +24,22 @@ from pdmcore.errors import Error, InputError, LabelError
 from pdmcore.images import IMAGE_SUFFIXES, list_images
 from pdmcore.video.reading import is_live, read_frames
 
-_TRIED = 3  # frames of a video labelled for each one kept
+_TRIED_PER_KEPT = 3  # frames of a video
 _HELD_BYTES = 2**28  # of decoded frames at a time
 _ODD = "its shape disagrees with the rest of the set"
 
 
 @dataclass(frozen=True)
 class Refusal:
-    """An input that was left out. `source` is its file, if it has one, and `frame` its number
-    in a video. `unreadable` tells a file that could not be read from a photo that was refused."""
+    """An input that was left out. `str()` gives its name and the reason.
+
+    Attributes:
+        name: the name of the photo, the frame or the video.
+        reason: why it was left out.
+        source: its file, or None for an array.
+        frame: its number, if it is a frame of a video.
+        unreadable: True if the file could not be read, and False if the labeller refused it.
+    """
 
     name: str
     reason: str
@@ -45,7 +52,12 @@ class Refusal:
 
 
 class LabelledSet(NamedTuple):
-    """The labelled `data`, ready to train on, and the `refusals`."""
+    """What `label_set` returns.
+
+    Attributes:
+        data: the labelled samples, ready to train on.
+        refusals: the inputs that were left out.
+    """
 
     data: Dataset
     refusals: list[Refusal]
@@ -82,15 +94,23 @@ def label_set(
     progress: bool = False,
     **options: Any,
 ) -> LabelledSet:
-    """Labels every input, and sets aside the shapes that disagree with the rest.
+    """Labels many photos, or the frames of videos, into one set.
 
-    One bad input never stops the work. If nothing at all can be labelled, that is a `LabelError`.
+    A refused or unreadable input never stops the work. In a set of five or more, a shape that is
+    far from the others in Procrustes distance is refused too.
 
     Args:
         inputs: a folder of photos, a photo or a video; or a list of those, or of images.
-        labeller: `hand`, `face_contour`, `face_mesh` or `face_adaptive_mesh`; it gets `options`.
-        frames: the most to keep of each video. They are chosen to differ in shape.
-        jobs, executor: how many to label at once, or a `concurrent.futures.Executor` to use.
+        labeller: `hand`, `face_contour`, `face_mesh` or `face_adaptive_mesh`.
+        frames: the most to keep of each video. Three times as many are labelled, evenly spaced,
+            and the most varied shapes are kept.
+        jobs: how many pictures to label at once.
+        executor: a `concurrent.futures.Executor` to use in place of `jobs`.
+        progress: whether to show a bar on a terminal.
+        options: passed on to the labeller.
+
+    Raises:
+        LabelError: if nothing at all could be labelled.
     """
     check_count("frames", frames, least=1)
     # Mistaken options would otherwise come back as a refusal of every photo.
@@ -106,7 +126,9 @@ def label_set(
         for still in samples:
             still.image = still.source or colour_photo(still.image, "rgb")
     by_video = [
-        _label_video(video, _TRIED * frames, partial(run, partial(labeller, **options)), refusals)
+        _label_video(
+            video, _TRIED_PER_KEPT * frames, partial(run, partial(labeller, **options)), refusals
+        )
         for video in videos
     ]
 

@@ -18,8 +18,8 @@ from pdmcore.autolabel.photo import Channels, View, colour_photo
 from pdmcore.autolabel.skin_model import HAND_SKIN, SkinModel
 
 THUMBNAIL = 200  # pixels along the longer side: enough for a histogram and for finding regions
-_BINS = 96  # each way, of `_BIN_WIDTH` levels round neutral grey
-_BIN_WIDTH = 1.5
+_BINS = 96  # along each axis of the chrominance histogram, which is centred on grey
+_BIN_WIDTH = 1.5  # levels
 _BIN_BLUR = 1.3  # bins: about the step that JPEG leaves in chroma
 _LEAST_SHARE = 0.003  # of the photo, for a class to be the reference
 _LEAST_PROBABILITY = 0.15  # between grey's 0.06 and that of very pale skin, 0.3
@@ -28,9 +28,9 @@ _LEAST_SHOULDER = 0.03  # the probability of the pinkest or palest patches of sk
 _SHALLOW = 0.6  # a dip that stays above this share of a peak does not set the peak apart
 _SHADOW = 0.4  # of well-lit skin's luma; darker pixels of the same hue are shadow, hair or wood
 _WARM = 4.5  # levels of Cr above grey
-_FAR_FETCHED = 0.005  # the probability of skin under a strongly coloured light
+_TINTED_PROBABILITY = 0.005  # the probability of skin under a strongly coloured light
 _EDGE = 0.25  # a change in log luma between neighbouring samples that shading alone does not make
-_SPECK = 0.02  # of the largest region's area
+_SPECK = 0.02  # a region under this share of the largest one's area is dropped
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,15 @@ class SkinRule:
 def skin_mask(
     image: ImageLike, *, skin: SkinModel = HAND_SKIN, channels: Channels = "bgr"
 ) -> Array:
-    """Where `image` shows skin: (height, width) bool. A grey photo raises `LabelError`."""
+    """Where a colour photo shows skin: (height, width) bool. The threshold adapts to the photo.
+
+    Args:
+        skin: the model of skin colour.
+        channels: "bgr" or "rgb", the order of an array's colours.
+
+    Raises:
+        LabelError: if the photo is grey.
+    """
     photo = colour_photo(image, channels)
     thumbnail = View.thumbnail(photo, THUMBNAIL).pixels
     rule = next(skin_rules(thumbnail, skin), None)
@@ -67,10 +75,10 @@ def skin_mask(
 
 
 def skin_rules(thumbnail: Array, skin: SkinModel) -> Iterator[SkinRule]:
-    """Yields readings of which colours are skin, the likeliest first; none if there is no skin.
+    """Yields rules for which colours are skin, the likeliest first; none if there is no skin.
 
     The later ones serve a caller that can check the result, when the background is skin-coloured:
-    each class alone, then the lighter, redder, paler and darker parts of the first reading.
+    each class alone, then the lighter, redder, paler and darker parts of the first rule.
     """
     bins = _bins(thumbnail).ravel()
     counts = np.bincount(bins, minlength=_BINS**2).reshape(_BINS, _BINS)
@@ -111,7 +119,7 @@ def generous_rule(thumbnail: Array, skin: SkinModel) -> SkinRule:
     counts = np.bincount(bins, minlength=_BINS**2)
     scores = np.bincount(bins, skin.score(thumbnail).ravel(), _BINS**2) / np.maximum(counts, 1)
     warm = np.arange(_BINS**2) // _BINS >= _BINS / 2 + _WARM / _BIN_WIDTH
-    return SkinRule(scores >= np.where(warm, _FAR_FETCHED, 0.5), kernels.DARK_LUMA)
+    return SkinRule(scores >= np.where(warm, _TINTED_PROBABILITY, 0.5), kernels.DARK_LUMA)
 
 
 def _shaded(thumbnail: Array, dim: SkinRule, bright: float) -> Array:

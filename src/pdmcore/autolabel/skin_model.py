@@ -21,10 +21,13 @@ _LEAST_DEVIATION = {"ycbcr": 3.0, "ratios": 0.01}
 
 @dataclass(frozen=True)
 class SkinModel:
-    """The `mean` (red, blue) and 2×2 `covariance` of skin's chrominance.
+    """A Gaussian model of skin's chrominance. `SkinModel.train` learns one from your own photos.
 
-    In the space "ycbcr" these are 8-bit Cr and Cb, with the chroma of dark pixels raised to what
-    it would be in good light. In "ratios" they are R and B over R + G + B.
+    Attributes:
+        mean: the mean (red, blue) chrominance.
+        covariance: its 2×2 covariance.
+        space: "ycbcr" for 8-bit Cr and Cb, with the chroma of dark pixels raised to what it would
+            be in good light; or "ratios" for R and B over R + G + B.
     """
 
     mean: tuple[float, float]
@@ -47,9 +50,13 @@ class SkinModel:
         space: Space = "ycbcr",
         channels: Channels = "bgr",
     ) -> "SkinModel":
-        """Learns from patches that show only skin, or from photos with `masks`, white on skin.
+        """Learns a model from samples of skin. Each image counts equally, whatever its size.
 
-        Each image counts equally, whatever its size.
+        Args:
+            images: colour pictures. Without `masks`, they must show nothing but skin.
+            masks: one for each image and of its size, white or True on the skin.
+            space: "ycbcr" or "ratios".
+            channels: "bgr" or "rgb", the order of an array's colours.
         """
         _check_space(space)
         photos = list(images)
@@ -88,7 +95,8 @@ def _check_space(space: str) -> None:
         raise InputError(f"the colour space must be 'ycbcr' or 'ratios', not {space!r}")
 
 
-# The means are the paper's. It gives no covariance: these are round figures for the spread of skin
-# over web photos of faces, and about half of that for hands, which lack lips and make-up.
+# The means are the paper's, which gives no covariance.
+# The face's covariance is rounded from the spread of skin over web photos.
+# The hand's is about half of that, as hands lack lips and make-up.
 HAND_SKIN = SkinModel((152, 111), ((110, -60), (-60, 75)))
 FACE_SKIN = SkinModel((149, 106), ((260, -110), (-110, 125)))

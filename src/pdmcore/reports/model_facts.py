@@ -13,7 +13,7 @@ from pdmcore.model.model import Model
 # The keys of `model.training` under which each question's held-out figures are, and its title.
 QUESTIONS = {"like_these": "pictures like these", "new_subject": "a new video or subject"}
 UNMEASURED_SUBJECT = "not measured, which takes two groups or more, or footage of several videos"
-# The record's own figures have this before the names that a question's have.
+# `model.training` repeats the stricter question's figures at its top level, under this prefix.
 PREFIX = "held_out_"
 
 # Facts by how they are shown.
@@ -87,7 +87,7 @@ def model_facts(model: Model) -> dict[str, Any]:
 
 def fact_lines(facts: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """The short form of each fact: a label and its value as text."""
-    # Beside the questions' figures, the record's own only repeat one of them.
+    # The top-level held-out figures only repeat those of a question, so they are left out.
     asked = [name for question in QUESTIONS for name in facts.get(question) or ()]
     for name, value in facts.items():
         label = QUESTIONS.get(name, name.replace("_", " "))

@@ -26,6 +26,8 @@ from pdmcore.reports.scatter import specimens
 from pdmcore.shape.model import ShapeModel
 from pdmcore.shape.quality import specificity
 
+__all__ = ["write_evaluation_page", "write_model_page", "write_modes_page"]
+
 # Sizes in inches.
 CHART = (5.4, 3.4)
 SMALL_CHART = (3.9, 2.6)
@@ -35,15 +37,23 @@ DPI = 192
 MOST_HISTOGRAMS = 12
 MOST_APPEARANCE_MODES = 6
 WORST_FITS = 8
-# The sliders' drawing, in SVG units: its longer side, and the margin round it.
+# The longer side of a slider's drawing, in SVG units.
 SLIDER_SIDE = 1000
+# The margin round a slider's drawing, in SVG units.
 SLIDER_MARGIN = 20
 # How far a slider goes, in standard deviations.
 SLIDER_SIGMAS = 3
 
 
 def write_modes_page(path: PathLike, review: Review, *, title: str = "Shape model") -> None:
-    """The error curves, specimens, modes, suspect samples and gaps of a set of labels."""
+    """Writes the page of `pdmcore modes`.
+
+    It shows the error curves, a scatter of the samples, each mode with a slider and a histogram,
+    the suspect samples and the gaps.
+
+    Args:
+        review: such as `Review.of(data, max_error=3)`.
+    """
     data, study, model, advice = review.data, review.study, review.model, review.advice
     refuse_overwrite(path, [*data.sources, *data.image_paths])
     limits = {advice.measure: advice.limit} if advice else {}
@@ -80,7 +90,12 @@ def write_modes_page(path: PathLike, review: Review, *, title: str = "Shape mode
 def write_evaluation_page(
     path: PathLike, report: Report, data: Dataset, *, title: str = "Evaluation"
 ) -> None:
-    """A report's figures, its cumulative error curve, and its worst fits on `data`'s images."""
+    """Writes the page of `pdmcore evaluate`: the errors, their curves and the worst fits.
+
+    Args:
+        report: from `pdmcore.evaluate` or `pdmcore.cross_validate`.
+        data: the set that was evaluated, on whose images the fits are drawn.
+    """
     refuse_overwrite(path, [*data.sources, *data.image_paths])
     worst = {"from boxes": _worst_fits(report, data)}
     if report.finds is not None:
@@ -124,7 +139,11 @@ def _worst_fits(fits: Fits, data: Dataset) -> list[tuple[str, str, str]]:
 
 
 def write_model_page(path: PathLike, model: Model, *, title: str = "Model") -> None:
-    """A trained model's facts and shape modes, and an AAM's texture and appearance modes."""
+    """Writes the page of `pdmcore info`.
+
+    It shows a trained model's description and shape modes, and an AAM's texture and appearance
+    modes.
+    """
     strips = {}
     if isinstance(model, AAM):
         strips["Texture"] = _strips(model.render_texture, model.appearance.texture_variances)

@@ -1,4 +1,8 @@
-"""Matplotlib charts. Each draws on `ax`, by default pyplot's current axes, and returns it."""
+"""Matplotlib charts of a model-size study and of an evaluation.
+
+Each function draws on `ax`, by default pyplot's current axes, and returns those axes.
+A `study` comes from `pdmcore.estimate_model_error`, and a `report` from `pdmcore.evaluate`.
+"""
 
 import numpy as np
 from matplotlib import colormaps
@@ -10,6 +14,17 @@ from pdmcore.errors import InputError
 from pdmcore.evaluation.fits import Fits
 from pdmcore.shape.distribution import BIN_WIDTH, Distribution
 from pdmcore.shape.study import ModelErrorStudy
+
+__all__ = [
+    "plot_by_modes",
+    "plot_cumulative_error",
+    "plot_differences",
+    "plot_error_curves",
+    "plot_histogram",
+    "plot_limit_cost",
+    "plot_point_errors",
+    "plot_ranges",
+]
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE = "#0072b2"
@@ -35,7 +50,12 @@ def plot_error_curves(
     limit: float | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """The error against the number of modes, with its confidence band, for each training size."""
+    """The error against the number of modes, with its confidence band, for each training size.
+
+    Args:
+        measure: "max" for the error of each shape's worst point, or "mean" for its mean error.
+        limit: an acceptable error, which is drawn as a dashed line.
+    """
     ax = _chart(ax, "modes", _NAMES.get(measure, ""))
     for size, curve, half, colour in zip(
         study.train_sizes,
@@ -58,7 +78,11 @@ def plot_error_curves(
 def plot_differences(
     study: ModelErrorStudy, *, measure: str = "max", ax: Axes | None = None
 ) -> Axes:
-    """Each training size's error less that of the largest."""
+    """Each training size's error less that of the largest. Curves that meet need no more labels.
+
+    Args:
+        measure: "max" or "mean", as for `plot_error_curves`.
+    """
     ax = _chart(ax, "modes", f"error above that of {study.train_sizes[-1]} shapes")
     for size, curve, colour in zip(
         study.train_sizes, study.differences(measure), _shades(study), strict=True
@@ -70,7 +94,7 @@ def plot_differences(
 
 
 def plot_limit_cost(study: ModelErrorStudy, *, ax: Axes | None = None) -> Axes:
-    """What ±3σ limits add to the error, against the observed limits."""
+    """The error that limits of ±3σ add over the observed limits, for each number of modes."""
     ax = _chart(ax, "modes", "error added by ±3σ limits")
     for measure, colour in (("max", BLUE), ("mean", GREEN)):
         ax.plot(study.limit_cost(measure), color=colour, label=_NAMES[measure])
@@ -79,7 +103,12 @@ def plot_limit_cost(study: ModelErrorStudy, *, ax: Axes | None = None) -> Axes:
 
 
 def plot_histogram(distribution: Distribution, mode: int, *, ax: Axes | None = None) -> Axes:
-    """One parameter's histogram (modes count from 0), its Gaussian, and both kinds of limit."""
+    """The histogram of one mode's parameter, with its Gaussian, ±3σ and the observed limits.
+
+    Args:
+        distribution: `study.distribution`, or that of a `ShapeModel`.
+        mode: counted from 0. The chart's label counts from 1.
+    """
     if not 0 <= mode < len(distribution.histograms):
         raise InputError(f"there is no mode {mode} among {len(distribution.histograms)}")
     ax = _chart(ax, f"mode {mode + 1} (standard deviations)", "share of shapes")
@@ -99,7 +128,11 @@ def plot_histogram(distribution: Distribution, mode: int, *, ax: Axes | None = N
 
 
 def plot_ranges(distribution: Distribution, *, ax: Axes | None = None) -> Axes:
-    """The lowest and highest value seen of each parameter, beside ±3σ."""
+    """The lowest and highest value seen of each mode's parameter, beside ±3σ.
+
+    Args:
+        distribution: `study.distribution`, or that of a `ShapeModel`.
+    """
     ax = _chart(ax, "mode", "observed range (σ)")
     ax.use_sticky_edges = False
     low, high = distribution.ranges.T
@@ -110,7 +143,12 @@ def plot_ranges(distribution: Distribution, *, ax: Axes | None = None) -> Axes:
 
 
 def plot_by_modes(curve: Array, label: str, *, ax: Axes | None = None) -> Axes:
-    """Any curve over 0, 1, 2... modes, such as compactness or specificity."""
+    """Any curve over the number of modes, such as compactness or specificity.
+
+    Args:
+        curve: its values for 0, 1, 2... modes.
+        label: the title of the vertical axis.
+    """
     ax = _chart(ax, "modes", label)
     ax.plot(curve, color=BLUE)
     ax.set_ylim(0, 1.05 * curve.max() or 1)
@@ -118,9 +156,13 @@ def plot_by_modes(curve: Array, label: str, *, ax: Axes | None = None) -> Axes:
 
 
 def plot_cumulative_error(report: Fits, *, label: str = "", ax: Axes | None = None) -> Axes:
-    """The share of fits within each error, up to the one that fails. Call again to compare.
+    """The share of fits within each error, up to `report.fails_above`.
 
-    It draws a report's fits from boxes, or `report.finds`, whose curve ends at the share found.
+    To compare several reports, call it for each on the same axes.
+
+    Args:
+        report: a report, for its fits from boxes; or `report.finds`, for those with no box.
+        label: the curve's name in the legend.
     """
     ax = _chart(ax, f"error of a fit ({report.unit})", "share of fits")
     errors, shares = (np.append(0.0, values) for values in report.cumulative_curve())
@@ -135,7 +177,7 @@ def plot_cumulative_error(report: Fits, *, label: str = "", ax: Axes | None = No
 
 
 def plot_point_errors(report: Fits, *, ax: Axes | None = None) -> Axes:
-    """The mean error at each point."""
+    """The mean error at each point, of a report or of its `finds`."""
     ax = _chart(ax, "point", f"mean error ({report.unit})")
     ax.bar(np.arange(len(report.point_errors)), report.point_errors, color=BLUE)
     return ax

@@ -15,17 +15,28 @@ from pdmcore.shape.model_error import estimate_model_error
 from pdmcore.shape.study import MEASURES, ModelErrorStudy
 from pdmcore.shape.suspects import Suspect, find_suspects
 
-SHOWN = 8  # suspects, gaps and images to label
+__all__ = ["Review"]
+
+SHOWN = 8  # the most that are listed of suspects, of gaps and of images to label
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Review:
-    """A study, the model that it points to, and what to check or label. `str()` is a summary.
+    """A model-size study of some labels, with what to check and what to label next.
+
+    `Review.of` makes one. `str()` gives the summary that `pdmcore modes` prints.
 
     Attributes:
-        advice: None if no acceptable error was given. `model` then holds 95% of the variance, as
-            it does when no number of modes is enough.
+        data: the labels.
+        study: their cross-validated model error.
+        advice: the number of modes, and whether more labels would help. None if no acceptable
+            error was given.
+        model: the shape model with the advised number of modes. It holds 95% of the variance if
+            there is no advice, or if no number of modes is enough.
         compactness: the share of the variance in the first 0, 1, 2... modes.
+        suspects: up to eight samples with a point far from where the other samples put it.
+        gaps: up to eight nearly empty ranges of a mode, with shapes on both sides.
+        candidates: the unlabelled images to label next. `Review.of` leaves it empty.
     """
 
     data: Dataset
@@ -46,7 +57,13 @@ class Review:
         mean_error: float | None = None,
         **options: Any,
     ) -> "Review":
-        """Runs `estimate_model_error` with `options`, and builds the rest from it."""
+        """Studies a set of labels. It needs no images.
+
+        Args:
+            max_error: the acceptable error of a shape's worst point, in the labels' units.
+            mean_error: the acceptable mean error of a shape's points, in place of `max_error`.
+            options: passed on to `pdmcore.estimate_model_error`.
+        """
         study = estimate_model_error(data, **options)
         advice = None
         if max_error is not None or mean_error is not None:
@@ -98,7 +115,7 @@ class Review:
         )
 
     def table(self) -> list[list[str]]:
-        """A heading and a few rows round the chosen number of modes, which is marked *."""
+        """A heading, and the errors for a few numbers of modes. The chosen one has an asterisk."""
         study = self.study
         chosen = self.model.n_modes
         last = study.max_error.shape[1] - 1

@@ -1,4 +1,9 @@
-"""Matplotlib drawings of shapes. Each draws on `ax`, by default pyplot's, and returns it."""
+"""Matplotlib drawings of shapes.
+
+Each function draws on `ax`, by default pyplot's current axes, and returns those axes.
+`contours` are the curves to draw through the points, such as `data.contours`.
+`y_up` says that the shapes' y runs upwards. A 3-D shape is drawn twice: x-y beside z-y.
+"""
 
 from collections.abc import Sequence
 
@@ -15,6 +20,8 @@ from pdmcore.reports.plots import BLUE, GREY, ORANGE, axes_or_current
 from pdmcore.shape.gaps import Gap
 from pdmcore.shape.model import ShapeModel
 from pdmcore.shape.suspects import Suspect
+
+__all__ = ["plot_fit", "plot_gap", "plot_mode", "plot_shapes", "plot_suspect"]
 
 # Bright, to show on a photograph.
 LABEL_COLOUR = "#00e5ff"
@@ -54,7 +61,13 @@ def plot_shapes(
     y_up: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
-    """Shapes (points, dims) over one another; `links` joins each point's positions."""
+    """Several shapes over one another.
+
+    Args:
+        shapes: each (points, dims).
+        colours: a Matplotlib colour for each shape.
+        links: whether a grey line joins each point's positions in the shapes.
+    """
     ax = axes_or_current(ax)
     flat = flatten(np.array(shapes), y_up=y_up)
     if links:
@@ -78,7 +91,12 @@ def plot_mode(
     y_up: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
-    """One mode (counted from 0) at `-sigmas`, in blue, and `sigmas`, in orange."""
+    """The mean shape moved both ways along one mode: back in blue, and forwards in orange.
+
+    Args:
+        mode: counted from 0.
+        sigmas: how far it is moved, in standard deviations.
+    """
     if not 0 <= mode < model.n_modes:
         raise InputError(f"there is no mode {mode} among {model.n_modes}")
     step = sigmas * np.sqrt(model.variances[mode]) * model.modes[mode]
@@ -94,13 +112,21 @@ def plot_gap(
     y_up: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
-    """The shape that would fill a gap, in orange, over the mean."""
+    """The shape that would fill a gap in the labels, in orange, over the mean shape.
+
+    Args:
+        gap: one of `pdmcore.shape.gaps.find_gaps(model)`.
+    """
     shapes = [model.mean, gap.shape]
     return plot_shapes(shapes, [GREY, ORANGE], contours=contours, links=True, y_up=y_up, ax=ax)
 
 
 def plot_suspect(data: Dataset, suspect: Suspect, *, ax: Axes | None = None) -> Axes:
-    """A suspect's labels, in orange, over the shape that was expected; the worst point ringed."""
+    """A suspect sample's labels, in orange, over the expected shape. Its worst point is ringed.
+
+    Args:
+        suspect: one of `pdmcore.shape.suspects.find_suspects(data)`.
+    """
     shapes = [suspect.expected, data.shapes[suspect.index]]
     ax = plot_shapes(
         shapes, [GREY, ORANGE], contours=data.contours, links=True, y_up=data.y_up, ax=ax
@@ -111,7 +137,13 @@ def plot_suspect(data: Dataset, suspect: Suspect, *, ax: Axes | None = None) -> 
 
 
 def plot_fit(report: Fits, data: Dataset, row: int, *, ax: Axes | None = None) -> Axes:
-    """One row of a report, or of its `finds`, on its image: labels in blue, the fit in orange."""
+    """One fit of an evaluation on its image: the labels in blue, and the fit in orange.
+
+    Args:
+        report: a report, or its `finds`.
+        data: the set that was evaluated.
+        row: which of the report's fits, such as one of `report.worst()`.
+    """
     ax = axes_or_current(ax)
     labels = data.shapes[report.samples[row]]
     image = data.image(report.samples[row])

@@ -16,7 +16,7 @@ _ROUNDNESS = 0.13  # palm widths from the outline to where the surface is flat: 
 
 
 @dataclass(frozen=True)
-class Look:
+class Appearance:
     """Colours (BGR), the direction of the light, and the cuff's distance from the wrist."""
 
     skin: Array
@@ -25,7 +25,7 @@ class Look:
     cuff: float | None
 
     @classmethod
-    def random(cls, rng: np.random.Generator, tone: float, sleeve: bool) -> "Look":
+    def random(cls, rng: np.random.Generator, tone: float, sleeve: bool) -> "Appearance":
         """Draws the light and the clothes for skin of the given tone, 0 (dark) to 1 (light)."""
         skin = [np.interp(tone, np.linspace(0, 1, len(_TONES)), ramp) for ramp in _TONES.T]
         light = np.r_[rng.uniform(-0.6, 0.6, 2), 1.0]
@@ -35,7 +35,7 @@ class Look:
         return cls(skin * tint, light / np.linalg.norm(light), cloth, cuff if sleeve else None)
 
 
-def paint(image: Array, figure: Figure, look: Look, placement: Array) -> None:
+def paint(image: Array, figure: Figure, appearance: Appearance, placement: Array) -> None:
     """Paints over `image`; `placement` (2, 3) maps the figure's coordinates to pixels."""
     unit = float(np.linalg.norm(placement[:, 0]))
     outline = figure.outline @ placement[:, :2].T + placement[:, 2]
@@ -47,16 +47,16 @@ def paint(image: Array, figure: Figure, look: Look, placement: Array) -> None:
     local = np.c_[placement[:, :2], placement[:, 2] - low]
 
     cover = _coverage(outline - low, window.shape[:2])
-    shift = np.c_[np.eye(2), -0.12 * unit * look.light[:2]]
+    shift = np.c_[np.eye(2), -0.12 * unit * appearance.light[:2]]
     shadow = _soften(cv2.warpAffine(cover, shift, cover.shape[::-1]), 0.1 * unit)
     window[:] = cv2.multiply(window, cv2.merge([255 - shadow // 4] * 3), scale=1 / 255)
-    _lay(window, _skin(window.shape, figure, look, local), cover, look.light, unit)
-    if look.cuff is not None:
+    _lay(window, _skin(window.shape, figure, appearance, local), cover, appearance.light, unit)
+    if appearance.cuff is not None:
         hem = np.linspace(-0.46, 0.46, 9)
-        shape = np.c_[hem, look.cuff + 0.3 * hem**2]
+        shape = np.c_[hem, appearance.cuff + 0.3 * hem**2]
         shape = np.vstack([shape, [[0.62, 2.0], [0.66, 12.0], [-0.66, 12.0], [-0.62, 2.0]]])
         cover = _coverage(shape @ local[:, :2].T + local[:, 2], window.shape[:2])
-        _lay(window, _plain(window.shape, look.cloth), cover, look.light, unit)
+        _lay(window, _plain(window.shape, appearance.cloth), cover, appearance.light, unit)
 
 
 def _fixed(points: Array) -> Array:
@@ -97,10 +97,12 @@ def _lay(window: Array, colour: Array, cover: Array, light: Array, unit: float) 
     window[:] = cv2.blendLinear(lit, window, weight, 1 - weight)
 
 
-def _skin(shape: tuple[int, ...], figure: Figure, look: Look, placement: Array) -> Array:
+def _skin(
+    shape: tuple[int, ...], figure: Figure, appearance: Appearance, placement: Array
+) -> Array:
     """The unlit colour of the back of the hand. Every mark moves with its bone."""
     unit = float(np.linalg.norm(placement[:, 0]))
-    colour = _plain(shape, look.skin)
+    colour = _plain(shape, appearance.skin)
 
     def stroke(ends: list[Array], width: float, shade: Array) -> None:
         line = _fixed(np.array(ends) @ placement[:, :2].T + placement[:, 2])
@@ -108,17 +110,19 @@ def _skin(shape: tuple[int, ...], figure: Figure, look: Look, placement: Array) 
         cv2.polylines(colour, [line], False, shade.tolist(), thickness, cv2.LINE_AA, _FRACTION_BITS)
 
     for bone in figure.bones[1:]:
-        stroke([bone[0] * (0.35, 0.25), bone[0] * (0.95, 0.85)], 0.05, look.skin * 1.06)
-        stroke([bone[0] * (0.95, 0.86), bone[0] * (0.95, 0.88)], 0.13, look.skin * 1.1)
+        stroke([bone[0] * (0.35, 0.25), bone[0] * (0.95, 0.85)], 0.05, appearance.skin * 1.06)
+        stroke([bone[0] * (0.95, 0.86), bone[0] * (0.95, 0.88)], 0.13, appearance.skin * 1.1)
     for bone in figure.bones:
-        stroke([bone[2], bone[2]], 0.15, look.skin * (0.88, 0.88, 0.94))
+        stroke([bone[2], bone[2]], 0.15, appearance.skin * (0.88, 0.88, 0.94))
     colour = _soften(colour, 0.06 * unit)
     for bone, radii in zip(figure.bones, figure.radii, strict=True):
         along = (bone[4] - bone[3]) / np.linalg.norm(bone[4] - bone[3])
         across = 0.5 * radii[2] * along[::-1] * (-1, 1)
         for crease in (bone[2] - 0.05 * along, bone[2] - 0.01 * along, bone[3] + 0.02 * along):
-            stroke([crease - across, crease + 0.01 * along, crease + across], 0, look.skin * 0.84)
+            stroke(
+                [crease - across, crease + 0.01 * along, crease + across], 0, appearance.skin * 0.84
+            )
         nail = [bone[4] - 0.04 * along, bone[4] + 0.005 * along]
-        stroke(nail, 1.15 * radii[3], look.skin * 0.86)
-        stroke(nail, 0.95 * radii[3], 0.72 * look.skin + (54, 54, 70))
+        stroke(nail, 1.15 * radii[3], appearance.skin * 0.86)
+        stroke(nail, 0.95 * radii[3], 0.72 * appearance.skin + (54, 54, 70))
     return cv2.GaussianBlur(colour, (3, 3), 0)

@@ -12,7 +12,7 @@ from pdmcore.data.dataset import Dataset
 from pdmcore.errors import InputError
 from pdmcore.synthetic.anatomy import CENTRE, CONTOUR, HEIGHT, Build, Figure, Posture, figure
 from pdmcore.synthetic.backdrop import DEFAULT_SIZE, add_noise, clutter
-from pdmcore.synthetic.painting import Look, paint
+from pdmcore.synthetic.painting import Appearance, paint
 
 _MAX_TILT = 25.0  # degrees
 _SCALES = (0.56, 0.7)  # the hand's length over the picture's shorter side
@@ -20,9 +20,11 @@ _SCALES = (0.56, 0.7)  # the hand's length over the picture's shorter side
 
 @dataclass(frozen=True)
 class Scene:
-    """A BGR uint8 `image` (height, width, 3) and the hand's `points` (56, 2), in pixels.
+    """One rendered picture of a hand.
 
-    The points run along the outline from the thumb's side of the wrist to the other side.
+    Attributes:
+        image: (height, width, 3) BGR uint8.
+        points: (56, 2) in pixels, along the outline from the thumb's side of the wrist.
     """
 
     image: Array
@@ -49,7 +51,9 @@ def hand(
     noise: float = 2.0,
     background: Array | None = None,
 ) -> Scene:
-    """Renders one hand. The seed decides whatever is left as None, whichever options are given.
+    """Renders one hand before a cluttered background.
+
+    The seed decides each option that is left as None, in the same way whichever others are given.
 
     Args:
         size: (width, height) in pixels.
@@ -67,7 +71,7 @@ def hand(
     rng = np.random.default_rng(seed)
     if background is not None:
         size = (background.shape[1], background.shape[0])
-    build, look = _person(rng, tone, sleeve)
+    build, appearance = _person(rng, tone, sleeve)
     posture = Posture(_given(spread, rng.uniform()), rng.uniform(-1, 1, 5), rng.uniform(-1, 1, 5))
     posture = replace(posture, fold=fold * _folding(_fold_phases(seed)))
     nearby = np.array(size) / 2 + rng.uniform(-1, 1, 2) * _room(size)
@@ -78,7 +82,7 @@ def hand(
         left,
     )
     backdrop = clutter(rng, size) if background is None else background
-    return _shoot(backdrop, figure(build, posture), look, placement, rng, noise)
+    return _render(backdrop, figure(build, posture), appearance, placement, rng, noise)
 
 
 def hands(
@@ -86,7 +90,7 @@ def hands(
 ) -> Dataset:
     """A labelled set of `n` different hands. Sets with different seeds share no picture.
 
-    `options` are those of `hand`.
+    The set has the contour `CONTOUR`. `size` and `options` are as for `hand`.
     """
     seeds = np.random.default_rng(seed).integers(2**62, size=n)
     scenes = [hand(int(one), size=size, **options) for one in seeds]
@@ -113,7 +117,7 @@ def clip(
     It stays within the poses that `hand` draws by default. The options are those of `hand`.
     """
     rng = np.random.default_rng(seed)
-    build, look = _person(rng, tone, None)
+    build, appearance = _person(rng, tone, None)
     backdrop = clutter(rng, size)
     periods = rng.uniform(50, 110, 15)  # frames, for each thing that moves
     phases = rng.uniform(0, 2 * np.pi, 15)
@@ -125,7 +129,7 @@ def clip(
         length = float(np.interp(scale, (-1, 1), _SCALES)) * min(size)
         centre = np.array(size) / 2 + shift * _room(size)
         placement = _placement(centre, 0.8 * _MAX_TILT * tilt, length, left)
-        yield _shoot(backdrop, figure(build, posture), look, placement, rng, noise)
+        yield _render(backdrop, figure(build, posture), appearance, placement, rng, noise)
 
 
 def _fold_phases(seed: int) -> Array:
@@ -149,13 +153,13 @@ def _room(size: tuple[int, int]) -> Array:
 
 def _person(
     rng: np.random.Generator, tone: float | None, sleeve: bool | None
-) -> tuple[Build, Look]:
+) -> tuple[Build, Appearance]:
     tone = _given(tone, rng.uniform())
     if not 0 <= tone <= 1:
         raise InputError(f"tone must be from 0 (dark) to 1 (light), not {tone}")
     drawn = bool(rng.uniform() < 0.5)
     clothed = drawn if sleeve is None else sleeve
-    return Build.random(rng), Look.random(rng, tone, clothed)
+    return Build.random(rng), Appearance.random(rng, tone, clothed)
 
 
 def _placement(centre: Array, degrees: float, length: float, left: bool) -> Array:
@@ -166,14 +170,14 @@ def _placement(centre: Array, degrees: float, length: float, left: bool) -> Arra
     return np.column_stack([linear, centre - linear @ CENTRE])
 
 
-def _shoot(
+def _render(
     backdrop: Array,
     posed: Figure,
-    look: Look,
+    appearance: Appearance,
     placement: Array,
     rng: np.random.Generator,
     noise: float,
 ) -> Scene:
     image = backdrop.copy()
-    paint(image, posed, look, placement)
+    paint(image, posed, appearance, placement)
     return Scene(add_noise(image, rng, noise), posed.points @ placement[:, :2].T + placement[:, 2])

@@ -18,9 +18,8 @@ from pdmcore.autolabel.skin import THUMBNAIL, generous_rule
 from pdmcore.autolabel.skin_model import SkinModel
 from pdmcore.errors import LabelError
 
-# In eye distances.
-_CHIN_BELOW_MOUTH = 0.7
-_MOST_CUT = 0.2  # how far the jaw may lie outside the photo
+_CHIN_BELOW_MOUTH = 0.7  # eye distances
+_MOST_CUT = 0.2  # eye distances by which the jaw may lie outside the photo
 
 
 @dataclass(frozen=True)

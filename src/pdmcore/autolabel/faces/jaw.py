@@ -15,11 +15,11 @@ from pdmcore.autolabel.faces.patch import FacePatch, blur, lightness
 # Half of a usual jaw, from the level of the eyes to the chin, for a mouth at `USUAL_MOUTH`.
 _HALF = np.array([[1.13, 0.0], [1.11, 0.6], [0.93, 1.2], [0.55, 1.66], [0.28, 1.83], [0.0, 1.87]])
 _TURN = 0.9  # as a head turns, its outline moves this many times as far as its mouth, the other way
-_RAYS = 41
-_OFFSETS = np.linspace(-0.4, 0.4, 33)
-_STRAY = 0.32  # the deviation of the jaw from the usual one
-_STRAY_FROM_KNOWN = 0.08  # and from the ready model's: about twice that model's error
-_WOBBLE = 0.025  # the deviation of that offset from one ray to the next
+_RAYS = 41  # profiles across the jaw
+_OFFSETS = np.linspace(-0.4, 0.4, 33)  # eye distances along each ray
+_USUAL_SIGMA = 0.32  # the standard deviation of a jaw from the usual jaw
+_GUIDED_SIGMA = 0.08  # the deviation from the ready model's jaw: about twice that model's error
+_STEP_SIGMA = 0.025  # the deviation of the jaw's offset from one ray to the next
 _EDGE_WEIGHT = 2.0  # the log likelihood that the strongest edge on a ray adds
 _CLEAR = 0.08  # log luma a step: beyond it, a bright wall behind an ear makes no better an edge
 _BEHIND = 0.025  # an edge counts for less behind another: it is then of an ear, hair or a collar
@@ -31,7 +31,7 @@ def trace_jaw(patch: FacePatch, mouth: Feature, near: Array | None = None) -> Ar
     They are sought `near` a curve (n, 2) if one is known, and otherwise near the usual jaw.
     """
     usual = _usual_jaw(mouth) if near is None else _from_eye_level(near)
-    stray = _STRAY if near is None else _STRAY_FROM_KNOWN
+    sigma = _USUAL_SIGMA if near is None else _GUIDED_SIGMA
     normals = np.gradient(usual, axis=0)[:, ::-1] * (-1, 1)
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
 
@@ -42,7 +42,7 @@ def trace_jaw(patch: FacePatch, mouth: Feature, near: Array | None = None) -> Ar
     edges = _CLEAR * np.tanh(edges / _CLEAR)
     edges /= edges.max(axis=1, keepdims=True) + 0.02
     evidence = _EDGE_WEIGHT * (edges - _BEHIND * np.cumsum(edges**2, axis=1))
-    offsets = _expected_path(np.exp(evidence - 0.5 * (_OFFSETS / stray) ** 2))
+    offsets = _expected_path(np.exp(evidence - 0.5 * (_OFFSETS / sigma) ** 2))
     return resample(usual + offsets[:, None] * normals, _RAYS)
 
 
@@ -62,7 +62,7 @@ def _from_eye_level(jaw: Array) -> Array:
 
 def _expected_path(likelihoods: Array) -> Array:
     """The mean offset on each ray of a Markov chain, by the forward-backward algorithm."""
-    step = np.exp(-0.5 * ((_OFFSETS - _OFFSETS[:, None]) / _WOBBLE) ** 2)
+    step = np.exp(-0.5 * ((_OFFSETS - _OFFSETS[:, None]) / _STEP_SIGMA) ** 2)
     belief = likelihoods.copy()
     for order in (range(_RAYS), range(_RAYS - 1, -1, -1)):
         message = np.ones(len(_OFFSETS))

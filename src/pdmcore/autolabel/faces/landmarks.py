@@ -1,12 +1,4 @@
-"""Three sets of face landmarks (Vasconcelos and Tavares, sections 2.2 to 2.4).
-
-Each labeller takes a colour photo of a face seen from the front, tilted by up to about 35°, and
-raises `LabelError` with the reason if it is not sure. The keypoints are "image_left_eye",
-"image_right_eye", "mouth" and "chin". The steps taken are appended to `stages`, if it is given.
-
-The ready face model finds the eyes, and says where to look for the mouth and the jaw. With
-`ready_model=False` nothing trained is used, which is slower and suits only clear frontal photos.
-"""
+"""Three sets of face landmarks (Vasconcelos and Tavares, sections 2.2 to 2.4)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,8 +17,8 @@ from pdmcore.autolabel.skin_model import FACE_SKIN, SkinModel
 from pdmcore.data.contour import Contour
 from pdmcore.errors import InputError
 
-# In eye distances. The hairline differs too much between photos to be a landmark.
-_FOREHEAD = -0.7
+# Lengths are in eye distances.
+_FOREHEAD = -0.7  # the y of a mesh's top; the hairline varies too much to be a landmark
 _ROUND_EYE = (0.27, 0.2)  # an eye's mesh, to each side and below; its top is on the brow
 _ROUND_MOUTH = 0.04  # the margin of the mouth's mesh
 
@@ -62,8 +54,30 @@ def face_contour(
 ) -> Labels:
     """Labels the chin from ear to ear, each eye, each eyebrow and the mouth: 44 points by default.
 
-    They come in that order, the image's left first. Open curves run from left to right; the eyes
+    They come in that order, the image's left first. Open curves run from left to right. The eyes
     and the mouth run clockwise from the left corner or, with an odd count, from the top.
+
+    The largest face in a colour photo is labelled. It must be seen from the front, and may be
+    tilted by up to about 35°. It must span a tenth of the photo's shorter side, with its eyes
+    16 pixels apart.
+
+    Args:
+        chin: the points on the chin.
+        eye: the points round each eye.
+        brow: the points on each eyebrow.
+        mouth: the points round the mouth.
+        skin: the model of skin colour.
+        ready_model: whether `ready:face` finds the eyes, and says where to look for the mouth and
+            the jaw. With False nothing trained is used, which is about ten times as slow and suits
+            only clear frontal photos.
+        channels: "bgr" or "rgb", the order of an array's colours.
+        stages: a list to which each step is appended, for `draw_stages`.
+
+    Returns:
+        The labels. Their keypoints are "image_left_eye", "image_right_eye", "mouth" and "chin".
+
+    Raises:
+        LabelError: if the photo is refused. The message gives the reason.
     """
     check_count("chin", chin, least=2)
     check_count("brow", brow, least=2)
@@ -101,9 +115,14 @@ def face_mesh(
     channels: Channels = "bgr",
     stages: list[Stage] | None = None,
 ) -> Labels:
-    """Lays a regular mesh from forehead to chin and cheek to cheek, turned by the line of the eyes.
+    """Lays a regular mesh from forehead to chin and cheek to cheek: 49 points by default.
 
-    The points run row by row from the top left. The contour is the mesh's border.
+    The mesh turns with the line of the eyes. Its points run row by row from the top left, and its
+    border is the contour. The photo, the other arguments and the result are as for `face_contour`.
+
+    Args:
+        columns: the points across the mesh.
+        rows: the points down the mesh.
     """
     check_count("columns", columns, least=2)
     check_count("rows", rows, least=2)
@@ -130,11 +149,17 @@ def face_adaptive_mesh(
     channels: Channels = "bgr",
     stages: list[Stage] | None = None,
 ) -> Labels:
-    """Lays a coarse mesh on the face and fine ones on its eyes and mouth: 54 points, or 75.
+    """Lays a coarse mesh on the face and fine ones on its eyes and mouth: 54 points by default.
 
-    In order: `outer` points round the face, anticlockwise from the chin, which are the contour; a
-    row of `cheeks` points across the nose; and grids of (columns, rows) on each `eye` and on the
-    `mouth`. `type` 2 has twice the outer points and two rows across the nose.
+    The points come in the order of the arguments below. The photo, the other arguments and the
+    result are as for `face_contour`.
+
+    Args:
+        type: 1, or 2 for twice the `outer` points and two rows across the nose: 75 in all.
+        outer: the points round the face, anticlockwise from the chin. They are the contour.
+        cheeks: the points in a row across the nose.
+        eye: the (columns, rows) of the grid on each eye.
+        mouth: the (columns, rows) of the grid on the mouth.
     """
     if type not in (1, 2):
         raise InputError(f"the adaptive mesh's type must be 1 or 2, not {type!r}")

@@ -12,10 +12,10 @@ from pdmcore.errors import LabelError
 
 _TIP_REACH = 0.35  # spans to each side of a tip
 _GRAZE = 0.6  # of a digit's width that may lie on the frame: a round tip then lacks a tenth of it
-_MOST_ON_FRAME = 0.1  # the share of the whole outline that may: about one side of the palm
+_MOST_ON_FRAME = 0.1  # the share of the outline that may lie on the frame: one side of the palm
 _BESIDE = 2.5  # samples by which smoothing may have moved the outline off the frame
-_FAINT = 0.15  # of the outline's median contrast
-_MOST_FAINT = 0.1  # the share of the outline that may be as faint as that
+_FAINT = 0.15  # an edge is faint below this share of the outline's median contrast
+_MOST_FAINT = 0.1  # the share of the outline that may be faint
 _MOST_RAGGED = 1.08  # the outline's length over that of a polygon with sides of half a finger width
 
 

@@ -7,7 +7,7 @@ from pdmcore._base.checks import check_count
 from pdmcore.autolabel.curves import arc_lengths, at
 from pdmcore.autolabel.hands.digits import DIGITS, Digits, find_digits
 from pdmcore.autolabel.hands.edge import OutOfPhotoError, check_edge, check_tips_in_view
-from pdmcore.autolabel.hands.readings import Reading, readings
+from pdmcore.autolabel.hands.hypotheses import Hypothesis, hypotheses
 from pdmcore.autolabel.hands.silhouette import silhouette, snap, trace
 from pdmcore.autolabel.hands.wrist import find_wrist
 from pdmcore.autolabel.labels import Labels, Stage, named
@@ -34,15 +34,29 @@ def hand(
     channels: Channels = "bgr",
     stages: list[Stage] | None = None,
 ) -> Labels:
-    """Labels the largest open hand in a colour photo, or raises `LabelError` with the reason.
+    """Labels the outline of the largest open hand in a colour photo: 79 points by default.
 
-    There are `on_curve` points at each of the five tips and four valleys, `between` points in each
-    of the ten gaps, and two at the wrist: 79 by default. They run from the thumb's side of the
-    wrist over the thumb to the little finger, for a left hand as for a right.
+    The points run from the thumb's side of the wrist, over the thumb and the fingers, to the other
+    side of the wrist. Left and right hands get the same order, so a mixed set trains one model.
 
-    The keypoints are "thumb_wrist", "little_wrist", "thumb_tip" to "little_tip", and
-    "thumb_valley" to "ring_valley", each the valley after that digit. The steps taken are appended
-    to `stages`, if it is given, even when the photo is refused.
+    The hand may show its palm or its back, at any rotation, with its fingers spread or together.
+    All five tips must be in view, and the palm must be 20 pixels wide. If a sleeve or the frame
+    hides the wrist, the first and last points lie there instead. Nothing trained is used.
+
+    Args:
+        on_curve: the points at each of the five tips and four valleys.
+        between: the points in each of the ten gaps that those leave, from wrist to wrist.
+        skin: the model of skin colour.
+        channels: "bgr" or "rgb", the order of an array's colours.
+        stages: a list to which each step is appended, for `draw_stages`. It is filled even if the
+            photo is refused.
+
+    Returns:
+        The labels. Their keypoints are "thumb_wrist", "little_wrist", "thumb_tip" to "little_tip",
+        and "thumb_valley" to "ring_valley". A valley is named after the digit before it.
+
+    Raises:
+        LabelError: if the photo is refused. The message gives the reason.
     """
     check_count("on_curve", on_curve, least=1)
     check_count("between", between, least=0)
@@ -52,18 +66,18 @@ def hand(
     refusal: LabelError | None = None
     shown: list[Stage] = []
     try:
-        for reading in readings(photo, skin):
+        for hypothesis in hypotheses(photo, skin):
             steps: list[Stage] = []
             try:
-                digits, wrist = _measure(reading, steps)
+                digits, wrist = _measure(hypothesis, steps)
             except OutOfPhotoError:
                 shown = steps
-                raise  # a stricter idea of skin could only hide the cut, by wearing the finger away
+                raise  # A stricter rule for skin could only hide the cut, by eroding the finger.
             except LabelError as error:
-                if reading.own_colours and len(steps) > len(shown):  # it came closest
+                if hypothesis.own_colours and len(steps) > len(shown):  # it came closest
                     refusal, shown = error, steps
                 continue
-            labels = _place(digits, wrist, reading.view, on_curve, between)
+            labels = _place(digits, wrist, hypothesis.view, on_curve, between)
             shown = [*steps, Stage("landmarks", photo, [labels.points], labels.points)]
             return labels
         raise refusal or LabelError("no patch of skin is large enough to be a hand")
@@ -72,9 +86,9 @@ def hand(
             stages += shown
 
 
-def _measure(reading: Reading, steps: list[Stage]) -> tuple[Digits, tuple[float, float]]:
-    pixels = reading.view.pixels
-    shape = silhouette(pixels, reading.rule, reading.seed)
+def _measure(hypothesis: Hypothesis, steps: list[Stage]) -> tuple[Digits, tuple[float, float]]:
+    pixels = hypothesis.view.pixels
+    shape = silhouette(pixels, hypothesis.rule, hypothesis.seed)
     steps.append(Stage("skin region", shape.solid))
     if not shape.solid.any():
         raise LabelError("the skin region has no fingers")

@@ -7,11 +7,11 @@ from pdmcore.autolabel.curves import arc_lengths, resample
 from pdmcore.autolabel.hands.silhouette import RADIUS
 
 _SPACING = 2.0  # samples between the ends of the bridges tried
-_LONGEST_BITE = np.arange(3, round(1.4 * RADIUS / _SPACING))  # in those spacings, along the edge
+_LONGEST_BITE = np.arange(3, round(1.4 * RADIUS / _SPACING))  # lengths tried, in steps of _SPACING
 _WIDEST_BITE = 0.5 * RADIUS  # a little over a finger's width
 _LEAST_DEPTH = 0.13  # a bite's area over its mouth's square; a half disc has 0.39
-_LEAST_AREA = 3.0  # square samples beyond that
-_WEB = 4  # spacings next to a valley, where the edge is rightly hollow
+_LEAST_AREA = 3.0  # square samples by which a bite must exceed the least depth
+_WEB = 4  # steps of _SPACING next to a valley, where the edge is rightly hollow
 
 
 def mend(stretch: Array) -> Array:

@@ -17,19 +17,19 @@ from pdmcore.autolabel.photo import sample
 
 # The k of the k-curvature, and its least value.
 _NOTCH = (8, 0.15)  # a turn of 17° within a third of a finger's width
-_WEB = (30, 0.25)  # the thumb's web may be too round for that
+_WEB = (30, 0.25)  # the thumb's web is rounder than a notch, and needs a larger k
 _MOST_NOTCHES = 18
 _STEP = 2.0  # samples
 _STEPS = round(2.2 * RADIUS / _STEP)  # a little longer than any finger
 _PLAY = np.radians(24)  # how far a seam may point outside the angle of its notch's two sides
-_TURN = np.radians(2.5)  # between the lines tried
-_ASIDE = np.array([0.0, -3.0, 3.0])  # samples from the notch at which they start
+_TURN = np.radians(2.5)  # between the straight lines that are tried as seams
+_ASIDE = np.array([0.0, -3.0, 3.0])  # samples beside the notch at which the lines start
 _ACROSS = np.arange(-6.0, 7.0)  # samples from the best line in which the seam is followed
-_WANDER = 2.5  # the deviation of the seam from that line
+_WANDER = 2.5  # the deviation of a seam from its best straight line, in samples
 _CLEAR = 0.2  # log luma: a line that is this much darker than both its banks is surely a seam
-_HOLE = 0.8  # a hole in the skin, which may be a gap or a highlight, is as good as so dark a line
-_DEEPEST = 3.0  # times as dark as that: a darker line draws the path no more
-_LASTING = 9  # steps over which darkness is averaged, so that a crease does not draw the path
+_HOLE = 0.8  # the darkness, in units of _CLEAR, given to a hole in the skin: a gap or a highlight
+_DEEPEST = 3.0  # in units of _CLEAR: a line that is darker still attracts the path no more
+_LASTING = 9  # steps over which darkness is averaged, so that a crease does not attract the path
 # The evidence that a seam needs to be cut at all: much at a round web, little at the end of a slit.
 _SHARPNESSES = (0.85, 0.97)
 _START_COSTS = (6.0, 2.0)

@@ -10,11 +10,10 @@ from pdmcore.autolabel.hands.digits import Digits
 from pdmcore.autolabel.kernels import k_curvature
 from pdmcore.errors import LabelError
 
-# The palm's length, from the root of the middle finger to the wrist, is about this many radii of
-# its inscribed circle, and this many lengths of that finger. The mean of the two is used.
-_PALM_RADII = 2.38
-_PALM_FINGERS = 1.35
-_PLAY = 0.08  # palm lengths: how far the bend of the wrist is expected from there
+# A palm's length runs from the root of the middle finger to the wrist.
+_PALM_RADII = 2.38  # a usual palm's length, in radii of its inscribed circle
+_PALM_FINGERS = 1.35  # a usual palm's length, in lengths of the middle finger
+_PLAY = 0.08  # palm lengths: the deviation of the wrist's bend from its expected place
 _NEAREST = 0.01  # palm lengths: points within this of the nearest share in the choice
 _LEAST_SHOWN = 0.58  # of the palm's length, when a sleeve or the frame cuts it
 _RISE = 0.05  # palm lengths: once this far past its nearest, the outline is leaving the fingers

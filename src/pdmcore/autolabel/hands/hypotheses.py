@@ -1,4 +1,4 @@
-"""Where the hand may be, and which colours are its skin: a few guesses, the likeliest first."""
+"""A few hypotheses of where the hand is and which colours are its skin, the likeliest first."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,23 +14,22 @@ from pdmcore.autolabel.photo import Pyramid, View
 from pdmcore.autolabel.skin import THUMBNAIL, SkinRule, generous_rule, skin_rules
 from pdmcore.autolabel.skin_model import SkinModel
 
-_MOST_READINGS = 3  # this bounds the time of a refusal
+_MOST_HYPOTHESES = 3  # this bounds the time of a refusal
 _REGIONS = 3  # two hands and a face
 _LEAST_RADIUS = 10  # pixels; in a smaller palm a finger is under four pixels wide
-_LEAST_DEPTH = 3  # the same radius, in samples of the thumbnail
+_LEAST_DEPTH = 3  # the least radius of a palm, in samples of the thumbnail
 _REACH = (4.0, 6.0)  # radii from the centre that are always shown, and ever shown
 _MOST_CAST = 1.4  # the gain on a channel that undoes tungsten light
-_SAME = 0.95  # the overlap at which two regions are one
-_OTHER_OBJECT = 0.3  # the overlap below which they are of different things
-# The least promise worth a try, as a share of that of a patch that has failed.
-_SAME_OBJECT_HOPE = 0.9
-_OTHER_OBJECT_HOPE = 0.4
+_DUPLICATE_IOU = 0.95  # two patches that overlap more than this are the same patch
+_OTHER_OBJECT_IOU = 0.3  # two patches that overlap less than this lie on different objects
+_RETRY_SHARE = 0.9  # of a failed patch's score, which another patch on that object needs
+_OTHER_OBJECT_SHARE = 0.4  # of a failed patch's score, which a patch on another object needs
 _TIP_SHARPNESS = 0.8  # the k-curvature of a 74° corner
-_WEAK = 0.125  # the share of a boundary that is let off having an edge: the wrist, and the valleys
+_WEAK = 0.125  # the share of a boundary that may lack an edge: the wrist and the valleys
 
 
 @dataclass(frozen=True)
-class Reading:
+class Hypothesis:
     """A `view` at the standard size, a `seed` (x, y) deep in its skin, and the `rule` for skin.
 
     `own_colours` is False if the view has been white-balanced.
@@ -54,27 +53,27 @@ class _Patch:
     gains: Array
 
 
-def readings(photo: Array, skin: SkinModel) -> Iterator[Reading]:
-    """Yields the largest patch of the likeliest skin, then the most promising other patches."""
+def hypotheses(photo: Array, skin: SkinModel) -> Iterator[Hypothesis]:
+    """Yields the largest patch of the likeliest skin, then the best-scoring other patches."""
     pyramid = Pyramid(photo)
     thumbnail = pyramid.thumbnail(THUMBNAIL)
     patches = _patches(thumbnail, skin)
     tried = list(islice(patches, 1))
     if not tried:
         return
-    yield _reading(tried[0], thumbnail, pyramid)
+    yield _hypothesis(tried[0], thumbnail, pyramid)
     edges = cv2.morphologyEx(thumbnail.pixels, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    promises = {patch: _promise(patch, edges) for patch in (*tried, *patches)}
-    for patch in sorted(promises, key=promises.__getitem__, reverse=True):
-        if not any(_outdoes(other, patch, promises) for other in tried):
-            yield _reading(patch, thumbnail, pyramid)
+    scores = {patch: _score(patch, edges) for patch in (*tried, *patches)}
+    for patch in sorted(scores, key=scores.__getitem__, reverse=True):
+        if not any(_is_redundant(other, patch, scores) for other in tried):
+            yield _hypothesis(patch, thumbnail, pyramid)
             tried.append(patch)
-        if len(tried) == _MOST_READINGS:
+        if len(tried) == _MOST_HYPOTHESES:
             return
 
 
 def _patches(thumbnail: View, skin: SkinModel) -> Iterator[_Patch]:
-    """The largest patches under each idea of what is skin."""
+    """The largest patches under each rule for skin."""
     least_depth = max(_LEAST_DEPTH, _LEAST_RADIUS / thumbnail.step)
     for pixels, gains, rule in _rules(thumbnail.pixels, skin):
         found, _ = cv2.findContours(rule.mask(pixels), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
@@ -101,7 +100,7 @@ def _rules(pixels: Array, skin: SkinModel) -> Iterator[tuple[Array, Array, SkinR
     yield from ((balanced, gains, rule) for rule in rules)
 
 
-def _promise(patch: _Patch, edges: Array) -> float:
+def _score(patch: _Patch, edges: Array) -> float:
     """High for a patch whose boundary follows `edges` all round, and has about five sharp tips."""
     x, y = patch.boundary.T
     inside = (x > 0) & (y > 0) & (x < edges.shape[1] - 1) & (y < edges.shape[0] - 1)
@@ -113,15 +112,15 @@ def _promise(patch: _Patch, edges: Array) -> float:
     return float(strengths[int(_WEAK * len(strengths))] / (2 + abs(tips - 5)))
 
 
-def _outdoes(tried: _Patch, patch: _Patch, promises: dict[_Patch, float]) -> bool:
-    """Whether the failure of one patch leaves no hope for another."""
+def _is_redundant(tried: _Patch, patch: _Patch, scores: dict[_Patch, float]) -> bool:
+    """Whether `patch` repeats one that was `tried` and failed, or scores well below it."""
     shared = np.count_nonzero(tried.solid & patch.solid)
     overlap = shared / np.count_nonzero(tried.solid | patch.solid)
-    hope = _OTHER_OBJECT_HOPE if overlap < _OTHER_OBJECT else _SAME_OBJECT_HOPE
-    return bool(overlap > _SAME or promises[patch] < hope * promises[tried])
+    share = _OTHER_OBJECT_SHARE if overlap < _OTHER_OBJECT_IOU else _RETRY_SHARE
+    return bool(overlap > _DUPLICATE_IOU or scores[patch] < share * scores[tried])
 
 
-def _reading(patch: _Patch, thumbnail: View, pyramid: Pyramid) -> Reading:
+def _hypothesis(patch: _Patch, thumbnail: View, pyramid: Pyramid) -> Hypothesis:
     radius = patch.radius * thumbnail.step
     centre = thumbnail.to_photo(patch.centre)
     corners = thumbnail.to_photo(np.array([patch.boundary.min(axis=0), patch.boundary.max(axis=0)]))
@@ -129,4 +128,4 @@ def _reading(patch: _Patch, thumbnail: View, pyramid: Pyramid) -> Reading:
     reach = radius * np.clip(np.abs(corners - centre) / radius + 0.5, *_REACH)
     view = pyramid.window(centre - reach[0], centre + reach[1], radius / RADIUS)
     balanced = View(cv2.transform(view.pixels, np.diag(patch.gains)), view.matrix)
-    return Reading(balanced, view.from_photo(centre), patch.rule, bool((patch.gains == 1).all()))
+    return Hypothesis(balanced, view.from_photo(centre), patch.rule, bool((patch.gains == 1).all()))
