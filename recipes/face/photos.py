@@ -12,10 +12,10 @@ from recipes.sources import FAIRFACE_SAMPLES, PORTRAITS
 from recipes.teacher import Teacher
 
 SIDE = 320
-"""Of the standard frame, in pixels. The face is upright in its middle."""
+"""The side of the standard frame, in pixels. The face is upright in its middle."""
 
 FACE_HEIGHT = 150
-"""From the top of the mesh to the chin, in that frame."""
+"""From the top of the mesh to the chin, in pixels of the standard frame."""
 
 _HELD_OUT_EVERY = 10  # photos
 _MESH_POINTS = 468  # the teacher's further points are the irises
@@ -23,13 +23,13 @@ _FOREHEAD, _CHIN = 10, 152
 # The teacher misses a face that is small or that fills its picture, so it is shown these zooms.
 _SEARCH_ZOOMS = (1.0, 1.7, 0.6)
 _MOST_OFF_CENTRE = 0.2  # of the picture's side; a face further out is a bystander
-# Its noise is averaged over these views: each a zoom, and an angle in degrees.
+# The teacher's noise is averaged over these views: each a zoom, and an angle in degrees.
 _VIEWS = ((1.0, 0), (1.2, 9), (1.1, -9))
-_MOST_DISAGREEMENT = 0.014  # between those views, as a share of the face's height
+_MOST_DISAGREEMENT = 0.014  # between a photo's views, as a share of the face's height
 _FADE = 24  # pixels. A sharp edge round a tight crop would give the face away to a detector.
 _MIDDLE = slice(SIDE // 2 - 56, SIDE // 2 + 56)  # of the frame, which any crop of a face shows
 _DETAIL_SIDE = 32
-_COPY_FROM = 0.85  # a correlation of two faces' detail
+_COPY_FROM = 0.85  # two faces whose detail correlates this much are copies
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,7 +93,7 @@ def _labelled(path: Path, teacher: Teacher) -> Photo | None:
     rough = _search(image, teacher)
     if rough is None:
         return None
-    views = [_look(image, _standard(rough, *view), teacher) for view in _VIEWS]
+    views = [_label_view(image, _standard(rough, *view), teacher) for view in _VIEWS]
     meshes = np.array([mesh for mesh in views if mesh is not None])
     if len(meshes) < len(_VIEWS):
         return None
@@ -120,13 +120,13 @@ def _faded(inside: Array) -> Array:
 def _search(image: Array, teacher: Teacher) -> Array | None:
     size = np.array(image.shape[1::-1])
     for zoom in _SEARCH_ZOOMS:
-        mesh = _look(image, framing(size / 2, zoom * SIDE / size.max(), 0), teacher)
+        mesh = _label_view(image, framing(size / 2, zoom * SIDE / size.max(), 0), teacher)
         if mesh is not None:
             return mesh
     return None
 
 
-def _look(image: Array, matrix: Array, teacher: Teacher) -> Array | None:
+def _label_view(image: Array, matrix: Array, teacher: Teacher) -> Array | None:
     """The face in the middle of one view, in the picture's own pixels."""
     for mesh in teacher.label(_framed(image, matrix))[:, :_MESH_POINTS]:
         if abs(mesh[:, :2].mean(axis=0) - SIDE / 2).max() < _MOST_OFF_CENTRE * SIDE:

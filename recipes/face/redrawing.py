@@ -41,7 +41,7 @@ _MOST_WIDENING = 0.45  # of an eye's height
 _IDENTITY_SHARE = 0.55  # of a random person's difference from the mean, which is added
 _STRETCH = (0.04, 0.04, 0.1)  # deviations along the head's axes; the teacher's depth is a guess
 _YAW_DEGREES = (23, 52)  # a deviation, and the most
-_PITCH_DEGREES = (11, 28)  # likewise, from the usual pitch of a portrait
+_PITCH_DEGREES = (11, 28)  # a deviation, and the most, from the usual pitch of a portrait
 _PORTRAIT_PITCH = 9  # degrees, by the teacher's depth
 _RELIT_SHARE = 0.55
 _PARTED_FROM = 0.25  # centimetres by which the lips must part for the mouth to be painted
@@ -88,14 +88,14 @@ class Redrawer:
         before = with_rings(in_photo.undo(mesh))
         after = self._deformed(before, rng)
         vertices = placement.apply(after)
-        looks = np.column_stack(
+        attributes = np.column_stack(
             [
                 in_photo.apply(before)[:, :2],
                 self._light(vertices, rng),
                 self._opacity(len(mesh), len(vertices), rng),
             ]
         )
-        grey, cover = self._renderer.draw(vertices, template.triangles, looks, texture)
+        grey, cover = self._renderer.draw(vertices, template.triangles, attributes, texture)
         under = scene.copy()
         paint(scene, cover, grey)
         # This smooths the steps along the head's outline.

@@ -42,8 +42,10 @@ def rendered_heads(sources: Path, count: int, seed: int) -> Iterator[tuple[Array
         light = 0.3 + 0.7 * abs(normals(shape, triangles) @ to_lamp) / np.linalg.norm(to_lamp)
         nearness = _CAMERA_DISTANCE / (_CAMERA_DISTANCE + shape[:, 2:])
         vertices = _PIXELS_PER_CENTIMETRE * nearness * shape + (_SIDE / 2, _SIDE / 2, 0)
-        looks = np.column_stack([np.zeros((len(shape), 2)), tones * light, np.ones(len(shape))])
-        grey, cover = renderer.draw(vertices, triangles, looks, white)
+        attributes = np.column_stack(
+            [np.zeros((len(shape), 2)), tones * light, np.ones(len(shape))]
+        )
+        grey, cover = renderer.draw(vertices, triangles, attributes, white)
         picture = cv2.GaussianBlur(grey + (1 - cover) * rng.uniform(20, 230), (0, 0), 0.7)
         yield picture.clip(0, 255).astype(np.uint8), vertices[landmarks, :2], angles
 

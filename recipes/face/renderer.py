@@ -10,11 +10,11 @@ _VERTEX_SHADER = """
 #version 330
 uniform float side;
 in vec3 position;
-in vec4 look;
+in vec4 attributes;
 out vec4 blended;
 void main() {
     gl_Position = vec4((position.xy + 0.5) / side * 2 - 1, position.z / (4 * side), 1);
-    blended = look;
+    blended = attributes;
 }
 """
 _FRAGMENT_SHADER = """
@@ -44,24 +44,26 @@ class Renderer:
         )
 
     def draw(
-        self, vertices: Array, triangles: Array, looks: Array, texture: Array
+        self, vertices: Array, triangles: Array, attributes: Array, texture: Array
     ) -> tuple[Array, Array]:
         """The grey levels, and how much of each pixel the mesh covers.
 
         Args:
             vertices: (n, 3) in the picture's pixels.
-            looks: (n, 4) each vertex's x and y in the texture, its light, and its opacity.
+            attributes: (n, 4) each vertex's x and y in the texture, its light, and its opacity.
             texture: (height, width, 2) bytes: grey levels and opacities.
         """
         gl = self._gl
         picture = gl.texture(texture.shape[1::-1], 2, texture.tobytes())
         picture.repeat_x = picture.repeat_y = False
         picture.use()
-        table = gl.buffer(np.hstack([vertices, looks]).astype(np.float32).tobytes())
+        table = gl.buffer(np.hstack([vertices, attributes]).astype(np.float32).tobytes())
         corners = gl.buffer(triangles.astype(np.int32).tobytes())
         self._target.use()
         self._target.clear()
-        gl.vertex_array(self._program, [(table, "3f 4f", "position", "look")], corners).render()
+        gl.vertex_array(
+            self._program, [(table, "3f 4f", "position", "attributes")], corners
+        ).render()
         pixels = np.frombuffer(self._target.read(components=2, dtype="f4"), np.float32)
         grey, cover = pixels.reshape(self._side, self._side, 2).transpose(2, 0, 1)
         return 255 * grey, cover.clip(0, 1)

@@ -23,16 +23,16 @@ from recipes.face.template import Placement, Template
 from recipes.workspace import Labels, Picture
 
 SIDE = 256
-"""Of a sample, in pixels."""
+"""The side of a sample, in pixels."""
 
 _ZOOM_RANGE = (0.85, 1.0)  # from the photographs' standard frame
 _ROLL_DEGREES = (8, 20)  # a deviation, and the most
 _MOST_YAW = 58  # degrees; the teacher is unreliable beyond
 _MOST_REDRAWN_YAW = 22  # a photograph that is turned further shows too little of one side
 _STUDIO_WEIGHT = 0.7  # the other photographs are more varied, and are used more often
-_SHUT_WEIGHT = 2  # so are the few with shut eyes
-_SHUT_BELOW = 0.13  # an eye aspect ratio
-_OPEN_FROM = 0.2
+_SHUT_WEIGHT = 2  # photographs with shut eyes are few, and are used more often
+_SHUT_BELOW = 0.13  # the eye aspect ratio below which eyes are shut
+_OPEN_FROM = 0.2  # the eye aspect ratio from which eyes are open enough to paint lids over
 _SHARES = {
     "redrawn": 0.72,
     "dark skin": 0.2,
@@ -52,7 +52,7 @@ _SHARES = {
 _LEAST_TONE_RANGE = (50, 130)  # grey levels
 _MOST_GAIN = 3
 _DARKENED_FROM = 120  # grey levels; skin that is darker already is left so
-_HIDDEN_FROM = 0.6  # of a point's pixel
+_HIDDEN_FROM = 0.6  # a point is hidden if a prop covers this share of its pixel
 
 
 class SampleMaker:

@@ -13,8 +13,8 @@ from recipes.face.ict import Head
 from recipes.face.landmarks import JAW, OUTLINE, Labeller, fixed_points
 from recipes.face.photos import Photo
 
-# Rings of further vertices carry the hair, the ears and the neck. Each is the outline enlarged by
-# the first figure, at a depth that has gone the second's share of the way to the head's middle.
+# Rings of further vertices carry the hair, the ears and the neck. Each is a copy of the outline.
+# A pair is the ring's enlargement, and its depth as a share of the way to the head's middle.
 _RINGS = ((1.1, 0.5), (1.25, 0.9), (1.6, 1.0), (2.6, 1.0))
 _MIDDLE_DEPTH = 2.0  # centimetres behind the deepest vertex of the outline
 _OPEN_MOUTHS = 60  # photos, whose mean has lips so far apart that each can move without the other

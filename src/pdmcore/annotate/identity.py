@@ -22,13 +22,13 @@ from pdmcore.io.text import some_of
 
 
 def digest_of(path: Path) -> str:
-    """That of a whole file."""
+    """The SHA-256 of a whole file."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def mark_of(path: Path, pixels: Array | None = None, known: Mark | None = None) -> Mark:
-    """The file is not read if its times are those of the `known` mark."""
+    """A photo's fingerprint. The file is not read if its times are those of the `known` one."""
     try:
         status = path.stat()
         stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
@@ -83,11 +83,11 @@ def follow_photos(store: Store, photos: Mapping[str, Path], levels: Sequence[flo
             placed[target] = replace(work, mark=mark or work.mark)
     if vacated or placed:
         store.save(vacated | placed)
-    _say_what_is_astray(store, set(in_place) | set(placed))
+    _warn_of_missing_photos(store, set(in_place) | set(placed))
 
 
 class _Photos:
-    """Those that have no work of their own. Only files of the right length are read."""
+    """The photos that have no work of their own. Only files of the right length are read."""
 
     def __init__(self, photos: Mapping[str, Path]) -> None:
         self._mark = cache(lambda key: mark_of(photos[key]))
@@ -109,7 +109,7 @@ class _Photos:
         return None
 
 
-def _say_what_is_astray(store: Store, found: set[str]) -> None:
+def _warn_of_missing_photos(store: Store, found: set[str]) -> None:
     labelled = [key for key, work in store.works.items() if work.labels]
     if aside := _names(key for key in labelled if key.startswith(SET_ASIDE)):
         warn(

@@ -41,8 +41,10 @@ class _Given(NamedTuple):
     scale: Scale | None
 
 
-def bring_in(store: Store, scheme: Scheme, labels: Sequence[Dataset], catalogue: Catalogue) -> None:
-    """People's labels are accepted, and predictions wait. What the store has stands."""
+def import_labels(
+    store: Store, scheme: Scheme, labels: Sequence[Dataset], catalogue: Catalogue
+) -> None:
+    """People's labels are accepted, and predictions wait. Labels in the store are not replaced."""
     works: dict[str, Work] = {}
     for data in labels:
         left_out: dict[str, list[str]] = defaultdict(list)  # the pictures' names, by the reason

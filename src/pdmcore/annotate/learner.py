@@ -1,4 +1,7 @@
-"""What is worked out after each accepted picture: a draft, its error and an order."""
+"""What is worked out after each accepted picture: a draft, its error, and what to label next.
+
+A draft is the quickly trained model that proposes shapes until there is a final one.
+"""
 
 import time
 from collections.abc import Generator, Iterator, Mapping, Sequence
@@ -12,7 +15,7 @@ import numpy as np
 
 from pdmcore._base.arrays import Array
 from pdmcore.annotate.cutouts import Cutout, dataset_of
-from pdmcore.annotate.ordering import look_of, most_instructive
+from pdmcore.annotate.ordering import descriptor_of, most_instructive
 from pdmcore.annotate.pixels import read_reduced
 from pdmcore.annotate.proposals import Proposer
 from pdmcore.annotate.records import Scheme, Shape
@@ -25,7 +28,7 @@ from pdmcore.training.methods.draft import Accuracy, DraftModel
 Item = TypeVar("Item")
 
 _MOST_OBJECTS = 64  # that a draft learns from: half the latest, and half spread over the rest
-_LUCK = 0.5  # the share by which a draft may beat another model on one label, by chance alone
+_CHANCE_MARGIN = 0.5  # the share by which a draft may beat another model on one label by chance
 _SURVEY_SIDE = 640  # pixels; candidates are looked at in this size
 _SURVEY_REPORTS = 2.0  # seconds between the orders of a survey that is still reading pictures
 
@@ -48,10 +51,10 @@ class DraftRequest:
     """All that is known when a picture has been accepted."""
 
     scheme: Scheme
-    labels: Sequence[Label]  # `chosen` of all, the latest last
-    n_labels: int  # of all
+    labels: Sequence[Label]  # those that `chosen` picks, the latest last
+    n_labels: int  # how many there are in all
     start: Model | None = None  # the user's own, which has not seen these labels
-    final: Model | None = None  # which has seen some, and states its own held-out error
+    final: Model | None = None  # the final model, which states its own held-out error
     levels: Sequence[float] | None = None
     candidates: Mapping[int, Path] = field(default_factory=dict)  # pictures that could be next
     taken: int | None = None  # the candidate that is being labelled meanwhile
@@ -77,7 +80,7 @@ class Learner:
 
     def __init__(self) -> None:
         self._cutouts: dict[object, Cutout] = {}
-        self._looks: dict[Path, Array] = {}  # of the labelled pictures
+        self._descriptors: dict[Path, Array] = {}  # of the labelled pictures
         self._small: dict[Path, Array] = {}
         self._guesses: dict[Path, Array] = {}
         self._doubt_gain = 1.0  # of the last draft
@@ -102,7 +105,8 @@ class Learner:
             self._doubt_gain = proposer.doubt_gain = accuracy.doubt_gain
         if rivals:
             name, model, rival = min(rivals, key=lambda one: one[2].error)
-            if accuracy is None or rival.error <= accuracy.error * (1 + _LUCK / len(labels) ** 0.5):
+            margin = _CHANCE_MARGIN / len(labels) ** 0.5
+            if accuracy is None or rival.error <= accuracy.error * (1 + margin):
                 proposer = Proposer(model, known, name=name, doubt_gain=rival.doubt_gain)
                 accuracy = rival
             yield DraftUpdate(proposer=proposer)
@@ -125,7 +129,7 @@ class Learner:
                 yield DraftUpdate(trouble=f"{error}; its labels are kept, but not learned from")
                 continue
             self._cutouts[key] = Cutout.of(image, label.shape)
-            self._looks[label.path] = look_of(image)
+            self._descriptors[label.path] = descriptor_of(image)
             yield _NO_UPDATE
         return [label for key, label in wanted.items() if key in self._cutouts]
 
@@ -136,14 +140,16 @@ class Learner:
         if not self._searched_with <= request.n_labels < 2 * self._searched_with:
             self._searched_with = request.n_labels
             self._guesses = {}
-        known = [self._looks[one.path] for one in request.labels if one.path in self._looks]
+        known = [
+            self._descriptors[one.path] for one in request.labels if one.path in self._descriptors
+        ]
         numbers: list[int] = []
-        looks: list[Array] = []
+        descriptors: list[Array] = []
         uncertainties: list[float] = []
 
         def order() -> DraftUpdate:
             return DraftUpdate(
-                order=[numbers[at] for at in most_instructive(looks, uncertainties, known)]
+                order=[numbers[at] for at in most_instructive(descriptors, uncertainties, known)]
             )
 
         reported = time.monotonic()
@@ -152,12 +158,12 @@ class Learner:
                 if path not in self._small:
                     self._small[path] = read_reduced(path, _SURVEY_SIDE, request.levels)
                 fit = self._guess(path, proposer)
-                look = look_of(self._small[path])
+                descriptor = descriptor_of(self._small[path])
                 if number == request.taken:
-                    known.append(look)
+                    known.append(descriptor)
                     continue
                 numbers.append(number)
-                looks.append(look)
+                descriptors.append(descriptor)
                 uncertainties.append(fit.uncertainty.mean() / np.ptp(fit.points, axis=0).max())
             if time.monotonic() > reported + _SURVEY_REPORTS:
                 reported = time.monotonic()

@@ -22,7 +22,10 @@ class Learning:
     def __init__(self, start: Model | None, on_held_out: Callable[[int, float], None]) -> None:
         self._on_held_out = on_held_out
         self._worker: Worker | None = None
-        self._sent = self._finished = self._learned = self._forgotten = 0  # numbers of requests
+        self._sent = 0  # the number of the latest request
+        self._learned = 0  # the number of the latest request that has given a proposer
+        self._finished = 0  # the number of the latest request that is wholly answered
+        self._forgotten = 0  # answers to requests up to this number are ignored
         self._trouble: str | None = None
         self.version = 0
         self.forget(start)

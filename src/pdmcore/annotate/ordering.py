@@ -1,8 +1,8 @@
 """Which pictures would teach the most.
 
 A picture teaches about those that look like it. It is worth the more, the more of them there are,
-the less they look like any labelled one, and the more the model doubts them. Taking the best in
-turn is the greedy answer to a weighted facility location problem.
+the less they look like any labelled one, and the larger the model's uncertainty. Taking the best
+in turn is the greedy answer to a weighted facility location problem.
 """
 
 from collections.abc import Sequence
@@ -13,9 +13,9 @@ from scipy.spatial.distance import cdist
 from pdmcore._base.arrays import Array
 from pdmcore._base.opencv import cv2
 
-# Pictures are compared whole, at this many pixels a side. On the clip hand_back that did better
-# than comparing the objects, whose places are least sure in the very pictures that matter.
-_LOOK_SIDE = 24
+# Pictures are compared at this many pixels a side.
+# They are compared whole, as an object's place is least sure in the very pictures that matter.
+_DESCRIPTOR_SIDE = 24
 _LEAST_CONTRAST = 1.0  # grey levels
 
 
@@ -26,29 +26,29 @@ def spread_order(count: int) -> list[int]:
     return list(dict.fromkeys(halvings)) if count else []
 
 
-def look_of(image: Array) -> Array:
-    """What a picture looks like, as a vector of length 1 or less."""
-    small = cv2.resize(image, (_LOOK_SIDE, _LOOK_SIDE), interpolation=cv2.INTER_AREA)
+def descriptor_of(image: Array) -> Array:
+    """A normalised grey thumbnail, as a vector of length 1 or less."""
+    small = cv2.resize(image, (_DESCRIPTOR_SIDE, _DESCRIPTOR_SIDE), interpolation=cv2.INTER_AREA)
     grey = np.atleast_3d(small).mean(axis=2).ravel()
-    return np.asarray((grey - grey.mean()) / (grey.std() + _LEAST_CONTRAST) / _LOOK_SIDE)
+    return np.asarray((grey - grey.mean()) / (grey.std() + _LEAST_CONTRAST) / _DESCRIPTOR_SIDE)
 
 
 def most_instructive(
-    looks: Sequence[Array], doubts: Sequence[float], known: Sequence[Array]
+    descriptors: Sequence[Array], uncertainties: Sequence[float], known: Sequence[Array]
 ) -> list[int]:
-    """The indices of `looks`, best first. Each is the best once those before it are labelled.
+    """The indices of `descriptors`, best first. Each is best once the earlier ones are labelled.
 
     Args:
-        doubts: the model's expected error on each, as a share of the object's size.
-        known: the looks of the labelled pictures, of which there is at least one.
+        uncertainties: the model's expected error on each, as a share of the object's size.
+        known: the descriptors of the labelled pictures, of which there is at least one.
     """
-    if not looks:
+    if not descriptors:
         return []
-    apart = cdist(np.array(looks), np.array(looks))
-    to_known = cdist(np.array(looks), np.array(known)).min(axis=1)
+    apart = cdist(np.array(descriptors), np.array(descriptors))
+    to_known = cdist(np.array(descriptors), np.array(known)).min(axis=1)
     order: list[int] = []
-    for _ in looks:
-        gains = np.maximum(to_known - apart, 0) @ np.array(doubts)
+    for _ in descriptors:
+        gains = np.maximum(to_known - apart, 0) @ np.array(uncertainties)
         gains[order] = -1
         order.append(int(gains.argmax()))
         to_known = np.minimum(to_known, apart[order[-1]])

@@ -58,7 +58,7 @@ class Players:
     def cancel(self) -> None:
         self._cancel.set()
 
-    def bring_in(self, given: Mapping[Path, Tracks]) -> None:
+    def import_tracks(self, given: Mapping[Path, Tracks]) -> None:
         """Takes other programs' predictions. A file that was taken before is passed over."""
         for path, tracks in given.items():
             assert tracks.video

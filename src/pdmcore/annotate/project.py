@@ -16,7 +16,7 @@ from pdmcore.annotate.export import LABELS, SET_ASIDE
 from pdmcore.annotate.final import FinalTraining
 from pdmcore.annotate.given_points import scheme_for, usable
 from pdmcore.annotate.identity import follow_photos, mark_if_same, mark_of
-from pdmcore.annotate.importing import bring_in
+from pdmcore.annotate.importing import import_labels
 from pdmcore.annotate.inputs import Inputs
 from pdmcore.annotate.learner import DraftRequest, Label, chosen
 from pdmcore.annotate.learning import Learning
@@ -65,9 +65,9 @@ class Project:
                 one.key: one.path for one in self.catalogue.pictures if isinstance(one, Photo)
             }
             follow_photos(self.store, photos, inputs.levels)
-            bring_in(self.store, scheme, inputs.labels, self.catalogue)
+            import_labels(self.store, scheme, inputs.labels, self.catalogue)
             self.players = Players(self.catalogue, self.store, self.writing)
-            self.players.bring_in(inputs.tracks)
+            self.players.import_tracks(inputs.tracks)
             self.models = Models(self.store, given, start)
             self.learning = Learning(self.models.best, self._note_held_out)
             self.final = FinalTraining(self._save_model)

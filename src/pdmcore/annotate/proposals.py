@@ -16,10 +16,11 @@ from pdmcore.tracks.following import is_same_object
 _MOST_STARTS = 16  # labels from which a proposal is sought: the latest
 _FINDS = 2  # the detector's best guesses that are taken, beyond the objects that are known
 _MOST_FINDS = 64
-_ADRIFT_BELOW = 0.5  # under this confidence, a fit is also tried from the pins alone
-# The odds that a point stays when the new fit is as sure of it as the old, and the power of the
-# ratio of their doubts by which those odds change. They were chosen on `hands` and the flies.
-_STAYING_ODDS, _DECISIVENESS = 3, 4
+_LOST_BELOW = 0.5  # a fit with less confidence is probably not on an object
+# The odds that a free point stays put if a refit is no surer of it. Chosen on hands and flies.
+_STAYING_ODDS = 3
+# A point's odds of staying grow as this power of its new expected error over its old one.
+_ODDS_EXPONENT = 4
 _MIDDLE = np.array([0.2, 0.2, 0.8, 0.8])  # a box, in shares of the picture's sides
 
 
@@ -55,7 +56,7 @@ class Proposer:
         fits: list[Fit] = []
         while len(fits) < min(max(counts, default=1), _MOST_FINDS):
             fit = self.propose(image, beside=[one.points for one in fits])
-            if len(fits) >= usual and fit.confidence < _ADRIFT_BELOW:
+            if len(fits) >= usual and fit.confidence < _LOST_BELOW:
                 break
             fits.append(fit)
         return fits
@@ -84,7 +85,7 @@ class Proposer:
         A free point whose `doubt` is known follows only as far as the new fit is surer of it.
         """
         fit = self.model.fit(image, start=start, pinned=pins)
-        if fit.confidence < _ADRIFT_BELOW and len(pins) > 1:
+        if fit.confidence < _LOST_BELOW and len(pins) > 1:
             # The start may be rotated or mirrored, or on something else.
             only_pins = np.full_like(start, np.nan)
             only_pins[list(pins)] = list(pins.values())
@@ -98,7 +99,7 @@ class Proposer:
             return fit.points, new_doubt
         is_known = (doubt > 0) & ~np.isnan(start[:, 0])
         ratios = np.divide(new_doubt, doubt, out=np.zeros(len(doubt)), where=is_known)
-        shares = 1 / (1 + _STAYING_ODDS * ratios**_DECISIVENESS)
+        shares = 1 / (1 + _STAYING_ODDS * ratios**_ODDS_EXPONENT)
         points = fit.points + (1 - shares[:, None]) * np.nan_to_num(start - fit.points)
         return points, np.where(is_known, np.minimum(doubt, new_doubt), new_doubt)
 

@@ -53,8 +53,8 @@ class Shape:
     sight: tuple[str, ...]  # each one of SIGHTS
     pinned: tuple[bool, ...]
     doubt: tuple[float, ...]  # each point's expected error, in pixels; 0 if it is not known
-    group: str | None = None  # the subject, if labels that were brought in gave one
-    carried: Json = field(default_factory=dict)  # their name, individual, attributes and curves
+    group: str | None = None  # the subject, if imported labels gave one
+    carried: Json = field(default_factory=dict)  # imported name, individual, attributes, curves
 
     @classmethod
     def from_json(cls, given: Any) -> Self:
@@ -122,7 +122,8 @@ class Scheme:
 
     Attributes:
         ids: a number that stays with each point when points are added, removed or moved.
-            It is None until that happens. The ids are then `range(n_first)`, and later ones.
+            It is None until that happens. The first points have the ids `range(n_first)`.
+        n_first: how many points there were before any such change; None until there is one.
         given_names: as they came with labels or a model, before any was changed on the page.
             It is None in a folder that did not record them.
     """
@@ -202,12 +203,12 @@ class Scale(NamedTuple):
 
 
 class Mark(NamedTuple):
-    """What tells a photo from every other, whatever it is called."""
+    """A photo's fingerprint, which identifies it whatever its name."""
 
     n_bytes: int
     digest: str  # of the file
     stamp: str  # of the file's times; while it stays, the digest need not be worked out again
-    pixels: str | None  # the digest of these, which outlasts a change of the file's tags
+    pixels: str | None  # the digest of the decoded pixels, which outlasts a change of the tags
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -216,12 +217,12 @@ class Work:
 
     size: tuple[int, int]  # its width and height
     labels: tuple[Shape, ...] | None = None  # as last accepted; empty if it shows no object
-    edits: tuple[Shape, ...] | None = None  # as they have been changed since
+    edits: tuple[Shape, ...] | None = None  # the shapes as edited, if not yet accepted
     skipped: bool = False
     revision: int = 0
     scale: Scale | None = None
     mark: Mark | None = None  # of a photo
-    # The checksums of the shapes that were brought in, so that each comes once. None: not recorded.
+    # The checksums of the imported shapes, so that each is imported once. None: not recorded.
     given: tuple[int, ...] | None = ()
 
     @classmethod

@@ -2,7 +2,7 @@
 
 A change is one transaction, which takes in the label files. So after a crash or on a full disk,
 all that was reported as saved is there, and no file is half written. Large label files may be
-left to `catch_up`, since writing them takes longer than a key should. Opening mends them too.
+left to `catch_up`, since writing them would delay a key press. Opening mends them too.
 """
 
 import json
@@ -21,7 +21,7 @@ from pdmcore.annotate.records import Scale, Scheme, Work
 from pdmcore.errors import FileError, FormatError
 
 DATABASE = "annotate.sqlite"
-_VERSION = 2  # The first had no marks, scales or tracks. Its rows are read as they are.
+_VERSION = 2  # Version 1 is still read. Its rows lack marks and scales, and it has no tracks.
 _MOST_WRITTEN_AT_ONCE = 200  # pictures, whose label files take a few milliseconds
 
 

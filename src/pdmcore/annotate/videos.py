@@ -20,13 +20,13 @@ from pdmcore.video.recording import Recording
 CACHE = ".cache"
 """The folder, within the output, of what can be made again."""
 KEPT = "frames"
-"""Likewise, of the frames that labels refer to."""
+"""The folder, within the output, of the frames that labels refer to."""
 
 _MOST_FRAMES = 600  # that are offered, evenly spread; playing a video reaches the others
 _JPEG_QUALITY = 97
-# With the file's size, so many pieces of this length, spread over it, tell videos apart.
-_PIECES, _PIECE_BYTES = 256, 1 << 16
-_FIRST_FORMAT_BYTES = 1 << 20  # Folders of the first format knew a video by so much of its start.
+_PIECES = 256  # of a video's file, evenly spread, that go into its digest with its size
+_PIECE_BYTES = 1 << 16
+_FIRST_FORMAT_BYTES = 1 << 20  # of a video's start, by which a version 1 store identifies it
 
 
 def digest_of_video(path: Path) -> str:
@@ -44,7 +44,7 @@ def digest_of_video(path: Path) -> str:
 
 
 def first_prefix(path: Path, digest: str, keys: Iterable[str]) -> str:
-    """What the frames' names begin with: as in these keys of the first format, or else anew."""
+    """What the frames' names begin with: as in `keys` from a version 1 store, or else anew."""
     with path.open("rb") as file:
         start = b"%d:%s" % (path.stat().st_size, file.read(_FIRST_FORMAT_BYTES))
     pattern = re.compile(rf"(?s){KEPT}/(.*_{hashlib.sha256(start).hexdigest()[:6]}_)\d+\.jpg")

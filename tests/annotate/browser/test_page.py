@@ -167,7 +167,7 @@ def test_keys_mark_points_add_objects_and_skip(labelling, photos, tmp_path, outp
             "accepted",
         ]
         user.press("?")
-        user.page.get_by_text("The most doubtful, then the next").wait_for()
+        user.page.get_by_text("The most doubtful point, then the next").wait_for()
     data = saved(output)
     assert data.image_names == ["a.png"] * 2
     assert abs(np.nanmean(data.shapes[1] - data.shapes[0], axis=0)) == pytest.approx(

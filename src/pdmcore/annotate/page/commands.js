@@ -70,16 +70,21 @@ async function train() {
 
 export const GROUPS = {
   Pictures: {
-    accept: command(["Enter"], "Accept, and go on", editing, () =>
+    accept: command(["Enter"], "Accept; with no object, as an empty picture", editing, () =>
       state.correcting ? proofreading.acceptFrame() : finish("accept"),
     ),
     skip: command(
       ["S"],
-      "Skip",
+      "Skip this picture",
       () => browsing() && !state.correcting,
       () => finish("skip"),
     ),
-    back: command(["B"], "Back to the last one", () => browsing() && canGoBack(), goBack),
+    back: command(
+      ["B"],
+      "Back to the last picture visited",
+      () => browsing() && canGoBack(),
+      goBack,
+    ),
     previous: command(
       [",", "PageUp"],
       "Left along the strip",
@@ -97,7 +102,7 @@ export const GROUPS = {
     ruler: command(["F"], "Set the scale with a ruler", editing, toggleRuler, {
       isOn: () => state.measuring,
     }),
-    inTurn: option("W", "Offer pictures in turn", "inTurn"),
+    inTurn: option("W", "Offer pictures in order, not by usefulness", "inTurn"),
     undo: command(
       ["Ctrl+Z"],
       "Undo",
@@ -113,7 +118,7 @@ export const GROUPS = {
       held,
     ),
   },
-  "Saying what the points are": {
+  "Defining the points": {
     design: command(
       ["K"],
       "Show or hide these tools",
@@ -123,8 +128,8 @@ export const GROUPS = {
     ),
     place: tool("1", "Place points", "place", () => isNew() || (isDesigning() && hasShape())),
     trace: tool("2", "Trace a contour", "trace", isNew),
-    join: tool("3", "Join points", "join", hasShape),
-    pair: tool("4", "Pair left with right", "pair", hasShape),
+    join: tool("3", "Join points into a contour", "join", hasShape),
+    pair: tool("4", "Pair a left point with its right twin", "pair", hasShape),
     traceCount: command(
       ["[", "]"],
       "Fewer or more traced points",
@@ -146,7 +151,7 @@ export const GROUPS = {
     ),
     space: command(
       ["Q"],
-      "Space its points evenly",
+      "Space a contour's points evenly",
       () => hasPoint() && designing.selectedContour(),
       designing.spaceEvenly,
     ),
@@ -157,40 +162,51 @@ export const GROUPS = {
       () => isDesigning() && hasPoint(),
       () => (state.countIsFixed ? rearranging : designing).removePoint(),
     ),
-    earlier: command(["<"], "Move it up the order", canMovePoint, () => rearranging.movePoint(-1)),
-    later: command([">"], "Move it down the order", canMovePoint, () => rearranging.movePoint(1)),
+    earlier: command(["<"], "Move the point up the order", canMovePoint, () =>
+      rearranging.movePoint(-1),
+    ),
+    later: command([">"], "Move the point down the order", canMovePoint, () =>
+      rearranging.movePoint(1),
+    ),
   },
   Points: {
-    doubtful: command(["D"], "The most doubtful, then the next", hasShape, correcting.goToDoubtful),
+    doubtful: command(
+      ["D"],
+      "The most doubtful point, then the next",
+      hasShape,
+      correcting.goToDoubtful,
+    ),
     neighbour: command(
       ["[", "]"],
-      "The one before, or after",
+      "The point before, or after",
       hasShape,
       ({ key }) => correcting.stepSelection(key === "]" ? 1 : -1),
       held,
     ),
     nudge: command(ARROW_KEYS, "Nudge; ten pixels with Shift", hasPoint, nudge, held),
-    pin: command(["P"], "Pin or free", hasPoint, correcting.togglePin, {
+    pin: command(["P"], "Pin or free the point", hasPoint, correcting.togglePin, {
       isOn: () => activeShape()?.pinned[state.selected],
     }),
-    unpinAll: command(["Shift+P"], "Free them all", hasShape, correcting.unpinAll),
-    covered: sight("C", "Covered, though it is there", "covered"),
-    absent: sight("A", "Absent", "absent"),
+    unpinAll: command(["Shift+P"], "Free all the points", hasShape, correcting.unpinAll),
+    covered: sight("C", "Mark as covered: placed, but not in view", "covered"),
+    absent: sight("A", "Mark as absent", "absent"),
     deselect: command(["Escape"], "Select none", hasPoint, () => change({ selected: null })),
   },
   Objects: {
-    addObject: command(["N"], "Add another", hasPoints, () =>
+    addObject: command(["N"], "Add an object", hasPoints, () =>
       correcting.proposeAt(state.shapes.length),
     ),
-    nextObject: command(["O"], "The next one", hasShape, correcting.nextObject),
+    nextObject: command(["O"], "Select the next object", hasShape, correcting.nextObject),
     removeObject: command(
       ["X"],
-      "Remove",
+      "Remove the object",
       () => hasShape() && (state.countIsFixed || state.shapes.length > 1),
       correcting.removeObject,
     ),
-    propose: command(["R"], "Propose afresh", hasPoints, () => correcting.proposeAt(state.active)),
-    mirror: command(["M"], "Mirror", hasShape, correcting.mirrorShape),
+    propose: command(["R"], "Propose the object afresh", hasPoints, () =>
+      correcting.proposeAt(state.active),
+    ),
+    mirror: command(["M"], "Mirror the object", hasShape, correcting.mirrorShape),
   },
   Model: {
     train: command(
@@ -206,7 +222,7 @@ export const GROUPS = {
   Video: {
     play: command(
       ["V"],
-      "Play the video, once trained",
+      "Play the video with its tracks",
       () => browsing() && canPlay() && state.overview.videos.length > 0,
       player.play,
     ),
@@ -220,17 +236,22 @@ export const GROUPS = {
     ),
     stretch: command(
       ["D", "Shift+D"],
-      "The next doubtful stretch, or the last",
+      "The next doubtful stretch, or the one before",
       playing,
       ({ shiftKey }) => proofreading.goToDoubtful(shiftKey ? -1 : 1),
     ),
     swap: command(
       ["X"],
-      "Swap two objects from here on",
+      "Swap two objects from here on; among more, tick two first",
       () => playing() && state.timeline.names.length > 1,
       proofreading.swap,
     ),
-    correct: command(["Enter"], "Correct this frame", playing, proofreading.correctFrame),
+    correct: command(
+      ["Enter"],
+      "Correct this frame; again to accept it",
+      playing,
+      proofreading.correctFrame,
+    ),
     trackAgain: command(
       ["R"],
       "Track again, with a newer model",

@@ -1,4 +1,4 @@
-// Saying what the points are: placing and naming them, joining them and pairing them.
+// Defining the points: placing and naming them, joining them and pairing them.
 import { select } from "./correcting.js";
 import { byId } from "./dom.js";
 import { centre, clamp, distance, minus, plus, rounded, spacedEvenly } from "./geometry.js";

@@ -3,15 +3,15 @@
 export const state = {
   overview: null, // the pictures and the videos
   status: null, // the latest from the server
-  outage: null, // why there is no newer
+  outage: null, // why the server does not answer
   picture: null, // the open one: its id and name, and for a frame its video and number
-  problem: null, // why it cannot be shown
-  imagery: null, // its pixels
-  tilesLoaded: 0, // counts them, as each needs the picture to be painted again
+  problem: null, // why the picture cannot be shown
+  imagery: null, // the picture's pixels
+  tilesLoaded: 0, // each new tile needs the picture to be painted again
   busy: true, // a picture is being opened or accepted, and input is ignored
-  playing: null, // the video that is shown in its place, and its frame
-  correcting: null, // the same, while that frame is the open picture
-  timeline: null, // of that video: its objects, their confidence and its doubtful stretches
+  playing: null, // the video and the frame that the player shows
+  correcting: null, // the video and the frame, while the player's frame is being edited
+  timeline: null, // of the player's video: its objects, their confidence and its doubtful stretches
   ticked: new Set(), // the objects that a swap is of
   exported: null, // the latest table, and the tracks that it holds
   scale: null, // the length of one of the picture's pixels, and its unit
@@ -19,14 +19,14 @@ export const state = {
 
   scheme: { names: [], contours: [], mirror: null, template: [] },
   countIsFixed: false, // to add or remove a point is to change every label
-  shapes: [], // each has points, and for each point a sight, a pin and a doubt
+  shapes: [], // each point has a sight (visibility), a pin and a doubt (expected error in pixels)
   active: 0, // the shape that keys act on
-  selected: null, // its point
+  selected: null, // the index of the active shape's selected point
   proposedBy: null, // the version of the model, while its proposal has not been touched
 
   tool: null, // "place", "trace", "join" or "pair"; null while correcting
-  pointer: null, // where it is, in the picture's pixels
-  hovered: null, // the shape and the point under it
+  pointer: null, // the mouse's place, in the picture's pixels
+  hovered: null, // the shape and the point under the mouse
   dragging: false,
   sketch: null, // the line or the box that is being drawn
   options: {
