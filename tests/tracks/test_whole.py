@@ -73,6 +73,23 @@ def test_saved_tracks_load_again(tracks, tmp_path, suffix):
         tracks.save(path)
 
 
+def test_the_csv_gives_back_every_array(beetle_model, video, tmp_path):
+    rng = np.random.default_rng(0)
+    tracks = pdmcore.track(beetle_model, video, objects=2, fps=200)
+    tracks.depth = rng.normal(size=tracks.uncertainty.shape)
+    tracks.attributes = {"mass": rng.random(tracks.confidence.shape)}
+    tracks.mended[20, 1] = True
+    for column in range(2):
+        tracks.clear(slice(0, 2), column)
+        tracks.clear(slice(8, 12), column)
+    tracks.save(tmp_path / "tracks.csv")
+    loaded = pdmcore.Tracks.load(tmp_path / "tracks.csv")
+    assert_allclose(loaded.times, np.arange(40) / 200, atol=1e-6)
+    assert_array_equal(loaded.mended, tracks.mended)
+    for read, saved in zip(loaded.measures(), tracks.measures(), strict=True):
+        assert_allclose(read, saved, atol=1e-3)
+
+
 def test_the_data_frame_is_the_csv(tracks, tmp_path):
     pandas = pytest.importorskip("pandas")
     tracks.save(tmp_path / "tracks.csv")

@@ -15,6 +15,7 @@ from pdmcore.errors import Error, FormatError
 from pdmcore.io.limits import check_size
 from pdmcore.io.pictures import VideoFrame
 from pdmcore.io.records import Sample, Scheme
+from pdmcore.tracks import own_columns
 from pdmcore.tracks.arrays import TrackArrays
 from pdmcore.video.frame import DEFAULT_FPS
 
@@ -23,11 +24,11 @@ TracksType = TypeVar("TracksType", bound=TrackArrays)
 
 def load(cls: type[TracksType], path: Path) -> TracksType:
     """Does the work of `Tracks.load`."""
-    _, files, _ = loading.read_files(existing(path), loading.LoadOptions(predictions=True))
+    kind, files, _ = loading.read_files(existing(path), loading.LoadOptions(predictions=True))
     samples = [sample for file in files for sample in file.samples]
     if any(sample.frame is None for sample in samples):
         raise FormatError(f"{path} labels pictures, and does not number the frames of a video")
-    return tracks_of(cls, samples, files[0].scheme, path)
+    return tracks_of(cls, samples, files[0].scheme, files[0].path, kind.name)
 
 
 def predicted_tracks(cls: type[TracksType], path: Path) -> tuple[TracksType | None, Path, bool]:
@@ -37,15 +38,16 @@ def predicted_tracks(cls: type[TracksType], path: Path) -> tuple[TracksType | No
     be read has none either, and `Dataset.load` says why.
     """
     with suppress(Error, ValueError), warnings.catch_warnings(action="ignore"):
-        _, (file,), _ = loading.read_files(path, loading.LoadOptions(predictions=True))
+        kind, (file,), _ = loading.read_files(path, loading.LoadOptions(predictions=True))
         predicted = list(map(is_prediction, file.samples))
         if any(predicted) and all(sample.frame is not None for sample in file.samples):
-            return tracks_of(cls, file.samples, file.scheme, path), file.path, not all(predicted)
+            tracks = tracks_of(cls, file.samples, file.scheme, file.path, kind.name)
+            return tracks, file.path, not all(predicted)
     return None, path, True
 
 
 def tracks_of(
-    cls: type[TracksType], samples: list[Sample], scheme: Scheme, where: object
+    cls: type[TracksType], samples: list[Sample], scheme: Scheme, where: Path, format: str
 ) -> TracksType:
     """The tracks of samples that all have frame numbers. A label overrides a prediction."""
     videos = {one.picture.path for one in samples if isinstance(one.picture, VideoFrame)}
@@ -61,13 +63,14 @@ def tracks_of(
     count, n_points = len(names) + max(nameless.values(), default=0), len(placed[0].points)
     check_size(str(where), n_points, length * count)
     tracks = cls.empty(length, count, n_points)
+    places = {}
     for sample in placed:
         if sample.individual is None:
             column = count - nameless[sample.frame]
             nameless[sample.frame] -= 1
         else:
             column = names.index(sample.individual)
-        at = sample.frame or 0, column
+        at = places[sample.where] = sample.frame or 0, column
         tracks.points[at], tracks.ids[at] = sample.points[:, :2], column
         tracks.confidence[at] = 1 if sample.confidence is None else np.clip(sample.confidence, 0, 1)
         tracks.visibility[at] = ~np.isnan(sample.points[:, 0])
@@ -81,4 +84,6 @@ def tracks_of(
     tracks.times = np.arange(length) / DEFAULT_FPS
     tracks.names = [*names, *tracks.object_names[len(names) :]] if names else None
     tracks.scheme, tracks.video = scheme, next(iter(videos), None)
+    if format == "csv":
+        own_columns.read_into(tracks, where, places)
     return tracks

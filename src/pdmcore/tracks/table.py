@@ -75,10 +75,9 @@ class Tracks(TrackArrays):
     def load(cls, path: PathLike) -> Self:
         """Reads one video's tracks from SLEAP's or DeepLabCut's files, or from the CSV of `save`.
 
-        It reads the points, their confidence and visibility, and the objects' names. A CSV's
-        visibility is rounded to 0 or 1. It does not read times, uncertainty, `mended`, depth or
-        attributes, and `times` is set to 30 frames a second. A person's label stands in place of a
-        prediction for the same object and frame.
+        That CSV gives back every array, up to its last frame with an object. Each id gets a column
+        of its own. The other files hold no times, so their frames come 30 to the second. A person's
+        label stands in place of a prediction for the same object and frame.
         """
         from pdmcore.tracks import reading  # It brings the reader of every format.
 
