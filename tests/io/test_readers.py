@@ -132,6 +132,14 @@ def test_tps_curves_stay_apart_unless_asked_for(load, photo):
     assert (joined.shapes[0, :, 1].tolist(), joined.contours) == ([78, 76, 74], [Contour([1, 2])])
 
 
+def test_joining_curves_keeps_the_landmarks_names_and_contours(load, tmp_path):
+    scheme = '{"point_names": ["root", "tip"], "contours": [{"points": [0, 1]}]}'
+    (tmp_path / "a.tps.scheme.json").write_text(scheme)
+    joined = load("a.tps", "LM=2\n1 2\n7 9\nCURVES=1\nPOINTS=2\n3 4\n5 6\n", curves=True)
+    assert joined.point_names == ["root", "tip", "curve0_0", "curve0_1"]
+    assert joined.contours == [Contour([0, 1]), Contour([2, 3])]
+
+
 @pytest.mark.filterwarnings("ignore:.*left out")
 @pytest.mark.parametrize("form", CSV_FORMS)
 def test_a_spreadsheet_gives_the_same_shapes_as_a_clean_file(load, form):

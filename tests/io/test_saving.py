@@ -233,3 +233,11 @@ def test_asking_for_curves_where_there_are_none_keeps_the_scheme(tmp_path):
     assert loaded.point_names == data.point_names
     assert loaded.contours == data.contours
     assert loaded.mirror == data.mirror
+
+
+def test_each_animals_name_is_kept_or_its_loss_is_told(tmp_path, hands):
+    data = hands.subset(range(2)).replace(individuals=["male", "=female"])
+    data.save(tmp_path / "a.json")
+    assert Dataset.load(tmp_path / "a.json").individuals == ["male", "=female"]
+    with pytest.warns(UserWarning, match="which animal"):
+        data.save(tmp_path / "a.tps")

@@ -79,7 +79,7 @@ def load(path: Path, options: LoadOptions) -> LabelSet:
     if options.curves and any(sample.curves for sample in samples):
         if files[0].traced_curves:
             merging.resample_curves(samples)
-        scheme = merging.join_curves(samples)
+        scheme = merging.join_curves(samples, scheme)
     shapes = merging.stack(samples, allow_none=options.unlabelled)
     read_marks(shapes, samples, files[0], stated=marks)
 

@@ -78,11 +78,14 @@ def _evenly_spaced(curve: Array, count: int) -> Array:
     return np.column_stack([np.interp(wanted, along, axis) for axis in curve.T])
 
 
-def join_curves(samples: list[Sample]) -> Scheme:
-    """Appends each sample's curves to its landmarks. The scheme has a contour for each curve."""
+def join_curves(samples: list[Sample], landmarks: Scheme) -> Scheme:
+    """Appends each sample's curves to its landmarks, and gives the scheme of the longer shapes.
+
+    It gains a contour for each curve. The new points have no twins, so it has no mirror order.
+    """
     drawn = [sample for sample in samples if any(_lengths(sample))]
     if not drawn:
-        return Scheme()
+        return landmarks
     usual = Counter(map(_lengths, drawn)).most_common(1)[0][0]
     for sample in drawn:
         if _lengths(sample) != usual:
@@ -96,13 +99,16 @@ def join_curves(samples: list[Sample]) -> Scheme:
             raise FormatError(f"{sample.where}: {sample.name} mixes 2-D and 3-D points")
         sample.points = np.concatenate(parts)
         sample.curves = []
-    contours = []
+    contours = list(landmarks.contours or ())
+    names = list(landmarks.point_names or ())
     start = usual[0]
-    for length in usual[1:]:
+    for number, length in enumerate(usual[1:]):
+        names += [f"curve{number}_{point}" for point in range(length)]
         if length > 1:
             contours.append(Chain(tuple(range(start, start + length))))
         start += length
-    return Scheme(contours)
+    is_named = landmarks.point_names and len(names) == start
+    return Scheme(list(dict.fromkeys(contours)), point_names=names if is_named else None)
 
 
 def _lengths(sample: Sample) -> tuple[int, ...]:

@@ -171,6 +171,8 @@ def _check_holds(labels: LabelSet, kind: Format, path: PathLike) -> None:
         warn(f"the {kind.name} format cannot hold scales, so they are left out: tps and csv can")
     if not kind.holds_groups and any(sample.group for sample in samples):
         warn(f"the {kind.name} format cannot hold groups: give them again when it is loaded")
+    if not kind.holds_individuals and any(sample.individual for sample in samples):
+        warn(f"the {kind.name} format cannot say which animal each sample is: coco and sleap can")
     if not kind.holds_visibility and labels.visible is not None:
         warn(f"the {kind.name} format cannot say which points are covered: csv, coco and yolo can")
     if not kind.holds_attributes and samples[0].attributes:

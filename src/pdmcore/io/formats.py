@@ -83,6 +83,7 @@ class Format:
     holds_confidence: bool = False
     holds_scales: bool = False
     holds_groups: bool = False
+    holds_individuals: bool = False
     holds_visibility: bool = False
     holds_attributes: bool = False
     holds_curves: bool = False
@@ -206,6 +207,7 @@ _ALL = (
         recognises=_by_text(coco.recognises),
         layout=coco.LAYOUT,
         write=coco.write,
+        holds_individuals=True,
         holds_scales=True,
         holds_attributes=True,
         holds_curves=True,
@@ -291,6 +293,7 @@ _ALL = (
         suffixes=(".slp",),
         read_all=_each(sleap.read),
         write=sleap.write,
+        holds_individuals=True,
         states_size=True,
         names_videos=True,
         holds_3d=False,
@@ -310,6 +313,7 @@ _ALL = (
         read_all=_read_tables,
         recognises=csv_labels.holds_labels,
         write=deeplabcut.write,
+        holds_individuals=True,
         holds_confidence=True,
     ),
     Format(
