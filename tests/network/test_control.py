@@ -65,8 +65,14 @@ def test_a_resumed_training_gives_the_same_network_on_any_number_of_threads(tmp_
     assert drawn == [6, 7]
     assert resumed == learned(data, threads=1)
 
-    with pytest.raises(pdmcore.Error, match="other labels or options"):
-        learned(few_hands(seed=50), checkpoint=tmp_path / "work")
+    negatives = pdmcore.Dataset([255 - data.image(index) for index in range(6)], data.shapes)
+    for other, options in [
+        (few_hands(seed=50), {}),
+        (negatives, {}),
+        (data, {"backgrounds": [synthetic.background()]}),
+    ]:
+        with pytest.raises(pdmcore.Error, match="other pictures, labels or options"):
+            learned(other, checkpoint=tmp_path / "work", **options)
     (tmp_path / "work" / "landmarks.npz").write_bytes(b"PK")
     with pytest.raises(pdmcore.Error, match="is damaged"):
         learned(data, checkpoint=tmp_path / "work")

@@ -33,6 +33,7 @@ def requested_model(data: Dataset, options: Options) -> ShapeModel | None:
         restriction=options.restriction,
         sigmas=options.sigmas,
         reflect=options.reflect,
+        seed=options.seed,
     )
     if model.n_modes > _core.MAX_MODES:
         raise InputError(f"a fitter can have {_core.MAX_MODES} modes, not {model.n_modes}")

@@ -3,9 +3,11 @@
 import hashlib
 import time
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pdmcore._base.arrays import Array
 from pdmcore._base.files import whole_file
@@ -17,14 +19,14 @@ SECONDS_APART = 30.0
 
 
 class Checkpoint:
-    """One file, which serves only the same plan on the same 2-D labels.
+    """One file, which serves only the same plan and the same `inputs`."""
 
-    Nothing else is compared: not the pictures, the backgrounds, the crop's side or the start.
-    """
-
-    def __init__(self, path: Path, plan: Plan, labels: Array) -> None:
+    def __init__(self, path: Path, plan: Plan, inputs: Iterable[ArrayLike]) -> None:
         self._path = path
-        self._digest = hashlib.sha256(repr(plan).encode() + labels.tobytes()).hexdigest()
+        digest = hashlib.sha256(repr(plan).encode())
+        for values in inputs:
+            digest.update(np.asarray(values).tobytes())
+        self._digest = digest.hexdigest()
         self._saved_at = time.monotonic()
 
     @property
@@ -50,7 +52,7 @@ class Checkpoint:
             raise FormatError(f"{self._path} is damaged, or is no checkpoint: {error}") from error
         if digest != self._digest:
             raise InputError(
-                f"{self._path} is of a training with other labels or options: "
+                f"{self._path} is of a training with other pictures, labels or options: "
                 "give checkpoint= another folder, or delete that file to begin again"
             )
         return rounds, arrays

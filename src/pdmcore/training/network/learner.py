@@ -1,12 +1,13 @@
 """The one loop by which every network learns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pdmcore.model.parts.network import Operation
 from pdmcore.training.architecture import Graph
@@ -39,11 +40,7 @@ class Learner:
         seed = int(session.generator(name).integers(2**31))
         self._plan = Plan(graph=graph, examples=examples, seed=seed)
         self._monitor = session.monitor
-        self._checkpoint = self._saved = None
-        if (folder := session.options.checkpoint) is not None:
-            path = Path(folder, f"{name}.npz")
-            self._checkpoint = Checkpoint(path, self._plan, session.data.shapes)
-            self._saved = self._checkpoint.load()
+        self._session, self._name = session, name
         self._descent = RemoteDescent(self._plan, session.workers.threads, session.monitor)
 
     def __enter__(self) -> Self:
@@ -62,8 +59,9 @@ class Learner:
             for draw in (curriculum.without_held_out, curriculum.finishing)
         )
         done = 0
-        if self._saved is not None:
-            done, arrays = self._saved
+        checkpoint = self._checkpoint(early.shape)
+        if checkpoint is not None and (saved := checkpoint.load()) is not None:
+            done, arrays = saved
             descent.send("restore", arrays)
         elif start:
             descent.send("start_from", start, early)
@@ -80,7 +78,7 @@ class Learner:
             waiting, last = last, descent.send("learn", examples)
             if waiting is not None:
                 descent.result(waiting)
-            self._save(number + 1)
+            self._save(checkpoint, number + 1)
         return TrainedNetwork(*descent.result(descent.send("finish", early, late)))
 
     def _draw_for(self, number: int, curriculum: Curriculum) -> Draw:
@@ -89,7 +87,24 @@ class Learner:
         is_finishing = number >= (1 - _FINISHING_SHARE) * self._plan.rounds
         return curriculum.finishing if is_finishing else curriculum.everything
 
-    def _save(self, rounds: int) -> None:
-        checkpoint = self._checkpoint
+    def _checkpoint(self, crop_shape: tuple[int, ...]) -> Checkpoint | None:
+        if (folder := self._session.options.checkpoint) is None:
+            return None
+        inputs = [crop_shape, *_learned_from(self._session)]
+        return Checkpoint(Path(folder, f"{self._name}.npz"), self._plan, inputs)
+
+    def _save(self, checkpoint: Checkpoint | None, rounds: int) -> None:
         if checkpoint is not None and (checkpoint.is_due or rounds in (1, self._plan.rounds)):
             checkpoint.save(rounds, self._descent.result(self._descent.send("arrays")))
+
+
+def _learned_from(session: Session) -> Iterator[ArrayLike]:
+    """What the user gave. Examples would not do, since another processor rounds them otherwise."""
+    data, examples = session.data, session.examples
+    yield from (data.shapes, data.visible, *data.attributes.values())
+    if session.depths is not None:
+        yield session.depths
+    yield from (thumbnail.image for thumbnail in examples.photos.thumbnails)
+    yield from examples.backgrounds.given
+    if (start := session.options.start_model) is not None:
+        yield np.frombuffer(start.to_bytes(), np.uint8)
