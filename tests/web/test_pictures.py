@@ -65,6 +65,29 @@ def test_the_core_reads_a_yuv_frame_in_colour_by_its_own_matrix(layout, javascri
     assert miscoded != in_yuv
 
 
+def test_a_tracker_tells_objects_apart_by_colour_though_its_model_reads_none(javascript):
+    assert javascript("""
+      const model = await Model.load("model.pdm");
+      const other = await (async (frame) => {
+        const bytes = new Uint8Array(frame.allocationSize());
+        await frame.copyTo(bytes);
+        const { codedWidth, codedHeight } = frame;
+        for (let i = codedWidth * codedHeight; i < bytes.length; i++) bytes[i] = 255 - bytes[i];
+        return new VideoFrame(bytes, { format: "I420", codedWidth, codedHeight, timestamp: 0 });
+      })(yuvFrame(hand, "I420"));
+      const ids = [];
+      for (const options of [{}, { colour: false }]) {
+        const tracker = new Tracker(model, options);
+        const frames = [...Array(10).fill(yuvFrame(hand, "I420")), ...Array(5).fill(other)];
+        let tracks;
+        for (const [at, one] of frames.entries()) {
+          tracks = await tracker.update(one, { time: at / 30 });
+        }
+        ids.push(tracks.map((track) => track.id));
+      }
+      return [model.usesColour, ids];""") == [False, [[1], [0]]]
+
+
 def test_a_frames_timestamp_is_the_trackers_time(javascript):
     assert javascript("""
       const tracker = new Tracker(await Model.load("model.pdm"));

@@ -88,7 +88,7 @@ export interface TrackerOptions extends SearchOptions {
   memory?: number;
   /** If false, objects come only from `start` and `candidates`. */
   search?: boolean;
-  /** As in `Picture.from`; by default, the model's `usesColour`. Colour helps to keep ids apart. */
+  /** As in `Picture.from`. It is on by default for every model, since colour keeps ids apart. */
   colour?: boolean;
 }
 

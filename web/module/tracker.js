@@ -77,7 +77,7 @@ export class Tracker {
       return receivePointer(reserve, (made) => core._pdm_tracker_new(pointer, settings, made));
     });
     this.#handle = new Handle("tracker", tracker, core._pdm_tracker_free);
-    this.#colour = given.colour ?? model.usesColour;
+    this.#colour = given.colour ?? true;
     const { attributeNames } = model;
     this.#readTrack = (track) => readTrack(track, attributeNames);
   }

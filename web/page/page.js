@@ -103,7 +103,7 @@ async function runCamera() {
 async function trackFrame(video) {
   view.showFrame(video, settings.mirror.checked);
   const begun = performance.now();
-  const picture = await Picture.from(video, { colour: model.usesColour });
+  const picture = await Picture.from(video);
   try {
     const candidates = model.hasDetector ? [] : [guideBox(picture)];
     const read = performance.now();
