@@ -44,7 +44,7 @@ def backgrounds(space: Workspace, kind: Kind, counts: Mapping[Source, int]) -> l
     paths = []
     for source in counts:
         make = partial(views if source == PANORAMAS else photographs, source)
-        paths += [path for path, _ in space.lot(f"backgrounds/{source.name}", make)]
+        paths += [path for path, _ in space.lot(f"backgrounds/{kind}-{source.name}", make)]
     return paths
 
 

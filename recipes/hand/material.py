@@ -41,7 +41,7 @@ _BACKGROUNDS = {
     sources.FAIRFACE: 900,
 }
 _ROOMS = 150  # of each source of photographs, whose surroundings become backgrounds
-_SEARCHED_FACES = 3500  # further pictures in which an earlier model may make mistakes
+_SEARCHED_FACES = 40_000  # in which an earlier model may take an ear for a hand
 _POOR_COPIES = 4000
 _RENDERED_LOTS = 12
 _LOT_SIZE = 2000
@@ -73,7 +73,8 @@ def gather(
     for number in range(_RENDERED_LOTS):
         hands += space.lot(f"renders/{seed}-{number}", render)
     if earlier is not None:
-        searched = behind + sources.FAIRFACE.paths(space.sources, space.count(_SEARCHED_FACES))
-        lot = space.lot(f"mistakes/{seed}", lambda _: mistakes(earlier, "hand", searched))
+        faces = sources.FAIRFACE.paths(space.sources, space.count(_SEARCHED_FACES))
+        lot = space.lot(f"mistakes/{seed}-faces", lambda _: mistakes(earlier, "hand", faces))
+        lot += space.lot(f"mistakes/{seed}", lambda _: mistakes(earlier, "hand", behind))
         behind = behind + [path for path, _ in lot]
     return dataset_of(hands, pdmcore.load("ready:hand")), behind
