@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(pdmcore VERSION 0.1.0 LANGUAGES CXX
+project(pdmcore VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Small, fast deformable shape models: find and track landmarks")
 
 option(PDMCORE_PYTHON "Build the Python extension" OFF)

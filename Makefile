@@ -12,7 +12,7 @@ NATIVE := $(shell find cpp python web -name '*.cpp' -o -name '*.hpp' -o -name '*
 CORE := CMakeLists.txt cpp/CMakeLists.txt $(shell find cpp/cmake cpp/include cpp/src python web -type f)
 
 .PHONY: demo demo-web test lint lint-web format bench experiments figures web dist fuzz clean \
-        margins test-bench test-manual test-native test-package test-lowest test-newest test-slow test-web
+        margins test-bench test-manual test-native test-package test-lowest test-newest test-slow test-web docs
 
 demo: .venv/built
 	$(BIN)/pdmcore demo --bending -o demo-output
@@ -56,6 +56,11 @@ format: .venv/with-lint
 	$(BIN)/ruff format .
 	$(BIN)/clang-format -i $(NATIVE)
 
+# The manual, as a site in build/docs. Doxygen reads the headers.
+docs: .venv/with-docs build/tools/made
+	$(TOOLS)/bin/doxygen docs/Doxyfile
+	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning docs build/docs
+
 # The Emscripten on the PATH, or else conda-forge's, which needs a later Binaryen than its own.
 ifeq ($(shell command -v emcmake),)
 EMSCRIPTEN := build/emscripten/made build/tools/made
@@ -93,7 +98,8 @@ test-bench: web .venv/with-bench
 	PDMCORE_DATA=none $(BIN)/pytest bench -n 2 --dist loadfile --benchmark-disable -m 'not mediapipe'
 
 experiments: .venv/with-bench
-	$(MEASURING) $(BIN)/python -m experiments -o experiments/results.json --charts docs/images
+	$(MEASURING) $(BIN)/python -m experiments -o experiments/results.json --charts docs/images \
+	  $(if $(SOURCES),--sources $(SOURCES))
 
 # The manual's page of figures, from the results of the two targets above.
 figures: .venv/built
@@ -148,8 +154,8 @@ endef
 	$(call install,.[$*])
 
 .venv/with-all: .venv/made pyproject.toml $(CORE)
-	$(call install,.[bench$(COMMA)lint$(COMMA)native$(COMMA)recipes])
-	touch $(addprefix .venv/with-,bench lint native recipes test web)
+	$(call install,.[bench$(COMMA)docs$(COMMA)lint$(COMMA)native$(COMMA)recipes])
+	touch $(addprefix .venv/with-,bench docs lint native recipes test web)
 
 .venv-lowest/made: pyproject.toml $(CORE)
 	$(PYTHON) -m venv --clear .venv-lowest
@@ -165,7 +171,7 @@ endef
 
 define from-conda-forge
 	@command -v micromamba >/dev/null || { echo "micromamba is needed, to install $(1)." \
-	  "See docs/browser.md." >&2; exit 1; }
+	  "See docs/guides/browser.md." >&2; exit 1; }
 	micromamba create --yes --quiet --prefix "$(CURDIR)/$(@D)" --override-channels --channel conda-forge $(1)
 	touch $@
 endef
@@ -178,4 +184,4 @@ build/emscripten/made:
 	$(call from-conda-forge,emscripten=4.0.9)
 
 build/tools/made:
-	$(call from-conda-forge,binaryen=121 biome=2.4.10 typescript=5.9.3 actionlint)
+	$(call from-conda-forge,binaryen=121 biome=2.4.10 typescript=5.9.3 actionlint doxygen=1.18)

@@ -9,11 +9,11 @@ from experiments import NAMES
 from experiments.tables import Table
 
 ROOT = Path(__file__).parent.parent
-PAGE = ROOT / "docs" / "figures.md"
+PAGE = ROOT / "docs" / "reference" / "figures.md"
 OPENING = """# Measured figures
 
 `make figures` writes this page from `bench/results.json` and `experiments/results.json`.
-[Benchmarks](benchmarks.md) gives the method, and the data with its credits.
+[Another page](../explanations/measurements.md) gives the method, and the data with its credits.
 """
 # A 99th percentile needs at least this many calls.
 LEAST_FOR_P99 = 100

@@ -1,7 +1,7 @@
 """Live tracking on the suite of real clips, with default options, beside MediaPipe.
 
-The references are model-labelled, by MediaPipe's full models. docs/ready-models.md defines the
-figures. In the mean, each clip counts alike.
+The references are model-labelled, by MediaPipe's full models. The figures are defined in
+docs/explanations/measurements.md. In the mean, each clip counts alike.
 """
 
 import json
@@ -165,6 +165,6 @@ def table(kind, model, *, alone):
         for title, row in rows.items()
     ]
     caption = (
-        "Clips, tracked live. [The figures](ready-models.md#how-they-are-measured) are shares."
+        "Clips, tracked live. [The figures](../explanations/measurements.md#the-clips) are shares."
     )
     return Table(caption, ["clip", *names], cells)

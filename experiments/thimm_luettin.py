@@ -1,7 +1,8 @@
 """Thimm and Luettin
 
-Each set has 30 splits at six sizes. [The papers' page](papers.md#thimm-and-luettin) compares the
-results with the paper's findings.
+Each set has 30 splits at six sizes.
+[The papers' page](../explanations/papers.md#thimm-and-luettin) compares the results with the
+paper's findings.
 """
 
 import numpy as np

@@ -1,7 +1,8 @@
 """Vasconcelos and Tavares
 
 The paper's figures are the means of its Tables 2 to 5 over the fits that succeeded. (2/45) means
-that 2 of 45 fits failed. [The papers' page](papers.md#vasconcelos-and-tavares) has the protocol.
+that 2 of 45 fits failed.
+[The papers' page](../explanations/papers.md#vasconcelos-and-tavares) has the protocol.
 """
 
 from contextlib import suppress

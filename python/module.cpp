@@ -23,8 +23,6 @@ void bind_constants(py::module_& module) {
   module.attr("MAX_MODES") = limits::kModes;
   module.attr("MAX_ATTRIBUTES") = limits::kAttributes;
   module.attr("MAX_NAME_BYTES") = limits::kNameLength;
-  module.attr("MAX_STEPS") = limits::kSteps;
-  module.attr("MAX_ITERATIONS") = limits::kIterations;
   module.attr("MAX_OBJECTS") = kMaxObjects;
   module.attr("MAX_FEATURE") = kMaxFeature;
   module.attr("DESCRIPTOR_SIZE") = kDescriptorSize;

@@ -1,1 +1,1 @@
-"""What makes the ready models from their public sources. See docs/ready-models.md."""
+"""What makes the ready models from their public sources. See docs/guides/contribute.md."""

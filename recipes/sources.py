@@ -40,7 +40,7 @@ class Source:
         if not paths:
             raise SystemExit(
                 f"There is no {sources / self.name / self.pattern}. It comes from "
-                f"{self.repository}: see docs/ready-models.md."
+                f"{self.repository}: see docs/guides/contribute.md."
             )
         count = min(len(paths), most or len(paths))
         return [paths[index] for index in np.arange(count) * len(paths) // count]

@@ -1,6 +1,6 @@
 """Runs the Python examples of each page, in order, among rendered stand-ins for a user's files.
 
-tests/manual runs the shell examples and the scripts, which take minutes.
+tests/manual runs the tutorials, the shell examples and the scripts, which take minutes.
 """
 
 import re
@@ -12,7 +12,8 @@ import pdmcore
 from pdmcore import synthetic
 from pdmcore.images import write_image
 from pdmcore.video import VideoWriter
-from support.manual import PAGES, blocks_of, examples_of, is_script
+from support.manual import OTHER_PAGES, PAGES, blocks_of, examples_of, is_script
+from support.programs import ROOT
 
 
 def anchors_of(page):
@@ -21,7 +22,9 @@ def anchors_of(page):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if examples_of(page, "python")], ids=lambda page: page.name
+    "page",
+    [page for page in OTHER_PAGES if examples_of(page, "python")],
+    ids=lambda page: page.name,
 )
 def test_the_examples_run(page, hands, cascade, rendered_hand, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
@@ -42,7 +45,8 @@ def test_the_examples_run(page, hands, cascade, rendered_hand, tmp_path, monkeyp
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_no_command_or_python_hides_in_a_block_that_is_not_run(page):
     for language, text in blocks_of(page):
-        assert language in {"python", "sh", "c", "cpp", "js", "json", "xml", "csv", "yaml", "text"}
+        is_directive = language.startswith("{")
+        assert is_directive or language in {"python", "sh", "c", "cpp", "js", "json", "text"}
         if language not in ("python", "sh"):
             assert not re.search(r"^(pdmcore|pip|make|python) |^import pdmcore", text, re.MULTILINE)
 
@@ -78,3 +82,9 @@ def test_every_name_in_the_manual_loads_from_a_bare_import():
     assert "evaluation" in names
     for name in names:  # straight to the loader, as other tests have already imported much
         assert pdmcore.__getattr__(name) is getattr(pdmcore, name)
+
+
+def test_the_reference_has_every_public_name():
+    reference = (ROOT / "docs/reference/python.md").read_text()
+    listed = set(re.findall(r"\w+", " ".join(re.findall(r"^\.\. auto.*", reference, re.M))))
+    assert set(pdmcore.__all__) - listed == set(vars(pdmcore.errors)) & set(pdmcore.__all__)

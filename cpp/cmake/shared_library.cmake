@@ -30,7 +30,7 @@ install(DIRECTORY ${pdmcore_MODELS_DIR}/ DESTINATION ${models_folder}
 install(EXPORT pdmcore NAMESPACE pdmcore:: FILE pdmcoreTargets.cmake DESTINATION ${package_folder})
 configure_package_config_file(cmake/pdmcoreConfig.cmake.in pdmcoreConfig.cmake
     INSTALL_DESTINATION ${package_folder} PATH_VARS models_folder)
-write_basic_package_version_file(pdmcoreConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(pdmcoreConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pdmcoreConfig.cmake
               ${CMAKE_CURRENT_BINARY_DIR}/pdmcoreConfigVersion.cmake DESTINATION ${package_folder})
 

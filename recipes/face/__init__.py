@@ -1,1 +1,1 @@
-"""What makes `ready:face`. See docs/ready-face.md."""
+"""What makes `ready:face`. See docs/reference/ready-models.md."""

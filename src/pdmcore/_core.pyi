@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pdmcore._base.arrays import Array, Box, Frame
+from pdmcore._base.arrays import Array, Box, CoreImage
 
 CELL_CHANNELS: int
 DESCRIPTOR_SIZE: int
@@ -14,13 +14,11 @@ JUDGE_NEIGHBOURS: int
 MAX_ATTRIBUTES: int
 MAX_FEATURE: int
 MAX_FILE_BYTES: int
-MAX_ITERATIONS: int
 MAX_JUDGE_OUTPUT: float
 MAX_MODES: int
 MAX_NAME_BYTES: int
 MAX_OBJECTS: int
 MAX_POINTS: int
-MAX_STEPS: int
 POINT_CUES: tuple[str, ...]
 POOLED_CUES: tuple[str, ...]
 POSE_TERMS: int
@@ -39,7 +37,7 @@ def pixel_statistics(
 def watch_steps(count: int, /) -> None: ...
 def watched_seconds() -> list[float]: ...
 def head_pose(shapes: Array, points: Array, /) -> list[float]: ...
-def yuv_to_bgr(image: Frame, /) -> Array: ...
+def yuv_to_bgr(image: CoreImage, /) -> Array: ...
 def smooth(points: Array, times: Sequence[float], smoothing: float, /) -> Array: ...
 
 class File:
@@ -52,7 +50,7 @@ class Model:
     def __init__(self, file: File | bytes) -> None: ...
     def fit(
         self,
-        image: Frame,
+        image: CoreImage,
         rgb: bool = False,
         box: Box | None = None,
         start: Array | None = None,
@@ -65,7 +63,7 @@ class Model:
     def fit_boxes(self, images: Sequence[Array], boxes: Sequence[Box]) -> list[Array]: ...
     def find(
         self,
-        image: Frame,
+        image: CoreImage,
         rgb: bool,
         max_objects: int,
         rotate: bool,
@@ -94,7 +92,7 @@ class Tracker:
     ) -> None: ...
     def start(
         self,
-        frame: Frame,
+        frame: CoreImage,
         rgb: bool,
         box: Box | None,
         start: Array | None,
@@ -103,7 +101,7 @@ class Tracker:
     ) -> list[tuple[int, Array]]: ...
     def update(
         self,
-        frame: Frame,
+        frame: CoreImage,
         rgb: bool,
         time: float | None,
         pins: Sequence[tuple[int, float, float]],

@@ -81,28 +81,36 @@ class Cascade(Model):
     def train(cls, data: "Dataset", options: CascadeOptions) -> "Cascade":
         """Trains on five labelled images or more. The same data and seed give the same model.
 
-        Args:
-            quality: "fast", "balanced" or "accurate": how much time a fit may take.
+        Every option but `quality` is shared by all four fitters.
 
-        Options that all the fitters take:
-            variance, n_modes, max_error: one of these limits the shape model, as in
-                `ShapeModel.train`. By default it has enough modes to cost no accuracy.
-            restriction, sigmas: how shape parameters are limited: "soft" (the default), "sigma"
-                or "observed", and at how many standard deviations (3).
+        Args:
+            quality: "fast", "balanced" or "accurate", for 4, 5 or 9 stages.
+            variance: limits the shape model to this share of the variance, as in
+                `ShapeModel.train`. By default it has up to 76 modes of the warped training shapes,
+                so it can follow shapes that a few labels do not span.
+            n_modes: limits it to so many modes instead.
+            max_error: limits it to the fewest modes that reach this error instead, in pixels.
+            restriction: how shape parameters are limited. "sigma" and "observed" clip them, and
+                "soft" lets them pass the limits by up to one standard deviation.
+            sigmas: those limits, in standard deviations.
             reflect: whether fits also try mirrored poses. By default, if the labels mix both.
             tolerance: a fit is right only if no visible point is further off than this share of
-                the object's longer side (0.15).
-            detector: what `find` and the tracker look for objects with: "template" (or True),
-                "network", which takes far longer and copes with any pose and angle, or False.
+                the object's longer side (0.15). A pair also sets the limit on the mean error.
+            detector: what `find` and the tracker look for objects with. True or "template" suits
+                objects of one outline. "network" copes with any pose and angle, but needs hundreds
+                of pictures and takes far longer to train. False leaves it out.
             backgrounds: pictures with no object, from which it learns what to reject: a folder, or
                 a list of files or arrays.
-            examples: how many a Network learns from. A detector network gets a quarter as many.
-            checkpoint: a folder in which each network saves its progress, and resumes from it.
-            seed: of every random step (0).
-            threads: how many share the work; by default one for each core. The model is the same.
-            progress: True shows bars on a terminal. A function is called now and then with the
-                name of the phase and the share of the whole training that is done.
-            cancel: a `threading.Event`. Once it is set, training raises `CancelledError`.
+            examples: how many a Network learns from. A detector network gets half as many.
+            checkpoint: a folder in which each network saves its progress every 30 seconds. The
+                same call then resumes, and gives the same model as an unbroken run.
+            seed: of every random step. Another processor may round to another model.
+            threads: how many share the work; by default one for each core, up to 16. The model is
+                the same for any number. Meanwhile BLAS and OpenCV are held to one thread each.
+            progress: True shows bars on a terminal. A function is called now and then, on this
+                thread, with the phase's name and the share of the whole training that is done.
+            cancel: a `threading.Event`. Once it is set, training raises `CancelledError` within
+                about a second.
         """
         from pdmcore.training import pipeline
         from pdmcore.training.methods.cascade import CascadeMethod
@@ -123,11 +131,12 @@ class ASM(Model):
         Args:
             descriptor: "profile" (along contour normals; patches for points on no contour), "patch"
                 (2-D gradient descriptors), or "both". "auto" has patches at every level, and adds
-                profiles at the finest, where they place edges to a fraction of a pixel.
+                profiles at the finest if they lower the held-out error.
             profile_length: samples to each side of a landmark.
             colour: whether profiles see colour. By default they do, except under "auto".
             levels: of resolution. By default it follows from the objects' size in pixels.
             iterations: the most at each level: one number, or one for each level from the coarsest.
+                By default 2, or 4 under "profile" and "both".
         """
         from pdmcore.training import pipeline
         from pdmcore.training.methods.asm import AsmMethod
@@ -149,11 +158,12 @@ class AAM(Model):
             texture: "grey", "colour" or "gradient" (orientations). "auto" models colour, and has
                 the learned search read gradient orientations.
             texture_pixels: in the texture model, which `refine` and the "appearance" search match.
-            texture_variance, appearance_variance: the share of the variance that the texture model
-                and the combined model keep. `variance` is that of the shape model.
+            texture_variance: the share of the variance that the texture model keeps.
+            appearance_variance: the share that the combined model of shape and texture keeps.
             search: "learned" is a chain of updates to pose and shape, each from a coarser texture;
-                "appearance" is Cootes's search over the combined parameters.
-            refine: how many Gauss-Newton iterations finish the search.
+                "appearance" is Cootes's search over the combined parameters, which is slower.
+            refine: how many Gauss-Newton iterations (alternating inverse compositional) finish
+                the search. They help the "appearance" search most.
         """
         from pdmcore.training import pipeline
         from pdmcore.training.methods.aam import AamMethod
@@ -184,16 +194,21 @@ class Network(Model):
     def train(cls, data: "Dataset", options: NetworkOptions) -> "Network":
         """Trains on five labelled images or more. `Cascade.train` lists the shared options.
 
-        From 3-D labels, it also learns each point's depth.
+        From 3-D labels, it also learns each point's depth. Its `sigmas` is 30, since tighter limits
+        would bend a new pose away from points that the network is sure of.
 
         Args:
-            quality: "fast", "balanced" or "accurate": the network's size, and how long it learns.
-                By default that of `start`, or else "balanced".
+            quality: "fast", "balanced" or "accurate": about 3, 5 or 25 million multiply-adds a
+                pass, and at least 16,000, 48,000 or 120,000 examples to learn from. By default
+                that of `start`, or else "balanced".
             start: another Network to begin from, whatever its points: a model, its file, or a
-                ready model's name.
+                ready model's name. It sets the network's size, and its hidden layers are the first
+                weights. So is its last layer, if the points have the same names, and its detector,
+                if both are networks. The new model keeps its `credits`.
             architecture: a `pdmcore.Architecture`, in place of the quality's.
             whole_image: whether it looks at the whole picture, and not round the last shape. By
-                default it does if the points move apart before a fixed camera.
+                default it does if the points move apart before a fixed camera. Such a model finds
+                one object a picture, ignores any box, and needs pictures framed like its labels'.
         """
         from pdmcore.training import pipeline
         from pdmcore.training.methods.network import NetworkMethod

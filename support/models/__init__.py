@@ -5,7 +5,7 @@ the same model. With these files every machine tests the same one.
 
 `python -m support.models NAME...` trains them again, with the default options. The tests'
 limits are those of these files. The Cascade and the ASM are of format version 2; a new Cascade
-would miss the limits on its middle levels of confidence, as docs/confidence.md says.
+would miss the limits on its middle levels of confidence, as docs/explanations/confidence.md says.
 """
 
 from pathlib import Path

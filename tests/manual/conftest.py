@@ -64,9 +64,7 @@ def stand_ins(tmp_path_factory, cascade, rendered_hand):
     hands_beside_a_face(20, seed=0).save(folder / "photos")
     hands_beside_a_face(5, seed=500).save(folder / "test-photos")
     photos = pdmcore.Dataset.load(folder / "photos")
-    for name in ("digitised.tps", "wings.tps", "taught.csv"):
-        photos.save(folder / name)
-    for name in ("other", "paws"):
+    for name in ("wings.tps", "taught.csv"):
         photos.save(folder / name)
     pdmcore.Dataset.load(folder / "test-photos").save(folder / "new.tps")
     write_cvat(folder / "cvat-export" / "annotations.xml", photos)

@@ -3,14 +3,13 @@
 import os
 import re
 import shutil
-import subprocess
 import sys
-from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
 
-from support.manual import PAGES, examples_of, is_script
+from support.manual import OTHER_PAGES, examples_of, is_script
 from support.programs import run
+from tests.manual.running import run_line
 from tests.video.rtsp import rtsp_camera
 
 # What is run in place of the few words that cannot be run as they stand.
@@ -22,34 +21,14 @@ SUBSTITUTES = {
     r"your-program": "head -n 3",
     r"pdmcore .*--show": r"xvfb-run -a \g<0>",
 }
-SERVERS = ("pdmcore annotate", "python -m http.server")
-
-
-def visit_and_stop(command, **options):
-    """Runs a server until its page has been fetched, and then stops it."""
-    words = ["bash", "-c", f"exec {command}"]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, **options) as server:
-        try:
-            addresses = (re.search(r"http://127[^\s)]+", line) for line in server.stdout)
-            address = next(filter(None, addresses), None)
-            assert address, f"{command} gave no address"
-            visitor = build_opener(ProxyHandler({}), HTTPCookieProcessor())
-            with visitor.open(address[0], timeout=60) as page:
-                assert b"<html" in page.read()
-        finally:
-            server.terminate()
-            server.communicate(timeout=60)
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if examples_of(page, "sh")], ids=lambda page: page.name
+    "page", [page for page in OTHER_PAGES if examples_of(page, "sh")], ids=lambda page: page.name
 )
 def test_the_commands_run(page, workplace, rendered_hand):
-    if page.name == "ready-models.md":  # Its photos have no labels yet.
-        for labels in [*workplace.glob("photos/*.pts"), workplace / "photos" / "scheme.json"]:
-            labels.unlink()
     # This page installs the library in the home folder.
-    home = {"HOME": str(workplace)} if page.name == "embedding.md" else {}
+    home = {"HOME": str(workplace)} if page.name == "embed.md" else {}
     environment = os.environ | home | {"BROWSER": "true", "PYTHONUNBUFFERED": "1"}
     where = {"cwd": workplace, "env": environment}
     with rtsp_camera(rendered_hand.image, "TCP") as camera:
@@ -59,10 +38,7 @@ def test_the_commands_run(page, workplace, rendered_hand):
             if model := re.match(r"pdmcore train .*-o (\S+)", command):
                 # The reader has no such file yet, and the command would not replace a stand-in.
                 (workplace / model[1]).unlink(missing_ok=True)
-            if not command.startswith(SERVERS):
-                run("bash", "-o", "pipefail", "-c", command, timeout=900, **where)
-                continue
-            visit_and_stop(command, **where)
+            run_line(command, **where)
             if output := re.search(r"annotate .*-o (\S+)", command):
                 # The user leaves the page with a model.
                 shutil.copy(workplace / "hand.pdm", workplace / output[1] / "model.pdm")
@@ -72,7 +48,7 @@ def test_the_commands_run(page, workplace, rendered_hand):
     "script",
     [
         pytest.param(example, id=page.name)
-        for page in PAGES
+        for page in OTHER_PAGES
         for example in filter(is_script, examples_of(page, "python"))
     ],
 )

@@ -1,4 +1,4 @@
-"""docs/model-file.md must list every record's tensors, and no others."""
+"""docs/reference/model-file.md must list every record's tensors, and no others."""
 
 import importlib
 import pkgutil
@@ -29,7 +29,7 @@ def documented():
     """The same, from each heading that ends in a record's name, and from the table under it."""
     found = {}
     for section in re.split(
-        r"^#+ ", (ROOT / "docs" / "model-file.md").read_text("utf-8"), flags=re.M
+        r"^#+ ", (ROOT / "docs/reference/model-file.md").read_text("utf-8"), flags=re.M
     ):
         heading = re.match(r"(?:`(\w+)`: )?.*`([A-Z]\w+)`\n", section)
         if heading:

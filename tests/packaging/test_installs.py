@@ -49,8 +49,8 @@ def install(folder, requirement, python=sys.executable):
 
 
 def install_as_the_manual_says(programs, words):
-    """Runs, in the clone, the one command of docs/installing.md that has these words."""
-    (command,) = [one for one in examples_of(ROOT / "docs/installing.md", "sh") if words in one]
+    """Runs, in the clone, the one command of docs/guides/install.md that has these words."""
+    (command,) = [one for one in examples_of(ROOT / "docs/guides/install.md", "sh") if words in one]
     path = f"{programs}{os.pathsep}{CLEAN['PATH']}"
     run("bash", "-c", command, cwd=ROOT, env=CLEAN | {"PATH": path})
 

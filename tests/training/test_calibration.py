@@ -1,4 +1,4 @@
-"""A new model's confidence, uncertainty and visibility mean what docs/confidence.md says."""
+"""A new model's confidence, uncertainty and visibility mean what the manual says."""
 
 import numpy as np
 import pytest

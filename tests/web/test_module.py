@@ -202,7 +202,9 @@ def test_the_module_works_in_a_worker(javascript):
 
 
 def test_the_manuals_examples_run(javascript):
-    examples = re.findall(r"^```js\n(.*?)^```", (ROOT / "docs/browser.md").read_text(), re.M | re.S)
+    examples = re.findall(
+        r"^```js\n(.*?)^```", (ROOT / "docs/guides/browser.md").read_text(), re.M | re.S
+    )
     assert examples
     for example in examples:
         printed = javascript(f"""

@@ -16,6 +16,7 @@ namespace pdmcore {
 /// The most objects that one search or one tracker reports.
 inline constexpr int kMaxObjects = 64;
 
+/// The outcome of a fit.
 enum class Status {
   kOk,        ///< An object is probably there. Only the confidence says if the points are right.
   kLost,      ///< There is probably no object there.
@@ -28,6 +29,7 @@ struct Pin {
   Point position;
 };
 
+/// The options of one fit.
 struct FitOptions {
   std::span<const Pin> pinned{};
   /// The time allowed, from the start of the call.
@@ -44,6 +46,7 @@ struct FitOptions {
   std::span<Seconds> step_times{};
 };
 
+/// Where a model's landmarks lie in an image, and how far to trust them.
 struct Fit {
   /// In pixels; finite whatever the status.
   std::vector<Point> points;
@@ -51,9 +54,9 @@ struct Fit {
   std::vector<float> uncertainty;
   /// The chance that each point is in view: in the image, and with nothing in front of it.
   std::vector<float> visibility;
-  /// The shape model's parameters, and the pose that takes its instance into the image. The points
-  /// may lie a little off that instance.
+  /// The shape model's parameters. The points may lie a little off its instance.
   std::vector<float> parameters;
+  /// Takes the shape model's instance into the image.
   Pose pose;
   /// The chance that the fit is right, from 0 to 1.
   float confidence = 0;
@@ -66,6 +69,7 @@ struct Fit {
   std::vector<float> attributes;
 };
 
+/// The options of a search of one whole image.
 struct FindOptions {
   int max_objects = 16;
   /// Search every rotation, not just those seen in training.

@@ -1,10 +1,11 @@
-// Points, boxes and poses. Pixel centres lie on whole numbers, from 0, with y down.
+// Points, boxes and poses.
 #pragma once
 
 #include <cmath>
 
 namespace pdmcore {
 
+/// A place or a direction. In an image, pixel centres lie on whole numbers, from 0, with y down.
 struct Point {
   float x = 0;
   float y = 0;
@@ -17,6 +18,7 @@ struct Point {
 inline float dot(Point p, Point q) { return p.x * q.x + p.y * q.y; }
 inline float length(Point p) { return std::sqrt(dot(p, p)); }
 
+/// An upright rectangle, in pixels.
 struct Box {
   float left = 0;
   float top = 0;

@@ -11,6 +11,7 @@ namespace pdmcore {
 /// lies elsewhere, set the view's `chroma` afterwards.
 enum class PixelFormat { kGrey, kYuyv, kBgr, kRgb, kBgra, kRgba, kNv12, kNv21, kI420, kUyvy };
 
+/// How a YUV image codes its colours.
 enum class YuvMatrix { kBt601, kBt709 };
 
 /// The colour of a YUV image: bytes at half of its width. The defaults suit most cameras.

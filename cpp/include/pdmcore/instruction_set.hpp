@@ -1,5 +1,4 @@
-// Which build of the kernels runs. By default it is the best that the processor has, or the one
-// that the environment variable PDMCORE_ISA names.
+// Which build of the kernels runs.
 #pragma once
 
 #include <string_view>
@@ -12,6 +11,7 @@ namespace pdmcore {
 /// Those of "scalar", "portable", "neon_dot", "avx2" and "avx512" that this processor runs, slowest
 /// first. "portable" is SSE4.1, NEON or WebAssembly SIMD.
 PDMCORE_API std::vector<std::string_view> instruction_sets();
+/// The one in use: the best, unless the environment variable PDMCORE_ISA names another.
 PDMCORE_API std::string_view instruction_set();
 /// Takes effect at once for all threads, even within a fit that is under way.
 /// Throws Error if `name` is not available.

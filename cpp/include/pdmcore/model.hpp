@@ -28,8 +28,9 @@ class PDMCORE_API Model {
   [[nodiscard]] std::string_view kind() const;
   [[nodiscard]] int point_count() const;
   [[nodiscard]] int mode_count() const;
-  /// The number of steps in one whole search, and the most iterations that they can take.
+  /// The number of steps in one whole fit.
   [[nodiscard]] int step_count() const;
+  /// The most iterations that those steps can take.
   [[nodiscard]] int max_iterations() const;
   /// Whether `find` and a Tracker can look for objects by themselves.
   [[nodiscard]] bool has_detector() const;
@@ -37,8 +38,9 @@ class PDMCORE_API Model {
   [[nodiscard]] bool uses_colour() const;
   /// Whether its fits have a `depth`.
   [[nodiscard]] bool has_depth() const;
-  /// The number of a fit's `attributes`, and each one's name in UTF-8.
+  /// The number of a fit's `attributes`.
   [[nodiscard]] int attribute_count() const;
+  /// An attribute's name, in UTF-8.
   [[nodiscard]] const std::string& attribute_name(int index) const;
 
  private:

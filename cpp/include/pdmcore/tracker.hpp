@@ -10,6 +10,7 @@
 
 namespace pdmcore {
 
+/// The options of a new tracker.
 struct TrackerOptions {
   int max_objects = 1;
   /// 0 is off, and larger values trade lag for steadiness.
@@ -18,6 +19,7 @@ struct TrackerOptions {
   bool search = true;
   /// As in FindOptions. An object that is held is followed through any rotation regardless.
   bool rotate = false;
+  /// As in FindOptions.
   std::optional<float> min_size{};
   /// How long a lost object keeps its id.
   Seconds memory{3};
@@ -28,6 +30,7 @@ struct TrackerOptions {
   bool exact = false;
 };
 
+/// The options of one frame.
 struct FrameOptions {
   /// The frame's timestamp. By default, a thirtieth of a second after the last.
   std::optional<Seconds> time{};
@@ -44,6 +47,7 @@ struct FrameOptions {
   std::span<Seconds> step_times{};
 };
 
+/// One object in one frame.
 struct Track {
   std::int64_t id = 0;
   /// Smoothed, in pixels.

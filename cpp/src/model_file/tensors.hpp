@@ -1,4 +1,4 @@
-// Checked reading of a model file's tensors. docs/model-file.md lists them.
+// Checked reading of a model file's tensors. docs/reference/model-file.md lists them.
 #pragma once
 
 #include <initializer_list>

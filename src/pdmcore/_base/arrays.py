@@ -23,5 +23,5 @@ PathLike: TypeAlias = str | os.PathLike[str]
 ImageLike: TypeAlias = "Array | PathLike | Image | YuvPlanes"
 """A picture as users give it: an array, the path of a file, a PIL image, or a `Yuv`."""
 
-Frame: TypeAlias = Array | tuple[Array, float, float] | YuvPlanes
+CoreImage: TypeAlias = Array | tuple[Array, float, float] | YuvPlanes
 """What the core reads in place: 8-bit pixels, deep ones with their black and white, or a `Yuv`."""

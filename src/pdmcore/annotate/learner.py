@@ -65,7 +65,7 @@ class DraftUpdate:
     """A part of the answer to a request. A field that is None has not changed."""
 
     proposer: Proposer | None = None
-    doubt_gain: float | None = None  # for the latest proposer
+    uncertainty_gain: float | None = None  # for the latest proposer
     held_out: tuple[int, float] | None = None  # the number of labels, and its error in pixels
     order: list[int] | None = None  # of the candidates, the most instructive first
     trouble: str | None = None
@@ -83,7 +83,7 @@ class Learner:
         self._descriptors: dict[Path, Array] = {}  # of the labelled pictures
         self._small: dict[Path, Array] = {}
         self._guesses: dict[Path, Array] = {}
-        self._doubt_gain = 1.0  # of the last draft
+        self._uncertainty_gain = 1.0  # of the last draft
         self._searched_with = 0  # labels, when the guesses were last made afresh
 
     def learn(self, request: DraftRequest) -> Iterator[DraftUpdate]:
@@ -96,23 +96,28 @@ class Learner:
         draft = DraftModel(
             dataset_of(cutouts, request.scheme), least_share=min(one.share for one in cutouts)
         )
-        proposer = Proposer(draft.model, known, name="draft", doubt_gain=self._doubt_gain)
+        proposer = Proposer(
+            draft.model, known, name="draft", uncertainty_gain=self._uncertainty_gain
+        )
         rivals = _rivals(request, draft)
         if not rivals:
             yield DraftUpdate(proposer=proposer)
         accuracy = draft.held_out_accuracy()
         if accuracy is not None:
-            self._doubt_gain = proposer.doubt_gain = accuracy.doubt_gain
+            self._uncertainty_gain = proposer.uncertainty_gain = accuracy.uncertainty_gain
         if rivals:
             name, model, rival = min(rivals, key=lambda one: one[2].error)
             margin = _CHANCE_MARGIN / len(labels) ** 0.5
             if accuracy is None or rival.error <= accuracy.error * (1 + margin):
-                proposer = Proposer(model, known, name=name, doubt_gain=rival.doubt_gain)
+                proposer = Proposer(
+                    model, known, name=name, uncertainty_gain=rival.uncertainty_gain
+                )
                 accuracy = rival
             yield DraftUpdate(proposer=proposer)
         if accuracy is not None:
             yield DraftUpdate(
-                held_out=(request.n_labels, accuracy.error), doubt_gain=accuracy.doubt_gain
+                held_out=(request.n_labels, accuracy.error),
+                uncertainty_gain=accuracy.uncertainty_gain,
             )
         yield from self._survey(request, proposer)
 

@@ -73,8 +73,8 @@ class Learning:
             self.proposer = update.proposer
             self.version += 1
             self._learned = number
-        if update.doubt_gain is not None and self.proposer is not None:
-            self.proposer.doubt_gain = update.doubt_gain
+        if update.uncertainty_gain is not None and self.proposer is not None:
+            self.proposer.uncertainty_gain = update.uncertainty_gain
         if update.held_out is not None:
             self._on_held_out(*update.held_out)
         if update.order is not None:

@@ -30,7 +30,7 @@ class Proposer:
     Args:
         known: labelled shapes, each divided by its picture's longer side; the latest last.
         name: what the page calls the model.
-        doubt_gain: by which a fit's uncertainty is multiplied to give its expected error.
+        uncertainty_gain: by which a fit's uncertainty is multiplied to give its expected error.
     """
 
     def __init__(
@@ -39,16 +39,16 @@ class Proposer:
         known: Sequence[Array] = (),
         *,
         name: str = "given model",
-        doubt_gain: float = 1.0,
+        uncertainty_gain: float = 1.0,
     ) -> None:
-        self.model, self.name, self.doubt_gain = model, name, doubt_gain
+        self.model, self.name, self.uncertainty_gain = model, name, uncertainty_gain
         shapes = model.shape_model
         self._known = [shapes.complete(shape) for shape in known[-_MOST_STARTS:]]
         self._aligned = [shapes.decompose(shape)[1].invert(shape) for shape in self._known]
 
     def doubt(self, fit: Fit) -> Array:
         """Each point's expected error, in pixels."""
-        return np.asarray(self.doubt_gain * fit.uncertainty)
+        return np.asarray(self.uncertainty_gain * fit.uncertainty)
 
     def propose_all(self, image: Array, counts: Sequence[int]) -> list[Fit]:
         """As many objects as labelled pictures usually have, and up to their most if it is sure."""

@@ -82,7 +82,7 @@ class Video:
         self.times: list[float] = facts["times"]
         self.fps: float = facts["fps"]
         self.offered: list[int] = facts["offered"]
-        self.recording = Recording(self.path, levels, is_sound=facts["is_sound"])
+        self.recording = Recording(self.path, levels, is_intact=facts["is_sound"])
 
     @property
     def length(self) -> int:
@@ -142,8 +142,8 @@ class Video:
                 if not times:
                     raise
                 warn(str(error))
-            is_sound = not frames.dropped
-            return {"times": times, "fps": frames.fps, "offered": offered, "is_sound": is_sound}
+            is_intact = not frames.dropped
+            return {"times": times, "fps": frames.fps, "offered": offered, "is_sound": is_intact}
 
 
 def as_jpeg(image: Array) -> bytes:

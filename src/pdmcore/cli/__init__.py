@@ -10,7 +10,7 @@ import os
 import signal
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
@@ -45,7 +45,8 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
     print("pdmcore: warning:", printable(str(message)), file=sys.stderr)
 
 
-def _parse(words: list[str]) -> argparse.Namespace:
+def parser_of(wanted: Container[str] = COMMANDS) -> argparse.ArgumentParser:
+    """The command's parser. Only the `wanted` subcommands are imported, and get their arguments."""
     parser = _Parser(prog="pdmcore", description=str(pdmcore.__doc__).splitlines()[0])
     parser.add_argument("--version", action="version", version=f"pdmcore {pdmcore.__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -56,12 +57,16 @@ def _parse(words: list[str]) -> argparse.Namespace:
             description=summary,
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
-        if words[:1] == [name]:
+        if name in wanted:
             module = import_module(f"pdmcore.cli.{name}")
             command.epilog = f"example:\n  {module.EXAMPLE}"
             module.add_arguments(command)
             command.set_defaults(run=module.run)
-    return parser.parse_args(words)
+    return parser
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
+    return parser_of(words[:1]).parse_args(words)
 
 
 def _parse_own_words() -> argparse.Namespace:

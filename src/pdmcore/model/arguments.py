@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pdmcore._base.arrays import Array, Box, Frame, ImageLike
+from pdmcore._base.arrays import Array, Box, CoreImage, ImageLike
 from pdmcore.errors import InputError, InputTypeError
 from pdmcore.images import Yuv, as_pixels
 from pdmcore.images.depth import is_read_in_place, scaled, without_alpha
@@ -27,7 +27,7 @@ _TEXT = (str, bytes)
 _NOT_NUMBERS = (TypeError, ValueError, OverflowError)
 
 
-def as_frame(image: ImageLike, channels: str, near: Box | None = None) -> tuple[Frame, bool]:
+def as_frame(image: ImageLike, channels: str, near: Box | None = None) -> tuple[CoreImage, bool]:
     """An image as the core reads it, and whether red comes first. The object is `near` a box."""
     if not isinstance(channels, str) or channels not in ("bgr", "rgb"):
         raise InputError(f"channels must be 'bgr' or 'rgb', not {channels!r}")
@@ -40,14 +40,14 @@ def as_frame(image: ImageLike, channels: str, near: Box | None = None) -> tuple[
     return _any_array(image, near), channels == "rgb"
 
 
-def deep_frame(image: Array, levels: Levels) -> Frame:
+def deep_frame(image: Array, levels: Levels) -> CoreImage:
     """A deep picture as the core reads it: in place, unless its levels have a knee."""
     if levels.knee is None:
         return image, levels.black, levels.white
     return scaled(without_alpha(image), levels)
 
 
-def _any_array(image: Array, near: Box | None) -> Frame:
+def _any_array(image: Array, near: Box | None) -> CoreImage:
     if is_read_in_place(image):
         return deep_frame(image, find_levels(image, near))
     if near is None:
@@ -70,7 +70,7 @@ def as_box(box: Any) -> Box:
         raise InputError(f"a box must be (left, top, right, bottom), not {box!r}") from error
 
 
-def detected_boxes(detector: Detector, frame: Frame) -> list[Box]:
+def detected_boxes(detector: Detector, frame: CoreImage) -> list[Box]:
     """The boxes that a caller's detector gives for an image's 8-bit pixels."""
     if not callable(detector):
         raise InputTypeError(

@@ -1,7 +1,7 @@
 """The model file: the safetensors layout, with a format version and a checksum in its metadata.
 
 This module writes files. The core parses, checks and upgrades them, and `Contents` views the
-result. docs/model-file.md describes the tensors.
+result. docs/reference/model-file.md describes the tensors.
 """
 
 import json

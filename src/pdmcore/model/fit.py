@@ -131,7 +131,7 @@ class Finds(list[Fit]):
     """The list that `Model.find` gives, best first.
 
     Attributes:
-        truncated: whether there were more objects than `max_objects` let it hold.
+        truncated: whether `max_objects` or the deadline may have left objects out.
     """
 
     def __init__(self, fits: Iterable[Fit] = (), truncated: bool = False) -> None:

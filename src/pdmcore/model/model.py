@@ -45,14 +45,24 @@ _DEFAULT_MAX_OBJECTS = 16
 class Model:
     """A trained fitter. Immutable, picklable, and safe to use from many threads at once.
 
-    Get one from `Cascade.train`, `ASM.train`, `AAM.train` or `pdmcore.load`.
+    Get one from `pdmcore.load`, `pdmcore.train`, or a fitter's own `train`. A fit releases the GIL.
 
     Attributes:
         kind: "cascade", "network", "asm" or "aam".
         n_points: the number of landmarks.
-        has_depth, attribute_names: whether its fits have a `depth`, and their `attributes`.
-        contours, mirror, point_names: as in the Dataset that it was trained on.
-        training: facts about its training, the held-out error in pixels among them.
+        has_depth: whether its fits have a `depth`.
+        attribute_names: the keys of its fits' `attributes`.
+        contours: which points form curves.
+        mirror: the order of the points after a left-right flip, or None.
+        point_names: the name of each point, or None.
+        training: facts about its training. "choice" says why `pdmcore.train` took this fitter.
+            "like_these" and "new_subject" are the figures on held-out pictures of the same
+            subjects, and of other subjects or videos. Each is None or a dict, in pixels: what was
+            "held_out"; with no box, the share "found" and its "found_error"; from boxes, "error",
+            "median", "failures" and "variance_share"; and the median "object_size". Labels with
+            scales add "error_scaled", "found_error_scaled" and "scale_unit". "held_out_error" and
+            the other keys that begin so repeat the stricter of the two, and are all that a file of
+            format 1 or 2 has.
         credits: what must go with it to others, such as the licences of its sources; or "".
     """
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pdmcore import _core
-from pdmcore._base.arrays import Array, Box, Frame, ImageLike
+from pdmcore._base.arrays import Array, Box, CoreImage, ImageLike
 from pdmcore._base.checks import as_number, check_choice, check_count
 from pdmcore._base.warnings import warn
 from pdmcore.errors import InputError, InputTypeError
@@ -235,7 +235,7 @@ class Tracker:
                 "seconds, and smoothing and ids depend on it"
             )
 
-    def _pixels(self, frame: ImageLike) -> tuple[Frame, bool]:
+    def _pixels(self, frame: ImageLike) -> tuple[CoreImage, bool]:
         """A frame as the core reads it, and whether red comes first."""
         if not isinstance(frame, np.ndarray):
             return frame if isinstance(frame, Yuv) else as_pixels(frame, steady=self._range), False

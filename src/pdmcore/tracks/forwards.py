@@ -18,7 +18,7 @@ from pdmcore.video.summary import Summary
 _GROWTH = 1024  # frames that are added to the arrays at a time
 
 
-def followed(
+def tracked_frames(
     tracker: Tracker, frames: Iterable[Frame], summary: Summary, box: Box | None, *, live: bool
 ) -> Iterator[tuple[Frame, list[Track]]]:
     """Each frame with its objects. A source that fails leaves its reason in the summary."""

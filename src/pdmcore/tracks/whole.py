@@ -16,7 +16,7 @@ from pdmcore.model.model import Model
 from pdmcore.model.tracker import Tracker
 from pdmcore.tracks import mending
 from pdmcore.tracks.following import follow_backwards
-from pdmcore.tracks.forwards import collect_tracks, followed
+from pdmcore.tracks.forwards import collect_tracks, tracked_frames
 from pdmcore.tracks.table import Tracks
 from pdmcore.video import read_frames
 from pdmcore.video.reading import source_name
@@ -122,7 +122,7 @@ def track_recording(
             raise InputError(f"{source.name} is live, and has no end: follow it with a Tracker")
         total = max_frames or source.count
         frames = progress_bar(islice(source._for_model(), max_frames), "tracking", progress, total)
-        results = followed(tracker, frames, summary, box, live=False)
+        results = tracked_frames(tracker, frames, summary, box, live=False)
         tracks = collect_tracks(model, results, objects or max_objects or 1)
         summary.dropped = source.dropped
     tracks.names = names
@@ -130,7 +130,7 @@ def track_recording(
     # A URL or a pipe can be read only once.
     if Path(video).is_file() or Path(video).is_dir():
         tracks.video = Path(video).absolute()
-        recording = Recording(tracks.video, levels, is_sound=not summary.dropped)
+        recording = Recording(tracks.video, levels, is_intact=not summary.dropped)
         for _ in follow_backwards(model, recording, tracks):
             if cancel and cancel.is_set():
                 break

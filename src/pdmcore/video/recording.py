@@ -26,14 +26,14 @@ class Recording:
     """A video file, a stack or a folder. It is quickest in order, and threads take turns.
 
     Args:
-        is_sound: false if some frames are known to be damaged. Seeking would then miscount them, so
-            the video is decoded from its start.
+        is_intact: false if some frames are known to be damaged. Seeking would then miscount them,
+            so the video is decoded from its start.
     """
 
     def __init__(
-        self, path: Path, levels: Sequence[float] | None = None, *, is_sound: bool = True
+        self, path: Path, levels: Sequence[float] | None = None, *, is_intact: bool = True
     ) -> None:
-        self._path, self._levels, self._is_sound = path, levels, is_sound
+        self._path, self._levels, self._is_intact = path, levels, is_intact
         self._lock = threading.Lock()
         self._following: Iterator[Frame] = iter(())
         self._position: int | None = None  # the last frame that `_following` gave
@@ -66,7 +66,7 @@ class Recording:
 
     @cached_property
     def _key_frames(self) -> list[int]:
-        can_seek = self._is_sound and isinstance(self._reader, ContainerReader)
+        can_seek = self._is_intact and isinstance(self._reader, ContainerReader)
         return cast(ContainerReader, self._reader).key_frames() if can_seek else []
 
     def _decode_up_to(self, index: int) -> None:

@@ -19,7 +19,7 @@ from pdmcore.errors import FormatError, InputError
 from pdmcore.model.model import Model
 from pdmcore.model.tracker import Track, Tracker
 from pdmcore.tracks import files
-from pdmcore.tracks.forwards import followed
+from pdmcore.tracks.forwards import tracked_frames
 from pdmcore.tracks.rows import LAYOUTS, Columns, Row, rows_of
 from pdmcore.tracks.table import Tracks
 from pdmcore.tracks.whole import checked_names, track_recording
@@ -128,7 +128,7 @@ def _frame_by_frame(
         raise InputError("this model has no detector: say where the object starts with --box")
     tracker, columns = Tracker(model, **_tracker_options(options)), _columns(model, options)
     results = iter(
-        followed(
+        tracked_frames(
             tracker, islice(source, options.max_frames), summary, options.box, live=source.live
         )
     )

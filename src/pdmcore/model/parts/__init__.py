@@ -1,4 +1,4 @@
 """The schema of a model file: one frozen record for each part, whose fields are its tensors.
 
-docs/model-file.md gives every tensor's type, shape and meaning.
+docs/reference/model-file.md gives every tensor's type, shape and meaning.
 """

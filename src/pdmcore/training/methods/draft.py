@@ -81,7 +81,7 @@ class Accuracy(NamedTuple):
     """How a model does on labels that it has not seen."""
 
     error: float  # the mean, in the pictures' pixels
-    doubt_gain: float = 1.0  # which makes the fits' uncertainty as large as their error
+    uncertainty_gain: float = 1.0  # which makes the fits' uncertainty as large as their error
 
 
 class DraftModel:
@@ -125,7 +125,7 @@ class DraftModel:
                 placed = ~np.isnan(errors)
                 lengths.append(scales[at] * np.array([errors, fit.uncertainty])[:, placed].mean(1))
         error, expected = np.mean(lengths, axis=0).tolist()
-        return Accuracy(error, doubt_gain=error / expected)
+        return Accuracy(error, uncertainty_gain=error / expected)
 
     def _fold_model(self, fold: int) -> Model:
         """The pipeline's fold model, with a shape model that has not seen the fold either.
