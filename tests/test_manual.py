@@ -74,6 +74,7 @@ def test_every_name_in_the_manual_loads_from_a_bare_import():
     names = set(re.findall(r"\bpdmcore\.(\w+)", text)) - {
         "h",
         "hpp",
+        "pc",
         "js",
         "d",
         "Error",

@@ -89,7 +89,7 @@ class _Describer:
         """The row's sample, whose points are still to come."""
         width = text.number_or_none(row.text_at(self._width))
         height = text.number_or_none(row.text_at(self._height))
-        frame = row.text_at(self._frame)
+        frame = row.text_at(self._frame).removesuffix(".0")  # as pandas may write a whole number
         attributes = {
             name: text.number(row.cells[column], row.where)
             for name, column in self._attributes.items()

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from pdmcore._base.arrays import Array
-from pdmcore._base.spreadsheet import from_text
 from pdmcore.io import headings, table, text, wide_csv
 from pdmcore.io.records import ReadOptions
 from pdmcore.tracks.arrays import TrackArrays
@@ -17,18 +16,18 @@ def read_into(tracks: TrackArrays, path: Path, places: Mapping[str, tuple[int, i
 
     `places` gives the frame and the object's column for each row that holds points, by its `where`.
     """
-    source = table.find(path, ReadOptions(), lambda cells: {"frame", "time"} <= set(cells))
+    source = table.find(path, ReadOptions(), _is_header)
     if source is None:
         return
-    header = list(map(from_text, source.header.cells))
-    rows = [row for row in source.records([0]) if row.where in places]
+    keys = list(map(table.key, source.header.cells))
+    rows = [row for row in source.records([keys.index("frame")]) if row.where in places]
     at = tuple(np.transpose([places[row.where] for row in rows]))
 
     def numbers(wanted: Sequence[str]) -> Array | None:
         """(rows, headings), or None if the table lacks one of the headings."""
-        if not set(map(from_text, wanted)) <= set(header):
+        if not set(map(table.key, wanted)) <= set(keys):
             return None
-        columns = [header.index(from_text(heading)) for heading in wanted]
+        columns = [keys.index(table.key(heading)) for heading in wanted]
         return np.array([[text.number(row.cells[c], row.where) for c in columns] for row in rows])
 
     def for_each_point(word: str) -> Array | None:
@@ -48,6 +47,10 @@ def read_into(tracks: TrackArrays, path: Path, places: Mapping[str, tuple[int, i
     for name, column in headings.attribute_columns(source.header).items():
         tracks.attributes[name] = np.full_like(tracks.confidence, np.nan)
         tracks.attributes[name][at] = [text.number(row.cells[column], row.where) for row in rows]
+
+
+def _is_header(cells: list[str]) -> bool:
+    return {"frame", "time"} <= set(map(table.key, cells))
 
 
 def _set_times(tracks: TrackArrays, frames: Array, times: Array) -> None:
