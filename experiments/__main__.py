@@ -20,9 +20,7 @@ def parse(words):
     add("--model", help="in place of a ready model")
     add("--sets", nargs="+", metavar="SET", help="only these of an experiment's sets or parts")
     add("--seed", type=int, default=0, help="of the trainings in own_objects")
-    add(
-        "--sources", type=Path, help="the face recipe's, for the parts of ready_face that need them"
-    )
+    add("--sources", type=Path, help="the recipes', for further tables of the ready models")
     add("--alone", action="store_true", help="leave out dlib and MediaPipe")
     options = parser.parse_args(words)
     if unknown := set(options.names) - set(NAMES):

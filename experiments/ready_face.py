@@ -110,7 +110,11 @@ def tones(model, sources):
     stated = np.array([ethnicities[photo.path.name[:3]] for photo in photos])
     groups = {name: errors[stated == name] for name in np.unique(stated) if "/" not in name}
     by_tone = {f"fifth {number}, from the darkest": own for number, own in enumerate(fifths, 1)}
-    return finds_table("The London set, by tone and by recorded ethnicity:", by_tone | groups)
+    caption = (
+        "The London set, in even light, by tone and by recorded ethnicity. The errors are against "
+        "the teacher, so they do not show a bias that it has."
+    )
+    return finds_table(caption, by_tone | groups)
 
 
 def pose(model, sources):
@@ -126,7 +130,10 @@ def pose(model, sources):
     for name, own in errors.items():
         means, tails = np.abs(own).mean(axis=0), np.quantile(np.abs(own), 0.95, axis=0)
         rows.append([name, len(own), *map("{:.1f} / {:.1f}".format, means, tails)])
-    caption = "Head pose, in degrees off: the mean and the 95th percentile."
+    caption = (
+        "Head pose on rendered heads, in degrees off: the mean and the 95th percentile. They are "
+        "ICT-FaceKit's, as half of the 3-D model's shapes are, so expect more on real people."
+    )
     return Table(caption, ["from", "heads", "yaw", "pitch", "roll"], rows)
 
 

@@ -8,6 +8,9 @@ import numpy as np
 import pdmcore
 from experiments import suite
 from experiments.tables import Table
+from pdmcore.video import read_frames
+from recipes.sources import PINCHES
+from recipes.teacher import Teacher
 from support.clips import FINGERTIPS, errors_of, is_right, lightness
 from support.trials import DATA
 
@@ -54,8 +57,34 @@ def others(model):
     return Table("Other photographs:", ["pictures", "in which it finds a hand"], rows)
 
 
+def taught_part(video, teacher):
+    """A video of one hand, with the teacher's label and side for each frame, or NaN."""
+    with read_frames(video) as frames:
+        labels = [teacher.label_with_sides(frame.image) for frame in frames]
+    points = [hands if len(hands) else np.full((1, 21, 3), np.nan) for hands, _ in labels]
+    return video, np.array(points), np.array([sides or [np.nan] for _, sides in labels], float)
+
+
+def untuned_clips(model, sources):
+    with Teacher("hand") as teacher:
+        videos = sorted((sources / PINCHES.name).glob("evaluation/*/*.mp4"))
+        parts = [taught_part(video, teacher) for video in videos]
+    rows = {
+        "pdmcore": suite.figures_of(parts, suite.with_pdmcore(model)),
+        "MediaPipe": suite.figures_of(parts, suite.with_mediapipe("hand")),
+    }
+    del rows["MediaPipe"]["ids"]
+    caption = (
+        f"{len(videos)} clips on which nothing was tuned: TI1K's (Alam, 2019) of four people who "
+        "pinch, at 10 frames a second. The model has learned from that set's photographs."
+    )
+    return suite.table_of(caption, rows)
+
+
 def run(options):
     model = pdmcore.load(options.model or "ready:hand")
     yield suite.table("hand", model, alone=options.alone)
+    if options.sources:
+        yield untuned_clips(model, options.sources)
     yield palms(model)
     yield others(model)

@@ -110,18 +110,26 @@ def marks(reference, side, seen):
         yield "side", seen.is_right_hand == side
 
 
+def stored_part(video, reference):
+    with np.load(CLIPS / reference) as stored:
+        points = stored["points"]
+        return CLIPS / video, points, stored.get("right_hand", np.full(points.shape[:2], np.nan))
+
+
 def clip_figures(parts, follow):
     """Of a clip, which may come in several parts: each a video's name and its reference's."""
+    return figures_of([stored_part(*part) for part in parts], follow)
+
+
+def figures_of(parts, follow):
+    """Each part is a video, its references (frames, objects, points, 2 or 3), and their sides."""
     values, seconds, new_ids = defaultdict(list), [], 0
-    for video, name in parts:
-        with np.load(CLIPS / name) as stored:
-            points = stored["points"]
-            sides = stored.get("right_hand", np.full(points.shape[:2], np.nan))
-        with read_frames(CLIPS / video) as frames:
+    for video, points, sides in parts:
+        with read_frames(video) as frames:
             frame_size = next(iter(frames)).image.shape[1::-1]
         in_view = ((points[..., :2] >= 0) & (points[..., :2] < frame_size)).all(axis=-1)
         counts, ids = in_view.mean(axis=-1) >= LEAST_IN_VIEW, set()
-        for at, (seen, took) in enumerate(follow(CLIPS / video, *points.shape[1::-1])):
+        for at, (seen, took) in enumerate(follow(video, *points.shape[1::-1])):
             there = points[at, counts[at]]
             for one in zip(there, sides[at, counts[at]], paired(there, seen), strict=True):
                 for figure, value in marks(*one):
@@ -146,25 +154,30 @@ def suite_figures(kind, follow):
     return rows | {"mean": mean}
 
 
-def table(kind, model, *, alone):
-    """The suite of "hand" or "face" clips."""
+def table_of(caption, rows):
+    """`rows` has the figures of each row, by its title."""
 
     def text(name, value):
         if name in SHARES:
             return f"{value:.0%}"
         return f"{value:.2f}" if name == "depth" else f"{value:,.0f}"
 
-    rows = suite_figures(kind, with_pdmcore(model))
-    if not alone:
-        theirs = suite_figures(kind, with_mediapipe(kind))["mean"]
-        kept = ("p50, µs", "p99") if kind == "face" else theirs.keys() - {"ids"}
-        rows["MediaPipe's mean"] = {name: theirs[name] for name in kept}
     names = list(dict.fromkeys(name for row in rows.values() for name in row))
     cells = [
         [title, *(text(name, row[name]) if name in row else "" for name in names)]
         for title, row in rows.items()
     ]
+    return Table(caption, ["clip", *names], cells)
+
+
+def table(kind, model, *, alone):
+    """The suite of "hand" or "face" clips."""
+    rows = suite_figures(kind, with_pdmcore(model))
+    if not alone:
+        theirs = suite_figures(kind, with_mediapipe(kind))["mean"]
+        kept = ("p50, µs", "p99") if kind == "face" else theirs.keys() - {"ids"}
+        rows["MediaPipe's mean"] = {name: theirs[name] for name in kept}
     caption = (
         "Clips, tracked live. [The figures](../explanations/measurements.md#the-clips) are shares."
     )
-    return Table(caption, ["clip", *names], cells)
+    return table_of(caption, rows)
