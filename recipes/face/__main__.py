@@ -4,7 +4,7 @@ from recipes import command
 from recipes.face.material import SOURCES, gather
 from recipes.face.model import train
 
-_EXAMPLES = 2_400_000  # the detector is a Cascade's only network
+_EXAMPLES = 1_600_000  # the detector is a Cascade's only network
 
 
 def main() -> None:

@@ -8,13 +8,13 @@ import numpy as np
 import pdmcore
 from recipes import sources
 from recipes.backgrounds import backgrounds
-from recipes.cameras import poor_copies
 from recipes.checkpoints import kept
 from recipes.face import ict
 from recipes.face.photos import Photo, label_photos, photo_paths, without_copies
 from recipes.face.pose_model import pose_model
 from recipes.face.samples import SampleMaker
 from recipes.face.template import Template
+from recipes.grids import grids
 from recipes.workspace import Workspace, dataset_of
 
 _FURTHER_FAIRFACE = 7000  # photographs, beyond the samples of it that `photo_paths` lists
@@ -28,7 +28,7 @@ _BACKGROUNDS = {
     sources.PINCHES: 500,
     sources.DIGITS: 200,
 }
-_POOR_COPIES = 6000
+_GRIDS = 1500
 _LOTS = 16
 _LOT_SIZE = 1000
 
@@ -61,8 +61,8 @@ def gather(space: Workspace) -> tuple[pdmcore.Dataset, list[Path]]:
     faces = []
     for number in range(_LOTS):
         faces += space.lot(f"faces/{number}", lambda rng: maker().draw(space.count(_LOT_SIZE), rng))
-    faces += space.lot("poor copies", partial(poor_copies, faces, space.count(_POOR_COPIES)))
-    return dataset_of(faces, pdmcore.load("ready:face")), behind
+    drawn = space.lot("backgrounds/grids", partial(grids, space.count(_GRIDS)))
+    return dataset_of(faces, pdmcore.load("ready:face")), behind + [path for path, _ in drawn]
 
 
 def _photos(space: Workspace) -> list[Photo]:

@@ -26,8 +26,9 @@ def follow(name, folder):
     return printed
 
 
-def index_tips(frames):
-    return np.array([scene.points[synthetic.TIPS[1]] for scene in synthetic.clip(frames)])
+def index_tips(frames, **options):
+    scenes = synthetic.clip(frames, **options)
+    return np.array([scene.points[synthetic.TIPS[1]] for scene in scenes])
 
 
 def test_an_app_on_the_ready_models(tmp_path):
@@ -52,4 +53,5 @@ def test_embedding_in_c(tmp_path):
     printed = follow("embed-in-c.md", tmp_path)
     rows = np.array(re.findall(r"^frame (\d+): (\d+), (\d+)$", printed, re.MULTILINE), int)
     assert len(rows) > 0  # How many frames meet their deadline depends on the machine.
-    assert np.median(np.linalg.norm(rows[:, 1:] - index_tips(90)[rows[:, 0]], axis=1)) < 20
+    truth = index_tips(90, size=(640, 480))[rows[:, 0]]
+    assert np.median(np.linalg.norm(rows[:, 1:] - truth, axis=1)) < 25

@@ -104,3 +104,10 @@ def test_the_eyes_shut_in_a_blink_and_only_then(model, real_data):
     theirs = np.array([eye_aspect_ratio(points) for points in references])
     assert np.mean(ours[theirs < 0.15] < 0.2) > 0.7
     assert np.mean(ours[theirs > 0.3] < 0.2) < 0.1
+
+
+@pytest.mark.parametrize("square", [12, 30, 55])
+def test_a_chessboard_is_no_face(square):
+    y, x = np.mgrid[:360, :480]
+    board = (40 + (x // square + y // square) % 2 * 170).astype(np.uint8)
+    assert pdmcore.load("ready:face").find(board) == []
