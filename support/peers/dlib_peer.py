@@ -1,4 +1,4 @@
-"""dlib's shape predictor, trained as docs/benchmarks.md describes."""
+"""dlib's shape predictor, trained as docs/explanations/measurements.md describes."""
 
 from pathlib import Path
 
