@@ -12,6 +12,7 @@ import tifffile
 import pdmcore
 from pdmcore._base.pyav import av
 from pdmcore.video import VideoWriter, read_frames
+from pdmcore.video.numbering import Numbering
 from pdmcore.video.recording import Recording
 from support.dicom import write_dicom
 from tests.video.numbered import encode, number_on, numbered, read
@@ -318,3 +319,16 @@ def test_a_model_is_given_the_decoders_planes_in_the_same_colours(tmp_path, size
     (in_place,) = read_frames(tmp_path / "clip.mp4")._for_model()
     assert isinstance(in_place.image, pdmcore.images.Yuv)
     assert np.abs(np.asarray(in_place.image, int) - usual.image).mean() < 1.5
+
+
+def test_a_frame_that_damage_releases_early_does_not_shift_later_times():
+    numbering = Numbering(tick=1, interval=1, has_index=True)
+    for stamp in (0, 1, 3):
+        numbering.expect(stamp)
+    numbering.place(0, is_key=True, in_order=True)
+    numbering.fail(1)
+    numbering.place(3, is_key=False, in_order=True)
+    for stamp in (2, 4):
+        numbering.expect(stamp)
+    place = numbering.place(4, is_key=True, in_order=True)
+    assert (place.index, place.time) == (4, 4)

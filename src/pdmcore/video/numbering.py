@@ -70,7 +70,11 @@ class Numbering:
             # Across a hole, the next good frame's time does the counting.
             counted_by_time = self._hole and self._previous is not None
             if self._damage_at is not None and not counted_by_time:
-                self._advance(unused)
+                # After damage, a decoder may give a frame before an earlier one's packet is booked.
+                if self._previous is not None and unused < self._previous <= stamp:
+                    self._next_index += 1  # The clock has passed that slot already.
+                else:
+                    self._advance(unused)
             elif self._damage_at is None and self._previous is not None:
                 self.unexplained += 1
         has_slot = bool(self._slots) and (self._slots[0] == stamp or not in_order)
