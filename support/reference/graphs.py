@@ -5,6 +5,7 @@ Tests run this as a program, because a process that has imported JAX cannot safe
 
 import pickle
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import jax
@@ -21,6 +22,7 @@ from pdmcore.training.architecture import (
     layers_of,
     map_sizes,
 )
+from pdmcore.training.growth import heirs
 from pdmcore.training.network import forward
 from pdmcore.training.network.quantising import Quantiser
 
@@ -107,7 +109,18 @@ def trained_case(rng):
         "crops": crops,
         "floats": np.asarray(points(weights)),
         "resumed": np.asarray(points(resumed)),
+        "grown": grown_points(trunk, operations, crops, rng),
     }
+
+
+def grown_points(small, operations, crops, rng):
+    """The first heat maps of a wider and deeper network, which starts from those operations."""
+    trunk = Architecture(widths=(24, 40), blocks=(2, 4), side=SIDE).trunk()
+    graph = (*trunk, head("points", trunk[-1].output, 10))
+    names = heirs(small, trunk) | {"points": "points"}
+    stored = [replace(one, output=names[one.output]) for one in operations]
+    weights = Quantiser(graph).resumed(forward.random_weights(graph, rng), stored, crops)
+    return np.asarray(jax.jit(lambda: forward.run(graph, weights, crops)["points"])())
 
 
 if __name__ == "__main__":

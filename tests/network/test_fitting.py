@@ -80,7 +80,7 @@ def test_it_comes_back_whole_and_loads_without_jax(network, tmp_path):
     assert run(sys.executable, "-c", program, tmp_path / "net.pdm").split() == ["network", "False"]
 
 
-def test_only_a_network_of_the_same_size_can_be_a_start(network, cascade, hands):
+def test_only_a_network_of_that_size_or_less_can_be_a_start(network, cascade, hands):
     pytest.importorskip("jax")
     with pytest.raises(pdmcore.Error, match="start must be a Network"):
         pdmcore.Network.train(hands, start=cascade)

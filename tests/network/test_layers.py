@@ -67,7 +67,7 @@ def test_every_instruction_set_gives_the_same_bits(cases, instruction_set):
     np.testing.assert_array_equal(computed, outputs(operations, "points", crops), instruction_set)
 
 
-@pytest.mark.parametrize("floats", ["floats", "resumed"])
+@pytest.mark.parametrize("floats", ["floats", "resumed", "grown"])
 def test_bytes_compute_nearly_what_training_holds_before_storing_and_after_resuming(cases, floats):
     case = cases["trained"]
     gaps = outputs(case["operations"], "points", case["crops"])[..., :10] - case[floats]

@@ -23,6 +23,7 @@ from pdmcore.training.architecture import Architecture, Graph, head, map_sizes, 
 from pdmcore.training.detectors.network import train_detector_network
 from pdmcore.training.examples.sources import CLOSE_UP, FILL, needs_whole_image
 from pdmcore.training.folds import FOLDS, MODELS
+from pdmcore.training.growth import heirs
 from pdmcore.training.method import Method
 from pdmcore.training.methods.curriculum import whole_image_curriculum, window_curriculum
 from pdmcore.training.network.learner import Learner, TrainedNetwork
@@ -169,24 +170,27 @@ class NetworkMethod(Method):
         return self._budget.whole_image_side if whole_image else self._budget.architecture.side
 
     def _trunk(self) -> Graph:
-        """The architecture's. A start brings its own, which may be that of no quality."""
+        """The architecture's or the quality's. With neither, a start brings its own."""
         options = self.options
         chosen = (options.architecture or self._budget.architecture).trunk()
         if options.start is None:
             return chosen
         own = trunk_of(operations_in(self._start_tensors()))
-        if (options.quality or options.architecture) and not _is_alike(own, chosen):
+        if not (options.quality or options.architecture):
+            return own
+        if heirs(own, chosen) is None:
             alike = [
                 f"quality={name!r}"
                 for name, budget in _BUDGETS.items()
                 if _is_alike(own, budget.architecture.trunk())
             ]
             size = alike[0] if alike else "no quality"
+            option = "architecture" if options.architecture else "quality"
             raise InputError(
-                f"start= is a Network of another size, that of {size}: "
-                f"leave {'architecture' if options.architecture else 'quality'} out"
+                f"start= is a Network of another size, that of {size}, and can only gain "
+                f"channels and blocks: leave {option} out"
             )
-        return own
+        return chosen
 
     def _graph(self, session: Session) -> Graph:
         trunk, n_points = self._trunk(), session.basis.n_points
@@ -209,10 +213,12 @@ class NetworkMethod(Method):
             spelling = usual_spellings([theirs, names])
             if list(map(spelling.get, theirs)) == list(map(spelling.get, names)):
                 kept = ["points"] if session.depths is None else ["points", "depth"]
+        stored = operations_in(self._start_tensors())
+        new_names = (heirs(trunk_of(stored), self._trunk()) or {}) | {name: name for name in kept}
         return [
-            one
-            for one in operations_in(self._start_tensors())
-            if isinstance(one, Convolution) and (not one.is_head or one.output in kept)
+            replace(one, output=new_names[one.output])
+            for one in stored
+            if isinstance(one, Convolution) and one.output in new_names
         ]
 
     def _start_tensors(self) -> Mapping[str, np.ndarray]:

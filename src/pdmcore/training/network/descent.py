@@ -21,7 +21,8 @@ from pdmcore.training.network.losses import loss
 from pdmcore.training.network.plan import ROUND, SHARD, Plan
 from pdmcore.training.network.quantising import Quantiser
 
-_WARM_UP_STEPS = 50
+_LEAST_WARM_UP_STEPS = 50
+_WARM_UP_SHARE = 0.015  # of the steps, so that a long training does not begin by undoing its start
 _LAST_RATE_SHARE = 0.02  # the learning rate at the last step, over its peak
 _WEIGHT_DECAY = 0.05
 _SECOND_MOMENT_DECAY = 0.99  # Adam's β₂
@@ -111,10 +112,10 @@ def _optimiser(plan: Plan) -> Any:
     """Its rate rises, holds until the network is set aside, and then falls evenly."""
     steps_a_round = ROUND // plan.batch
     steady_steps = plan.held_out_rounds * steps_a_round
-    rising = optax.linear_schedule(0, plan.rate, _WARM_UP_STEPS)
-    falling = optax.linear_schedule(
-        plan.rate, _LAST_RATE_SHARE * plan.rate, plan.rounds * steps_a_round - steady_steps
-    )
+    steps = plan.rounds * steps_a_round
+    warm_up_steps = max(_LEAST_WARM_UP_STEPS, round(_WARM_UP_SHARE * steps))
+    rising = optax.linear_schedule(0, plan.rate, warm_up_steps)
+    falling = optax.linear_schedule(plan.rate, _LAST_RATE_SHARE * plan.rate, steps - steady_steps)
     # Muon is told how to read each hidden filter as a matrix. None leaves an array to Adam.
     as_matrix = optax.contrib.MuonDimensionNumbers(reduction_axis=(0, 1, 2), output_axis=3)
     left: Any = None

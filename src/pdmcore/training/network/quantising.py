@@ -9,11 +9,12 @@ from scipy.cluster.hierarchy import DisjointSet
 from pdmcore import _core
 from pdmcore._base.arrays import Array
 from pdmcore.model.parts.network import Convolution, Operation, Sum
-from pdmcore.training.architecture import IMAGE, IMAGE_CHANNELS, LANES, Graph, Layer
+from pdmcore.training.architecture import IMAGE, IMAGE_CHANNELS, LANES, Graph, Layer, layers_of
 from pdmcore.training.network.forward import Filter, Maps, Weights, batch_moments, run
 
 _MOST_WEIGHT = 127
 _UNCLIPPED_SHARE = 0.9999  # of a map's values, which its bytes must be able to hold
+_NEW_GAIN = 0.3  # of a channel that a start lacks, which disturbs the others the less for it
 _LEAST_RANGE = 1e-6  # of a map or a filter, so that a dead one has a scale
 
 
@@ -40,13 +41,19 @@ class Quantiser:
         return tuple(stored)
 
     def resumed(self, weights: Weights, stored: Sequence[Operation], crops: Array) -> Weights:
-        """The weights, changed so that the `stored` layers compute what they did there."""
-        channels = {name: len(own.gain) for name, own in weights.items()}
-        restored = weights | {
-            one.output: _restored(one, channels[one.output])
-            for one in stored
-            if isinstance(one, Convolution)
-        }
+        """The weights, changed so that the `stored` layers compute what they did there.
+
+        Those layers ignore the channels that are new, and new layers add little at first.
+        """
+        restored = dict(weights)
+        for layer in layers_of(self._graph):
+            if not layer.is_head:
+                own = weights[layer.output]
+                restored[layer.output] = own._replace(gain=_NEW_GAIN * own.gain)
+        for one in stored:
+            if isinstance(one, Convolution):
+                own = restored[one.output]
+                restored[one.output] = _widened(_restored(one, len(own.gain)), own)
         _, moments = jax.device_get(self._observe(restored, crops, False))
         for name, (mean, deviation) in moments.items():
             kernel, gain, bias = restored[name]
@@ -117,3 +124,13 @@ def _restored(stored: Convolution, channels: int) -> Filter:
     lengths = np.maximum(np.sqrt((filters**2).sum(axis=(1, 2, 3))), 1)
     kernel = filters.transpose(1, 2, 3, 0) / lengths
     return Filter.of(kernel, gain * lengths / output_levels, bias / output_levels)
+
+
+def _widened(learned: Filter, new: Filter) -> Filter:
+    """The new filter, whose first channels are the learned one's."""
+    kernel, gain, bias = (np.array(values) for values in new)
+    inputs, channels = learned.kernel.shape[2:]
+    kernel[..., :channels] = 0
+    kernel[..., :inputs, :channels] = learned.kernel
+    gain[:channels], bias[:channels] = learned.gain, learned.bias
+    return Filter(kernel, gain, bias)
