@@ -101,7 +101,8 @@ class Cascade(Model):
                 of pictures and takes far longer to train. False leaves it out.
             backgrounds: pictures with no object, from which it learns what to reject: a folder, or
                 a list of files or arrays.
-            examples: how many a Network learns from. A detector network gets half as many.
+            examples: how many a Network learns from. A detector network gets half as many, up to
+                600,000.
             checkpoint: a folder in which each network saves its progress every 30 seconds. The
                 same call then resumes, and gives the same model as an unbroken run.
             seed: of every random step. Another processor may round to another model.
@@ -202,9 +203,10 @@ class Network(Model):
                 pass, and at least 16,000, 48,000 or 120,000 examples to learn from. By default
                 that of `start`, or else "balanced".
             start: another Network to begin from, whatever its points: a model, its file, or a
-                ready model's name. It sets the network's size, and its hidden layers are the first
-                weights. So is its last layer, if the points have the same names, and its detector,
-                if both are networks. The new model keeps its `credits`.
+                ready model's name. Its hidden layers are the first weights. So is its last layer,
+                if the points have the same names, and its detector, if both are networks. It sets
+                the network's size, unless `quality` or `architecture` adds channels or blocks to
+                it. The new model keeps its `credits`.
             architecture: a `pdmcore.Architecture`, in place of the quality's.
             whole_image: whether it looks at the whole picture, and not round the last shape. By
                 default it does if the points move apart before a fixed camera. Such a model finds

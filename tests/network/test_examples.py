@@ -8,6 +8,8 @@ import pytest
 
 import pdmcore
 from pdmcore._base.progress import Monitor
+from pdmcore.training.examples.augmentation import Picture
+from pdmcore.training.examples.content import cut_by_edge
 from pdmcore.training.examples.masks import cut_out
 from pdmcore.training.examples.sources import (
     Source,
@@ -110,6 +112,22 @@ def test_a_missing_point_is_masked_and_taught_as_out_of_view(shapes):
     assert not batch.visible[:, 2].any()
     assert batch.placed[:, 0].mean() > 0.7
     assert np.isfinite(batch.points).all()
+
+
+def test_beyond_an_edge_the_last_pixels_repeat_and_points_are_hidden():
+    y, x = np.indices((SIDE, SIDE))
+    own_places = np.dstack([x, y, x]).astype(np.uint8)
+    points = 32 + 32j + 20 * np.exp(2j * np.pi * np.arange(12) / 12)
+    n_hidden = 0
+    for seed in range(20):
+        picture = Picture(own_places.copy(), points, size=40)
+        cut_by_edge(picture, np.random.default_rng(seed))
+        shown = picture.image[np.rint(points.imag).astype(int), np.rint(points.real).astype(int)]
+        moves = abs(shown[:, :2] @ [1, 1j] - points)
+        assert (picture.cover[moves > 1.5] > 0).all()
+        assert (picture.cover > 0).sum() < len(points) / 2
+        n_hidden += np.count_nonzero(moves > 1.5)
+    assert n_hidden > 20
 
 
 def brightness_at(source, point):

@@ -11,7 +11,7 @@ from pdmcore.training.architecture import Graph, GraphBuilder, head, trunk_of
 from pdmcore.training.detectors.template import least_share
 from pdmcore.training.examples.augmentation import Augmentation, Sometimes
 from pdmcore.training.examples.batches import Curriculum
-from pdmcore.training.examples.content import Occlude, SwapBackground
+from pdmcore.training.examples.content import Occlude, SwapBackground, cut_by_edge
 from pdmcore.training.examples.lighting import RELIGHT, blur_by_motion
 from pdmcore.training.examples.masks import cut_out
 from pdmcore.training.examples.sources import read_sources
@@ -48,7 +48,7 @@ def train_detector_network(
     graph = (*trunk, head("cells", trunk[-1].output, _CELL_OUTPUTS))
     examples = int(np.clip(_EXAMPLES_PER_PHOTO * len(session.data), *_EXAMPLE_RANGE))
     if session.options.examples is not None:
-        examples = round(_SHARE_OF_EXAMPLES * session.options.examples)
+        examples = min(round(_SHARE_OF_EXAMPLES * session.options.examples), max(_EXAMPLE_RANGE))
     with Learner(session, "detector", graph, examples) as learner:
         sampler = _sampler(session)
         seen = list(compress(sampler.sources, ~session.folds.set_aside))
@@ -102,6 +102,7 @@ def _sampler(session: Session) -> TileSampler:
             *swaps,
             Sometimes(0.2, Occlude(radius_range=(0.06, 0.2))),
             Sometimes(0.1, blur_by_motion),
+            Sometimes(0.1, cut_by_edge),
             *RELIGHT,
         ),
         reflect=shape.reflect,

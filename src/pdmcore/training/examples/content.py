@@ -18,6 +18,8 @@ from pdmcore.training.states import as_pairs
 
 _KEPT_RANGE = (0.03, 0.09)  # of the photo round the points' hull, where there is no mask
 
+_CUT_RANGE = (-0.05, 0.3)  # of the object that lies beyond the edge of the picture
+
 _DISTANCE_RANGE = (0.12, 0.35)  # that a part is displaced: about the tolerance, and beyond
 _REACH = 0.65  # the deviation of the region that moves, over the distance; under 0.61 it would fold
 _INVERSION_ITERATIONS = 40  # the warp is nearly as steep as it can be, so they converge slowly
@@ -65,6 +67,22 @@ class Occlude:
             occluder = Occluder.over(placed[rng.integers(len(placed))], radius, rng)
             occluder.paint(picture.image, zoom=1, shift=0)
             picture.cover = np.fmax(picture.cover, occluder.depth(picture.points))
+
+
+def cut_by_edge(picture: Picture, rng: np.random.Generator) -> None:
+    """The picture ends within the object, and its last pixels repeat, as the core reads them.
+
+    A network that has not seen those streaks takes them for more of the object.
+    """
+    outwards = np.exp(2j * np.pi * rng.random())
+    reaches = (picture.points / outwards).real
+    edge = np.nanmax(reaches) - rng.uniform(*_CUT_RANGE) * picture.size
+    height, width = picture.image.shape[:2]
+    places = np.arange(width) + 1j * np.arange(height)[:, None]
+    reads = places - outwards * np.maximum((places / outwards).real - edge, 0)
+    x, y = reads.real.astype(np.float32), reads.imag.astype(np.float32)
+    picture.image = cv2.remap(picture.image, x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+    picture.cover = np.fmax(picture.cover, reaches > edge)
 
 
 @dataclass(frozen=True, eq=False)

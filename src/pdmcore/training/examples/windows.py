@@ -31,12 +31,12 @@ class Jitter:
     stretch: float
     warp: float  # the height of each of a few smooth bumps
     nudge: float  # the height of narrow bumps that move single points, so that each is looked at
+    # A window is mirrored with its shape, so that one network serves left and right. This share has
+    # the wrong handedness, so that the network can tell when the object has turned over.
+    wrong_handed: float = 0.25
 
 
 _FAR_SHARE = 0.2  # of windows, which are off by twice as much, as those from a poor box are
-# A window is mirrored with its shape, so that one network serves left and right. This share has
-# the wrong handedness, so that the network can tell when the object has turned over.
-_WRONG_HANDED_SHARE = 0.25
 _EMPTY_SHARE = 0.07  # of examples, which show no object
 
 _BUMPS = 4
@@ -153,7 +153,7 @@ class WindowSampler:
         count = len(sources)
         centres = np.array([source.centre for source in sources])
         linears = np.array([source.linear for source in sources])
-        is_wrong_handed = self.reflect & (rng.random(count) < _WRONG_HANDED_SHARE)
+        is_wrong_handed = self.reflect & (rng.random(count) < jitter.wrong_handed)
         shifts, changes = np.array([source.wrong_handed_window for source in sources]).T
         centres = np.where(is_wrong_handed, centres + linears * shifts, centres)
         linears = np.where(is_wrong_handed, linears * changes, linears)

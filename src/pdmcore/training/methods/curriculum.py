@@ -11,7 +11,7 @@ import numpy as np
 from pdmcore._base.arrays import Array
 from pdmcore.training.examples.augmentation import Augmentation, Sometimes
 from pdmcore.training.examples.batches import Curriculum
-from pdmcore.training.examples.content import Occlude, SwapBackground
+from pdmcore.training.examples.content import Occlude, SwapBackground, cut_by_edge
 from pdmcore.training.examples.lighting import RELIGHT, blur_by_motion, remove_colour
 from pdmcore.training.examples.masks import cut_out
 from pdmcore.training.examples.sources import CLOSE_UP, Source, close_ups, read_sources, reduced
@@ -28,6 +28,9 @@ _CLOSE_UP_SHARE = 0.5  # of the examples of a network that looks at the whole im
 _STRENGTH_BY_SHOWINGS = {400: 0, 1200: 0.5, 4800: 1}
 # The last examples get this share of the augmentations' strength, to win back some precision.
 _FINISHING_STRENGTH = 0.5
+# A small network cannot learn many thousands of pictures by heart, and distortions only use up its
+# weights. So they grow milder between these numbers of pictures.
+_FEW_AND_MANY = (1000, 10_000)
 
 
 def window_curriculum(session: Session, *, n_examples: int, side: int) -> Curriculum:
@@ -42,6 +45,9 @@ def window_curriculum(session: Session, *, n_examples: int, side: int) -> Curric
         derived = splices(sources, session.basis.model, tries=_SPLICES_TRIED, rng=rng)
     backgrounds = session.examples.backgrounds.pool(_BACKGROUNDS, session.generator("backgrounds"))
 
+    def by_size(for_few: float, for_many: float) -> float:
+        return float(np.interp(len(session.data), _FEW_AND_MANY, (for_few, for_many)))
+
     def sampler(strength: float) -> WindowSampler:
         # A splice is never shown more often than the average picture is.
         most_share = len(derived) / (len(derived) + len(sources))
@@ -51,11 +57,18 @@ def window_curriculum(session: Session, *, n_examples: int, side: int) -> Curric
             backgrounds,
             side,
             Jitter(
-                shift=0.05, zoom=0.12, degrees=15, stretch=0.06, warp=0.05, nudge=0.03 * strength
+                shift=by_size(0.05, 0.04),
+                zoom=by_size(0.12, 0.09),
+                degrees=by_size(15, 11),
+                stretch=by_size(0.06, 0.03),
+                warp=by_size(0.05, 0.015),
+                nudge=0.03 * strength,
+                wrong_handed=by_size(0.25, 0.15),
             ),
             Sometimes(0.5 * strength, SwapBackground(backgrounds)),
-            Sometimes(0.3, Occlude(radius_range=(0.055, 0.18))),
+            Sometimes(by_size(0.3, 0.1), Occlude(radius_range=(0.055, 0.18))),
             Sometimes(0.05, blur_by_motion),
+            Sometimes(0.12, cut_by_edge),
             Sometimes(0.24 * strength, remove_colour),
         ).with_derived(derived, min(strength * _SPLICED_SHARE, most_share))
 
