@@ -22,7 +22,7 @@ from pdmcore.training.architecture import (
     layers_of,
     map_sizes,
 )
-from pdmcore.training.growth import heirs
+from pdmcore.training.inheriting import heirs
 from pdmcore.training.network import forward
 from pdmcore.training.network.quantising import Quantiser
 

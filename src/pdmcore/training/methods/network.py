@@ -15,7 +15,6 @@ from pdmcore.model.parts.base import Detector
 from pdmcore.model.parts.network import (
     Convolution,
     NetworkStep,
-    Operation,
     WholeImageDetector,
     operations_in,
 )
@@ -23,7 +22,7 @@ from pdmcore.training.architecture import Architecture, Graph, head, map_sizes, 
 from pdmcore.training.detectors.network import train_detector_network
 from pdmcore.training.examples.sources import CLOSE_UP, FILL, needs_whole_image
 from pdmcore.training.folds import FOLDS, MODELS
-from pdmcore.training.growth import heirs
+from pdmcore.training.inheriting import heirs, turning
 from pdmcore.training.method import Method
 from pdmcore.training.methods.curriculum import whole_image_curriculum, window_curriculum
 from pdmcore.training.network.learner import Learner, TrainedNetwork
@@ -31,7 +30,7 @@ from pdmcore.training.network.process import require_jax
 from pdmcore.training.options import NetworkOptions
 from pdmcore.training.search import TrainedSearch
 from pdmcore.training.session import Session
-from pdmcore.training.states import longer_side
+from pdmcore.training.states import as_complex, longer_side
 from pdmcore.training.steps.experts import TrainedExperts
 from pdmcore.training.steps.fusion import fused
 
@@ -204,22 +203,25 @@ class NetworkMethod(Method):
             heads.append(head("attributes", coarsest, 2 * len(attributes)))
         return (*trunk, *heads)
 
-    def _first_layers(self, session: Session) -> list[Operation]:
+    def _first_layers(self, session: Session) -> list[Convolution]:
         """The start's hidden layers, and its heads if it has the same points by name."""
-        start, names = self.options.start_model, session.data.point_names
-        theirs = None if start is None else start.point_names
-        kept = []
-        if names and theirs:
-            spelling = usual_spellings([theirs, names])
-            if list(map(spelling.get, theirs)) == list(map(spelling.get, names)):
-                kept = ["points"] if session.depths is None else ["points", "depth"]
+        start = self.options.start_model
+        if start is None:
+            return []
         stored = operations_in(self._start_tensors())
-        new_names = (heirs(trunk_of(stored), self._trunk()) or {}) | {name: name for name in kept}
-        return [
+        new_names = heirs(trunk_of(stored), self._trunk()) or {}
+        has_same_points = _are_same_points(start.point_names, session.data.point_names)
+        if has_same_points:
+            heads = ["points"] if session.depths is None else ["points", "depth"]
+            new_names |= {name: name for name in heads}
+        layers = [
             replace(one, output=new_names[one.output])
             for one in stored
             if isinstance(one, Convolution) and one.output in new_names
         ]
+        if not has_same_points or session.whole_image:
+            return layers
+        return list(map(turning(as_complex(start.shape_model.mean), session.basis.mean), layers))
 
     def _start_tensors(self) -> Mapping[str, np.ndarray]:
         start = self.options.start_model
@@ -229,3 +231,11 @@ class NetworkMethod(Method):
 def _is_alike(first: Graph, second: Graph) -> bool:
     """Whether two graphs have maps of the same sizes, whatever their names."""
     return list(map_sizes(first).values()) == list(map_sizes(second).values())
+
+
+def _are_same_points(first: Sequence[str] | None, second: Sequence[str] | None) -> bool:
+    """Whether both have names, which differ at most in their spelling."""
+    if not (first and second):
+        return False
+    spelling = usual_spellings([first, second])
+    return list(map(spelling.get, first)) == list(map(spelling.get, second))

@@ -1,10 +1,12 @@
-"""Which networks a start can grow into."""
+"""How a start's layers become those of a new network."""
 
+import numpy as np
 import pytest
 
 from pdmcore import Architecture
+from pdmcore.model.parts.network import Convolution
 from pdmcore.training.architecture import map_sizes
-from pdmcore.training.growth import heirs
+from pdmcore.training.inheriting import heirs, turning
 
 SMALL = Architecture(widths=(16, 24), blocks=(0, 1)).trunk()
 
@@ -34,3 +36,16 @@ def test_new_blocks_follow_the_old_ones_of_their_level():
 )
 def test_nothing_else_can_change(widths, blocks):
     assert heirs(SMALL, Architecture(widths=widths, blocks=blocks).trunk()) is None
+
+
+@pytest.mark.parametrize("degrees", [10, 80, 200, 285])
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_a_filter_that_reads_each_point_does_so_still_in_the_new_mean_shape(degrees, mirrored):
+    old_mean = np.array([2 + 1j, -1j, -2 + 2j, -2j])
+    weights = np.zeros((4, 5, 5, 1), np.int8)
+    weights[range(4), old_mean.imag.astype(int) + 2, old_mean.real.astype(int) + 2] = 1
+    unused = dict.fromkeys(["input", "output", "is_head", "window", "stride", "scales", "offsets"])
+    new_mean = (old_mean.conj() if mirrored else old_mean) * np.exp(1j * np.radians(degrees))
+    turned = turning(old_mean, new_mean)(Convolution(weights=weights, **unused))
+    _, rows, columns, _ = np.nonzero(turned.weights)
+    assert abs(columns - 2 + 1j * (rows - 2) - new_mean).max() < 1
