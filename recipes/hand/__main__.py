@@ -12,10 +12,10 @@ def main() -> None:
     """Runs whatever the work folder does not hold yet."""
     parser = command.parser_for("hand", examples=_EXAMPLES)
     add = parser.add_argument
-    add("--widths", type=int, nargs="+", default=[24, 56, 96], help="of pdmcore.Architecture")
-    add("--blocks", type=int, nargs="+", default=[0, 1, 2], help="likewise")
+    add("--widths", type=int, nargs="+", default=[32, 64, 128], help="of pdmcore.Architecture")
+    add("--blocks", type=int, nargs="+", default=[0, 1, 3], help="likewise")
     add("--side", type=int, default=96, help="likewise")
-    add("--start", help="a Network of that architecture to begin from, such as ready:hand")
+    add("--start", help="a Network of that size or less to begin from, such as ready:hand")
     arguments = parser.parse_args()
     architecture = pdmcore.Architecture(
         widths=arguments.widths, blocks=arguments.blocks, side=arguments.side

@@ -43,7 +43,7 @@ _BACKGROUNDS = {
 _ROOMS = 150  # of each source of photographs, whose surroundings become backgrounds
 _SEARCHED_FACES = 40_000  # in which an earlier model may take an ear for a hand
 _POOR_COPIES = 4000
-_RENDERED_LOTS = 12
+_RENDERED_LOTS = 14
 _LOT_SIZE = 2000
 
 SOURCES = (sources.HAND_MESH, *_PHOTOS, *_BACKGROUNDS)

@@ -36,6 +36,8 @@ _THUMBS_TRIED = 16
 _PINCHING_THUMBS_TRIED = 200
 _THUMB_CLEARANCE = 0.17  # between its axis and a finger's
 
+_FORESHORTENED_SHARE = 0.35  # of views, in which the fingers may point to the camera or away
+
 
 @dataclass(frozen=True, kw_only=True)
 class Pose:
@@ -72,7 +74,7 @@ def random_pose(hand: Hand, rng: np.random.Generator) -> Pose:
 def random_view(rng: np.random.Generator) -> Array:
     """A rotation into the camera's frame. The palm and the back are seen more than the sides."""
     yaw = rng.choice([rng.normal(0, 22), rng.normal(180, 22), rng.uniform(0, 360)])
-    pitch = rng.normal(0, 18 if rng.random() < 0.8 else 45)
+    pitch = rng.normal(0, 50 if rng.random() < _FORESHORTENED_SHARE else 18)
     return _turn("yxz", [yaw, pitch, rng.normal(0, 10)])
 
 

@@ -113,7 +113,7 @@ def test_a_detector_that_cannot_work_is_refused(hand, name, value):
 def test_as_a_start_it_brings_its_own_widths(hand, hands):
     pytest.importorskip("jax")
     trunk = NetworkMethod(NetworkOptions(start=hand))._trunk()
-    assert {layer.channels for layer in trunk if isinstance(layer, Layer)} == {24, 56, 96}
+    assert {layer.channels for layer in trunk if isinstance(layer, Layer)} == {32, 64, 128}
     with pytest.raises(pdmcore.Error, match="leave quality out"):
         pdmcore.Network.train(hands, start="ready:hand", quality="fast")
 
