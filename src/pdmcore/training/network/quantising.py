@@ -14,7 +14,7 @@ from pdmcore.training.network.forward import Filter, Maps, Weights, batch_moment
 
 _MOST_WEIGHT = 127
 _UNCLIPPED_SHARE = 0.9999  # of a map's values, which its bytes must be able to hold
-_NEW_GAIN = 0.3  # of a channel that a start lacks, which disturbs the others the less for it
+_NEW_GAIN = 0.3  # of a channel that a start lacks. A low one barely disturbs the start.
 _LEAST_RANGE = 1e-6  # of a map or a filter, so that a dead one has a scale
 
 
