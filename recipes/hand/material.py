@@ -9,7 +9,8 @@ from recipes.backgrounds import backgrounds, surroundings
 from recipes.cameras import poor_copies
 from recipes.hand.photos import labelled_photos
 from recipes.hand.renders import rendered_hands
-from recipes.mistakes import mistakes
+from recipes.mistakes import checked_mistakes, mistakes
+from recipes.things import things
 from recipes.workspace import Workspace, dataset_of
 
 # How many photographs of each source the teacher is shown. A source of bursts gives about a
@@ -42,6 +43,7 @@ _BACKGROUNDS = {
 }
 _ROOMS = 150  # of each source of photographs, whose surroundings become backgrounds
 _SEARCHED_FACES = 40_000  # in which an earlier model may take an ear for a hand
+_THINGS = 5000
 _POOR_COPIES = 4000
 _RENDERED_LOTS = 14
 _LOT_SIZE = 2000
@@ -54,7 +56,7 @@ def gather(
 ) -> tuple[pdmcore.Dataset, list[Path]]:
     """Photographs and renders, with depth and `right_hand`; and pictures with no hand.
 
-    Each `seed` has renders and poor copies of its own.
+    Each `seed` has renders, things and poor copies of its own.
     What an `earlier` model mistakes for a hand joins the pictures with no hand.
     """
     for source in SOURCES:
@@ -72,9 +74,12 @@ def gather(
     render = partial(rendered_hands, space, behind, space.count(_LOT_SIZE))
     for number in range(_RENDERED_LOTS):
         hands += space.lot(f"renders/{seed}-{number}", render)
+    lot = space.lot(f"things/{seed}", partial(things, behind, space.count(_THINGS)))
+    empty = behind + [path for path, _ in lot]
     if earlier is not None:
         faces = sources.FAIRFACE.paths(space.sources, space.count(_SEARCHED_FACES))
-        lot = space.lot(f"mistakes/{seed}-faces", lambda _: mistakes(earlier, "hand", faces))
-        lot += space.lot(f"mistakes/{seed}", lambda _: mistakes(earlier, "hand", behind))
-        behind = behind + [path for path, _ in lot]
-    return dataset_of(hands, pdmcore.load("ready:hand")), behind
+        # So many faces take long to search, so every seed shares what the first run finds.
+        lot = space.lot("mistakes/faces", lambda _: checked_mistakes(earlier, "hand", faces))
+        lot += space.lot(f"mistakes/{seed}", lambda _: mistakes(earlier, empty))
+        empty += [path for path, _ in lot]
+    return dataset_of(hands, pdmcore.load("ready:hand")), empty

@@ -13,13 +13,13 @@ import cv2
 import numpy as np
 
 from recipes.arrays import Array
-from recipes.backgrounds import random_square
 from recipes.cameras import poorly_taken
 from recipes.checkpoints import kept
 from recipes.hand.labels import either_way
 from recipes.hand.rendering import HAND_SIZE, SIDE, Render, Renderer
 from recipes.hand.rig import DIGIT_JOINTS, N_JOINTS, Rig
 from recipes.sources import HAND_MESH
+from recipes.staging import laid_over, staged
 from recipes.teacher import Teacher
 from recipes.workspace import Picture, Workspace
 
@@ -32,11 +32,6 @@ _PAIRED_SHARE = 0.12
 _PAIRED_SIDE = SIDE + HAND_SIZE // 4
 _APART_RANGE = (0.5, 0.95)  # between a pair's middles, in sizes of a hand
 _PAIRED_DEGREES = 50  # the deviation of each one's tilt
-_ON_WALL_SHARE = 0.15
-_SHADOWED_SHARE = 0.25
-_SHADOW_SHIFT = 0.07 * HAND_SIZE  # a deviation
-_SHADOW_BLUR_RANGE = (0.01 * HAND_SIZE, 0.06 * HAND_SIZE)
-_SHADOW_DEPTH_RANGE = (0.1, 0.55)
 
 _PARENTS = np.arange(N_JOINTS) - 1
 _PARENTS[[0, *DIGIT_JOINTS[:, 0]]] = 0
@@ -62,14 +57,8 @@ def rendered_hands(
         else:
             render = renderer(space.sources).render(rng)
             layers = [_Layer(render.image, labels_of(render, offsets), True, render.person)]
-        side = len(layers[0].image)
-        is_on_wall = rng.random() < _ON_WALL_SHARE
-        image = _wall(side, rng) if is_on_wall else random_square(backgrounds, side, rng)
-        for layer in layers:
-            if rng.random() < _SHADOWED_SHARE:
-                image = image * _shadow_of(layer.image, rng)
-            image = laid_over(layer.image, image)
-        _, hands, are_right, people = map(np.array, zip(*layers, strict=True))
+        drawn, hands, are_right, people = map(np.array, zip(*layers, strict=True))
+        image = staged(list(drawn), HAND_SIZE, backgrounds, rng)
         picture = either_way(image, hands, are_right.astype(float), f"rendered {people[0]}", rng)
         yield poorly_taken(picture, rng) if rng.random() < _POOR_SHARE else picture
 
@@ -118,12 +107,6 @@ def labels_of(render: Render, offsets: Array) -> Array:
     return np.asarray(render.joints + np.einsum("jxa,ja->jx", _both_axes(render), offsets))
 
 
-def laid_over(drawn: Array, behind: Array) -> Array:
-    """A render's image on a BGR picture or colour."""
-    colours, alpha = drawn[..., :3], drawn[..., 3:]
-    return np.asarray((colours + (1 - alpha / np.float32(255)) * behind).clip(0, 255), np.uint8)
-
-
 @cache
 def renderer(sources: Path) -> Renderer:
     """The one renderer of a run."""
@@ -132,20 +115,3 @@ def renderer(sources: Path) -> Renderer:
 
 def _both_axes(render: Render) -> Array:
     return np.concatenate([render.axes, render.axes[_PARENTS]], axis=-1)
-
-
-def _wall(side: int, rng: np.random.Generator) -> Array:
-    """Plain but unevenly lit. Some are white, and some the colour of skin or wood."""
-    any_colour = rng.uniform(10, 240) * rng.normal(1, 0.15, 3)
-    colours = np.array([(250, 250, 250), (130, 160, 200), any_colour])
-    light = rng.normal(1, rng.uniform(0, 0.15), (3, 3, 1))
-    nodes = (light * colours[rng.choice(3, p=[0.2, 0.2, 0.6])]).clip(0, 255).astype(np.uint8)
-    return np.asarray(cv2.resize(nodes, (side, side), interpolation=cv2.INTER_CUBIC))
-
-
-def _shadow_of(drawn: Array, rng: np.random.Generator) -> Array:
-    """(side, side, 1): the share of the light that reaches the background."""
-    move = np.column_stack([np.eye(2), rng.normal(0, _SHADOW_SHIFT, 2)])
-    outline = cv2.warpAffine(drawn[..., 3], move, drawn.shape[:2])
-    blurred = cv2.GaussianBlur(outline, (0, 0), rng.uniform(*_SHADOW_BLUR_RANGE))
-    return np.asarray(1 - rng.uniform(*_SHADOW_DEPTH_RANGE) / 255 * blurred[..., None])

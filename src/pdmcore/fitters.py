@@ -100,7 +100,8 @@ class Cascade(Model):
                 objects of one outline. "network" copes with any pose and angle, but needs hundreds
                 of pictures and takes far longer to train. False leaves it out.
             backgrounds: pictures with no object, from which it learns what to reject: a folder, or
-                a list of files or arrays.
+                a list of files or arrays. Those with a look-alike in their middle teach most.
+                Beyond about 10,000, an evenly spaced part may be used.
             examples: how many a Network learns from. A detector network gets half as many, up to
                 600,000.
             checkpoint: a folder in which each network saves its progress every 30 seconds. The

@@ -8,7 +8,9 @@ import pytest
 
 import pdmcore
 from pdmcore._base.progress import Monitor
+from pdmcore.training.examples import crops
 from pdmcore.training.examples.augmentation import Picture
+from pdmcore.training.examples.backgrounds import central_piece
 from pdmcore.training.examples.content import cut_by_edge
 from pdmcore.training.examples.masks import cut_out
 from pdmcore.training.examples.sources import (
@@ -112,6 +114,42 @@ def test_a_missing_point_is_masked_and_taught_as_out_of_view(shapes):
     assert not batch.visible[:, 2].any()
     assert batch.placed[:, 0].mean() > 0.7
     assert np.isfinite(batch.points).all()
+
+
+def test_an_example_with_no_object_is_augmented_as_the_others_are(shapes):
+    def whiten(picture, _):
+        picture.image[:, : SIDE // 2] = 255
+
+    sampler = replace(sampler_of(dataset(shapes)), augmentations=[whiten])
+    batch = sampler.draw(100, np.random.default_rng(0))
+    empties = batch.crops[batch.empty == 1, ..., 0]
+    assert len(empties) > 2
+    assert (empties[:, :, 0] > empties[:, :, -1]).all()
+    assert not batch.visible[batch.empty == 1].any()
+
+
+def test_many_backgrounds_get_more_of_the_examples(shapes):
+    few = sampler_of(dataset(shapes))
+    many = replace(few, backgrounds=few.backgrounds * 20_000)
+    shares = [one.draw(600, np.random.default_rng(0)).empty.mean() for one in (few, many)]
+    assert 0 < 1.5 * shares[0] < shares[1] < 0.25
+
+
+def test_pieces_of_a_background_favour_its_middle_but_reach_its_sides():
+    y, x = np.indices((100, 250))
+    own_places, rng = np.dstack([x, y, x]).astype(np.uint8), np.random.default_rng(0)
+    columns = [central_piece([own_places], SIDE, rng)[SIDE // 2, SIDE // 2, 0] for _ in range(300)]
+    offsets = abs(np.array(columns, float) - 125)
+    assert np.median(offsets) < 20
+    assert offsets.max() > 80
+
+
+def test_backgrounds_are_thinned_evenly_to_fit_their_memory(monkeypatch):
+    monkeypatch.setattr(crops, "_MOST_BACKGROUND_BYTES", 10 * 40 * 40)
+    for side, expected in ((20, range(40)), (40, range(0, 40, 4))):
+        given = [np.full((side, side), number, np.uint8) for number in range(40)]
+        kept = crops.read_backgrounds(given, colour=False, workers=ONE_THREAD)
+        assert [one[0, 0] for one in kept] == list(expected)
 
 
 def test_beyond_an_edge_the_last_pixels_repeat_and_points_are_hidden():

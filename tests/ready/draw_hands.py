@@ -11,7 +11,8 @@ import cv2
 import numpy as np
 
 from recipes.hand.rendering import SIDE
-from recipes.hand.renders import labels_of, laid_over, renderer, teacher_offsets
+from recipes.hand.renders import labels_of, renderer, teacher_offsets
+from recipes.staging import laid_over
 from recipes.workspace import Workspace
 
 COUNT = 12

@@ -14,6 +14,8 @@ from pdmcore import synthetic
 from recipes import sources
 from recipes.hand import photos
 from recipes.hand.labels import either_way
+from recipes.mistakes import mistakes
+from recipes.things import things
 from recipes.workspace import Workspace, dataset_of
 from support.programs import ROOT
 
@@ -79,6 +81,25 @@ def test_a_lot_is_made_again_only_if_it_was_interrupted(tmp_path):
     assert data.shapes.shape == (3, 21, 3)
     assert data.image(2).shape == (400, 400, 3)
     assert data.point_names[4] == "thumb_tip"
+
+
+def test_things_lie_in_the_middle_and_have_no_labels(tmp_path):
+    cv2.imwrite(str(tmp_path / "grey.png"), np.full((50, 50, 3), 128, np.uint8))
+    edges = []
+    for image, labels in things([tmp_path / "grey.png"], 30, np.random.default_rng(0)):
+        assert labels == []
+        edges.append(cv2.Canny(cv2.resize(image, (90, 90)), 20, 40))
+    assert np.mean(np.array(edges)[:, 20:70, 20:70]) > 2 * np.mean(edges)
+
+
+def test_a_mistake_is_a_square_round_the_fit(tmp_path):
+    image = cv2.circle(np.zeros((300, 400, 3), np.uint8), (250, 100), 20, [255] * 3, -1)
+    cv2.imwrite(str(tmp_path / "disc.png"), image)
+    model, points = mock.Mock(), np.array([(230.0, 80), (270, 120)])
+    model.find.return_value = [mock.Mock(points=points, status=one) for one in ("ok", "lost")]
+    ((square, labels),) = mistakes(model, [tmp_path / "disc.png"])
+    assert labels == []
+    assert np.argwhere(square[..., 0] > 127).mean(axis=0) == pytest.approx(len(square) / 2, abs=1)
 
 
 def labelled_by(answers, count, tmp_path):

@@ -98,6 +98,17 @@ def empty_example(pictures: Sequence[Array], side: int, rng: np.random.Generator
     return _relit(piece, rng)
 
 
+def central_piece(pictures: Sequence[Array], side: int, rng: np.random.Generator) -> Array:
+    """A turned square of one of the pictures. Most are near its middle, where its subject is."""
+    picture = pictures[int(rng.integers(len(pictures)))]
+    whole = np.array(picture.shape[1::-1])
+    length = whole.min() * rng.uniform(*_PIECE_RANGE)
+    centre = (whole + (whole - length) * rng.uniform(-1, 1, 2) ** 3) / 2
+    move = cv2.getRotationMatrix2D(centre.tolist(), rng.uniform(0, 360), side / length)
+    move[:, 2] += side / 2 - centre
+    return cv2.warpAffine(picture, move, (side, side), borderMode=cv2.BORDER_REPLICATE)
+
+
 def _relit(image: Array, rng: np.random.Generator) -> Array:
     return augment(Picture(image, np.zeros(0), _NOMINAL_OBJECT_SIZE), RELIGHT, rng).image
 

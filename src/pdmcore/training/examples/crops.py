@@ -32,7 +32,8 @@ _PYRAMID_GROWTH = 4 / 3  # a pyramid's pixels, over those of its first level
 _SMALLEST_HALVED = 32  # pixels on the shorter side of a pyramid level that is halved again
 _THUMBNAIL_SIDE = 320  # pixels
 _MOST_THUMBNAILS = 400
-_MOST_BACKGROUNDS = 8000  # about two gigabytes
+_MOST_BACKGROUND_BYTES = 2_500_000_000
+_WEIGHED_BACKGROUNDS = 100  # whose mean size tells how many will fit
 _LEAST_OBJECT_SIZE = 4  # pixels; smaller labels are surely in another unit
 _LEAST_COLOUR = 8  # grey levels between channels, above what JPEG adds to a grey photo
 
@@ -129,9 +130,18 @@ def read_backgrounds(
         pictures += list_images(str(one)) if is_folder else [one]
     if not pictures:
         raise InputError("backgrounds= holds no pictures")
-    count = min(len(pictures), _MOST_BACKGROUNDS)
-    chosen = [pictures[index * len(pictures) // count] for index in range(count)]
-    return workers.map(lambda one: _thumbnail(as_pixels(one), np.zeros(0), colour).image, chosen)
+
+    def thumbnail(picture: ImageLike) -> Array:
+        return _thumbnail(as_pixels(picture), np.zeros(0), colour).image
+
+    def evenly_spaced(most: int) -> list[Array]:
+        count = min(len(pictures), most)
+        return workers.map(
+            thumbnail, [pictures[at * len(pictures) // count] for at in range(count)]
+        )
+
+    usual_bytes = np.mean([one.nbytes for one in evenly_spaced(_WEIGHED_BACKGROUNDS)])
+    return evenly_spaced(int(_MOST_BACKGROUND_BYTES / usual_bytes))
 
 
 def with_channels_of(other: Array, image: Array) -> Array:

@@ -14,7 +14,7 @@ from pdmcore import _core
 from pdmcore._base.arrays import Array
 from pdmcore._base.opencv import cv2
 from pdmcore.training.examples.augmentation import Augmentation, Picture, augment
-from pdmcore.training.examples.backgrounds import empty_example
+from pdmcore.training.examples.backgrounds import central_piece
 from pdmcore.training.examples.batches import LandmarkBatch
 from pdmcore.training.examples.crops import HALF_PIXEL
 from pdmcore.training.examples.sources import FILL, Derived, Source, sampling_weights
@@ -37,7 +37,9 @@ class Jitter:
 
 
 _FAR_SHARE = 0.2  # of windows, which are off by twice as much, as those from a poor box are
-_EMPTY_SHARE = 0.07  # of examples, which show no object
+# The share of the examples that show no object, by the number of backgrounds. A few are soon
+# learned, but many can teach what else looks like the object.
+_EMPTY_SHARE_BY_BACKGROUNDS = (1000, 10_000), (0.07, 0.16)
 
 _BUMPS = 4
 _BUMP_RADIUS = 0.25
@@ -104,14 +106,16 @@ class WindowSampler:
         reads = reads.astype(np.complex64).reshape(count, len(axis), len(axis))
         points = warp.inverse(points)
 
-        empty = rng.random(count) < _EMPTY_SHARE
+        empty = rng.random(count) < np.interp(len(self.backgrounds), *_EMPTY_SHARE_BY_BACKGROUNDS)
         images = np.empty((count, self.side, self.side, 3), np.uint8)
         for index, source in enumerate(sources):
             if empty[index]:
-                images[index] = empty_example(self.backgrounds, self.side, rng)
-                continue
+                image = central_piece(self.backgrounds, self.side, rng)
+            else:
+                image = _resampled(source.image, reads[index])
+            # Both kinds are augmented alike, or a blur or an occluder would betray the object.
             pixels = (points[index] + HALF_PIXEL) * self.side - HALF_PIXEL
-            picture = picture_of(_resampled(source.image, reads[index]), pixels, FILL * self.side)
+            picture = picture_of(image, pixels, FILL * self.side)
             images[index] = augment(picture, self.augmentations, rng).image
             visible[index] &= picture.cover <= 0
 

@@ -15,6 +15,9 @@ from pdmcore.training.network.forward import Filter, Maps, Weights, batch_moment
 _MOST_WEIGHT = 127
 _UNCLIPPED_SHARE = 0.9999  # of a map's values, which its bytes must be able to hold
 _NEW_GAIN = 0.3  # of a channel that a start lacks. A low one barely disturbs the start.
+# The root mean square at which weight decay holds a trained network's weights. A start is restored
+# at that size, since the first steps would undo smaller ones.
+_TRAINED_WEIGHT = 0.15
 _LEAST_RANGE = 1e-6  # of a map or a filter, so that a dead one has a scale
 
 
@@ -120,10 +123,9 @@ def _restored(stored: Convolution, channels: int) -> Filter:
     if stored.input == IMAGE:
         bias += gain * filters.sum(axis=(1, 2, 3)) * _core.CROP_MEAN / levels
         filters = filters[..., :IMAGE_CHANNELS]
-    # Filters of unit length learn at the rate that new ones do.
-    lengths = np.maximum(np.sqrt((filters**2).sum(axis=(1, 2, 3))), 1)
-    kernel = filters.transpose(1, 2, 3, 0) / lengths
-    return Filter.of(kernel, gain * lengths / output_levels, bias / output_levels)
+    factors = np.sqrt(np.maximum((filters**2).mean(axis=(1, 2, 3)), 1)) / _TRAINED_WEIGHT
+    kernel = filters.transpose(1, 2, 3, 0) / factors
+    return Filter.of(kernel, gain * factors / output_levels, bias / output_levels)
 
 
 def _widened(learned: Filter, new: Filter) -> Filter:
