@@ -1,6 +1,7 @@
 """What a network learns from, and through which window."""
 
 from dataclasses import replace
+from unittest import mock
 
 import cv2
 import numpy as np
@@ -12,6 +13,7 @@ from pdmcore.training.examples import crops
 from pdmcore.training.examples.augmentation import Picture
 from pdmcore.training.examples.backgrounds import central_piece
 from pdmcore.training.examples.content import cut_by_edge
+from pdmcore.training.examples.decoys import find_decoys
 from pdmcore.training.examples.masks import cut_out
 from pdmcore.training.examples.sources import (
     Source,
@@ -126,6 +128,25 @@ def test_an_example_with_no_object_is_augmented_as_the_others_are(shapes):
     assert len(empties) > 2
     assert (empties[:, :, 0] > empties[:, :, -1]).all()
     assert not batch.visible[batch.empty == 1].any()
+
+
+def test_most_examples_with_no_object_show_what_fooled_an_earlier_model(shapes):
+    data = dataset(shapes)
+    shape, sampler = pdmcore.ShapeModel.train(data), sampler_of(data)
+    upside_down = 170 - shapes[0]
+    earlier = mock.Mock(**{"find.side_effect": [[mock.Mock(points=upside_down)], []]})
+    backgrounds = [dots(upside_down), dots(shapes[0])]
+    decoys = find_decoys(earlier, backgrounds, sampler.sources[0], shape, ONE_THREAD)
+    assert len(decoys) == 1
+
+    batch = replace(sampler, decoys=decoys).draw(600, np.random.default_rng(0))
+    assert not batch.placed[batch.empty == 1].any()
+    assert not batch.visible[batch.empty == 1].any()
+    # The window has turned with the guess, so the disc lies where the object's does.
+    of_objects, of_empties = (
+        batch.crops[batch.empty == one, ..., 0].mean(axis=0) for one in (0, 1)
+    )
+    assert np.corrcoef(of_objects.ravel(), of_empties.ravel())[0, 1] > 0.7
 
 
 def test_many_backgrounds_get_more_of_the_examples(shapes):

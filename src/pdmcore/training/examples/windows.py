@@ -40,6 +40,7 @@ _FAR_SHARE = 0.2  # of windows, which are off by twice as much, as those from a 
 # The share of the examples that show no object, by the number of backgrounds. A few are soon
 # learned, but many can teach what else looks like the object.
 _EMPTY_SHARE_BY_BACKGROUNDS = (1000, 10_000), (0.07, 0.16)
+_DECOY_SHARE = 0.7  # of those examples, if there are decoys
 
 _BUMPS = 4
 _BUMP_RADIUS = 0.25
@@ -61,6 +62,7 @@ class WindowSampler:
     derived: Sequence[Derived] = ()  # from the sources: splices of pairs, or close-ups
     derived_share: float = 0  # of the examples
     backgrounds: Sequence[Array]  # BGR pictures with no object
+    decoys: Sequence[Source] = ()  # windows on those, which look like the object
     jitter: Jitter
     augmentations: Sequence[Augmentation]
     mirror: Sequence[int] | None  # the points' order after a flip, for a symmetric object
@@ -85,6 +87,10 @@ class WindowSampler:
     def draw(self, count: int, rng: np.random.Generator) -> LandmarkBatch:
         """Examples to learn from."""
         sources = self._chosen(count, rng)
+        empty = rng.random(count) < np.interp(len(self.backgrounds), *_EMPTY_SHARE_BY_BACKGROUNDS)
+        is_decoy = empty & (rng.random(count) < _DECOY_SHARE) & bool(self.decoys)
+        for at in np.flatnonzero(is_decoy).tolist():
+            sources[at] = self.decoys[int(rng.integers(len(self.decoys)))]
         points, visible, depths, attributes = (
             np.array([getattr(source, name) for source in sources])
             for name in ("points", "visible", "depths", "attributes")
@@ -106,10 +112,9 @@ class WindowSampler:
         reads = reads.astype(np.complex64).reshape(count, len(axis), len(axis))
         points = warp.inverse(points)
 
-        empty = rng.random(count) < np.interp(len(self.backgrounds), *_EMPTY_SHARE_BY_BACKGROUNDS)
         images = np.empty((count, self.side, self.side, 3), np.uint8)
         for index, source in enumerate(sources):
-            if empty[index]:
+            if empty[index] and not is_decoy[index]:
                 image = central_piece(self.backgrounds, self.side, rng)
             else:
                 image = _resampled(source.image, reads[index])

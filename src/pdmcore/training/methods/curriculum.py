@@ -9,9 +9,11 @@ from dataclasses import replace
 import numpy as np
 
 from pdmcore._base.arrays import Array
+from pdmcore.model.model import Model
 from pdmcore.training.examples.augmentation import Augmentation, Sometimes
 from pdmcore.training.examples.batches import Curriculum
 from pdmcore.training.examples.content import Occlude, SwapBackground, cut_by_edge
+from pdmcore.training.examples.decoys import find_decoys
 from pdmcore.training.examples.lighting import RELIGHT, blur_by_motion, remove_colour
 from pdmcore.training.examples.masks import cut_out
 from pdmcore.training.examples.sources import CLOSE_UP, Source, close_ups, read_sources, reduced
@@ -33,8 +35,13 @@ _FINISHING_STRENGTH = 0.5
 _FEW_AND_MANY = (1000, 10_000)
 
 
-def window_curriculum(session: Session, *, n_examples: int, side: int) -> Curriculum:
-    """For a network that looks round the object, through crops of this `side`."""
+def window_curriculum(
+    session: Session, *, n_examples: int, side: int, earlier: Model | None = None
+) -> Curriculum:
+    """For a network that looks round the object, through crops of this `side`.
+
+    It also learns from the mistakes of an `earlier` model of the same points.
+    """
     showings, strengths = zip(*_STRENGTH_BY_SHOWINGS.items(), strict=True)
     strength = float(np.interp(n_examples / len(session.data), showings, strengths))
     sources = _read(session, side, whole_image=False)
@@ -44,6 +51,10 @@ def window_curriculum(session: Session, *, n_examples: int, side: int) -> Curric
         rng = session.generator("splices")
         derived = splices(sources, session.basis.model, tries=_SPLICES_TRIED, rng=rng)
     backgrounds = session.examples.backgrounds.pool(_BACKGROUNDS, session.generator("backgrounds"))
+    decoys = []
+    if earlier is not None and earlier.has_detector:
+        given = session.examples.backgrounds.given
+        decoys = find_decoys(earlier, given, sources[0], session.basis.model, session.workers)
 
     def by_size(for_few: float, for_many: float) -> float:
         return float(np.interp(len(session.data), _FEW_AND_MANY, (for_few, for_many)))
@@ -51,7 +62,7 @@ def window_curriculum(session: Session, *, n_examples: int, side: int) -> Curric
     def sampler(strength: float) -> WindowSampler:
         # A splice is never shown more often than the average picture is.
         most_share = len(derived) / (len(derived) + len(sources))
-        return _sampler(
+        plain = _sampler(
             session,
             sources,
             backgrounds,
@@ -70,7 +81,9 @@ def window_curriculum(session: Session, *, n_examples: int, side: int) -> Curric
             Sometimes(0.05, blur_by_motion),
             Sometimes(0.12, cut_by_edge),
             Sometimes(0.24 * strength, remove_colour),
-        ).with_derived(derived, min(strength * _SPLICED_SHARE, most_share))
+        )
+        spliced_share = min(strength * _SPLICED_SHARE, most_share)
+        return replace(plain, decoys=decoys).with_derived(derived, spliced_share)
 
     return _in_turn(session, sampler(strength), sampler(_FINISHING_STRENGTH * strength))
 

@@ -156,7 +156,10 @@ class NetworkMethod(Method):
             if session.whole_image:
                 curriculum = whole_image_curriculum(session, side=side)
             else:
-                curriculum = window_curriculum(session, n_examples=examples, side=side)
+                earlier = self.options.start_model if self._has_same_points(session) else None
+                curriculum = window_curriculum(
+                    session, n_examples=examples, side=side, earlier=earlier
+                )
             return learner.train(curriculum, "training", self._first_layers(session))
 
     def _side(self, whole_image: bool) -> int:
@@ -210,7 +213,7 @@ class NetworkMethod(Method):
             return []
         stored = operations_in(self._start_tensors())
         new_names = heirs(trunk_of(stored), self._trunk()) or {}
-        has_same_points = _are_same_points(start.point_names, session.data.point_names)
+        has_same_points = self._has_same_points(session)
         if has_same_points:
             heads = ["points"] if session.depths is None else ["points", "depth"]
             new_names |= {name: name for name in heads}
@@ -223,6 +226,15 @@ class NetworkMethod(Method):
             return layers
         return list(map(turning(as_complex(start.shape_model.mean), session.basis.mean), layers))
 
+    def _has_same_points(self, session: Session) -> bool:
+        """Whether the start and the data have point names that differ at most in spelling."""
+        start = self.options.start_model
+        first, second = None if start is None else start.point_names, session.data.point_names
+        if not (first and second):
+            return False
+        spelling = usual_spellings([first, second])
+        return list(map(spelling.get, first)) == list(map(spelling.get, second))
+
     def _start_tensors(self) -> Mapping[str, np.ndarray]:
         start = self.options.start_model
         return {} if start is None else start._contents.group("steps.0.network")
@@ -231,11 +243,3 @@ class NetworkMethod(Method):
 def _is_alike(first: Graph, second: Graph) -> bool:
     """Whether two graphs have maps of the same sizes, whatever their names."""
     return list(map_sizes(first).values()) == list(map_sizes(second).values())
-
-
-def _are_same_points(first: Sequence[str] | None, second: Sequence[str] | None) -> bool:
-    """Whether both have names, which differ at most in their spelling."""
-    if not (first and second):
-        return False
-    spelling = usual_spellings([first, second])
-    return list(map(spelling.get, first)) == list(map(spelling.get, second))
