@@ -207,7 +207,8 @@ class Network(Model):
                 ready model's name. Its hidden layers are the first weights. So is its last layer,
                 if the points have the same names, and its detector, if both are networks. It sets
                 the network's size, unless `quality` or `architecture` adds channels or blocks to
-                it. The new model keeps its `credits`.
+                it. With the same points, its mistakes in the `backgrounds` are learned from too.
+                The new model keeps its `credits`.
             architecture: a `pdmcore.Architecture`, in place of the quality's.
             whole_image: whether it looks at the whole picture, and not round the last shape. By
                 default it does if the points move apart before a fixed camera. Such a model finds
