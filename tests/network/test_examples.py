@@ -149,6 +149,23 @@ def test_most_examples_with_no_object_show_what_fooled_an_earlier_model(shapes):
     assert np.corrcoef(of_objects.ravel(), of_empties.ravel())[0, 1] > 0.7
 
 
+@pytest.mark.parametrize("has_same_points", [True, False])
+def test_only_a_start_with_the_same_points_searches_the_backgrounds(has_same_points):
+    pytest.importorskip("jax")
+    start = pdmcore.load("ready:hand")
+    hands = pdmcore.synthetic.hands(8)
+    names = start.point_names if has_same_points else None
+    data = pdmcore.Dataset(map(hands.image, range(8)), hands.shapes[:, :42:2], point_names=names)
+    # The start is sure to have a guess in these.
+    backgrounds = [hands.image(0), hands.image(1)]
+    with mock.patch("pdmcore.training.methods.network.Learner.train") as learn:
+        learn.side_effect = InterruptedError
+        with pytest.raises(InterruptedError):
+            pdmcore.Network.train(data, start=start, backgrounds=backgrounds, whole_image=False)
+    curriculum, *_ = learn.call_args.args
+    assert len(curriculum.everything.__self__.decoys) == (2 if has_same_points else 0)
+
+
 def test_many_backgrounds_get_more_of_the_examples(shapes):
     few = sampler_of(dataset(shapes))
     many = replace(few, backgrounds=few.backgrounds * 20_000)
