@@ -79,7 +79,8 @@ class Observer {
  public:
   explicit Observer(const SharedModel& shared)
       : searches_([model = shared.model] { return std::make_unique<Search>(model); }),
-        judge_(dynamic_cast<const PointwiseJudge*>(ModelData::of(shared.model).judge.get())) {
+        judge_(
+            dynamic_cast<const PointwiseJudge*>(ModelData::of(shared.model).assessor.judge.get())) {
     require(judge_ != nullptr, "this model's judge is not pointwise");
   }
 

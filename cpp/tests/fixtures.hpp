@@ -20,8 +20,9 @@ inline void check(bool holds, const char* text, const char* file, int line) {
   std::abort();
 }
 
-inline constexpr const char* kKinds[] = {"cascade",   "asm",       "aam",       "aam_appearance",
-                                         "cascade_2", "network_2", "cascade_3", "network_3"};
+inline constexpr const char* kKinds[] = {"cascade",        "asm",       "aam",
+                                         "aam_appearance", "cascade_2", "network_2",
+                                         "cascade_3",      "network_3", "staged_3"};
 
 inline std::string stored(const std::string& name) { return PDMCORE_STORED "/" + name; }
 inline Model stored_model(const std::string& kind) { return Model::load(stored(kind + ".pdm")); }

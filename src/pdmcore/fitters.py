@@ -29,7 +29,7 @@ _Options = TypeVar("_Options", bound=Options)
 _Model = TypeVar("_Model", bound=Model)
 
 
-NETWORK_OPTIONS = ("start", "architecture", "whole_image", "examples")
+NETWORK_OPTIONS = ("start", "architecture", "whole_image", "stages", "examples")
 """With no `method`, each of these chooses a Network."""
 
 
@@ -102,6 +102,8 @@ class Cascade(Model):
             backgrounds: pictures with no object, from which it learns what to reject: a folder, or
                 a list of files or arrays. Those with a look-alike in their middle teach most.
                 Beyond about 10,000, an evenly spaced part may be used.
+            caution: how much worse it is to find an object that is not there than to miss one,
+                from 0.01 to 100. A higher one gives fewer false finds, and misses more objects.
             examples: how many a Network learns from. A detector network gets half as many, up to
                 600,000.
             checkpoint: a folder in which each network saves its progress every 30 seconds. The
@@ -213,6 +215,9 @@ class Network(Model):
             whole_image: whether it looks at the whole picture, and not round the last shape. By
                 default it does if the points move apart before a fixed camera. Such a model finds
                 one object a picture, ignores any box, and needs pictures framed like its labels'.
+            stages: how many of a Cascade's fine stages follow the network; 2 is usual. A tracker
+                then runs those alone, at a Cascade's speed, and the network only when they are in
+                doubt. It suits objects that bend little, and rules out depth and `whole_image`.
         """
         from pdmcore.training import pipeline
         from pdmcore.training.methods.network import NetworkMethod
@@ -241,7 +246,7 @@ def train(data: "Dataset", *, method: str | None = None, **options: Any) -> Mode
         method: "cascade", "network", "asm" or "aam", to choose for yourself.
         options: those of that fitter's `train`; with no method, those of `Cascade.train`.
             What only a Network can use chooses that fitter: 3-D labels, `start`, `architecture`,
-            `whole_image` or `examples`.
+            `whole_image`, `stages` or `examples`.
     """
     if method is None and _needs_network(data, options):
         method = "network"

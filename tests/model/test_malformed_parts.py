@@ -97,11 +97,17 @@ def test_attributes_need_a_judge_that_reads_descriptors():
         load_changed("network_3", {"judge": judge}, without=("judge", "presence"))
 
 
-@pytest.mark.parametrize("other", ["network_3", "cascade_3"])
-def test_a_network_is_its_models_only_step(other):
-    second = contents_of(other).group("steps.0")
-    with pytest.raises(FormatError, match="a network, which must be the only step"):
-        load_changed("network_3", {"steps.1": Exact(second)})
+@pytest.mark.parametrize("name", ["network_3", "cascade_3"])
+def test_a_network_is_its_models_first_step(name):
+    second = contents_of("network_3").group("steps.0")
+    with pytest.raises(FormatError, match="a network that is not the first step"):
+        load_changed(name, {"steps.1": Exact(second)}, without=("steps.1.",))
+
+
+def test_the_judge_of_a_search_that_skips_the_network_has_no_weights_for_its_cues():
+    judge = contents_of("staged_3").group("judge")
+    with pytest.raises(FormatError, match=r"tracking\.judge.*unit_weights"):
+        load_changed("staged_3", {"tracking.judge": Exact(judge)}, without=("tracking.judge",))
 
 
 def test_a_layer_of_version_2_cannot_join_a_later_one(monkeypatch):

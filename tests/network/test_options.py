@@ -76,6 +76,8 @@ def test_an_impossible_architecture_is_explained(options, cause):
         (pdmcore.Cascade, {"checkpoint": 3}, "a folder's path"),
         (pdmcore.Network, {"architecture": (16, 24)}, r"pdmcore\.Architecture"),
         (pdmcore.Network, {"whole_image": True, "detector": "network"}, "no use for a detector"),
+        (pdmcore.Network, {"whole_image": True, "stages": 2}, "rules out whole_image"),
+        (pdmcore.Network, {"stages": -1}, "stages"),
     ],
 )
 def test_an_option_that_cannot_be_used_is_explained(hands, fitter, options, cause):

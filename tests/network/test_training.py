@@ -48,6 +48,7 @@ def test_a_network_of_the_whole_image_can_begin_from_one_of_other_points(trained
     np.testing.assert_allclose(*(fit.points for fit in from_two_boxes), atol=0.5)
 
 
+@pytest.mark.slow
 def test_a_real_hand_is_learned_from_forty_frames(real_data, trained, margin):
     joints = np.load(real_data / "clips" / "hand_palm.npz")["points"][:, 0, :, :2]
     (clip,) = (real_data / "clips").glob("hand_palm.m*")
@@ -63,6 +64,7 @@ def test_a_real_hand_is_learned_from_forty_frames(real_data, trained, margin):
     margin("hand_palm: frames within 5%", np.mean(unseen < 0.05), above=0.78)
 
 
+@pytest.mark.slow
 def test_train_chooses_a_network_of_the_whole_image_for_a_reaching_mouse(
     real_data, training_seed, margin
 ):

@@ -25,6 +25,8 @@ RIGHT_HAND_LOG_ODDS = 2.0
 """What it says of the first attribute. The second, "turn", is the pose's angle in degrees."""
 
 _SLACK = 1e-4
+_CASCADES_OWN = ("shape.", "orientations", "retries", "detector.")
+_WITH_CUES = ("judge.", "presence.")
 
 
 def contents_of(name):
@@ -111,8 +113,30 @@ def network_file():
     return extended(network, kept, added)
 
 
+def staged_file():
+    """The Network's step, and then those with which the Cascade tracks."""
+    network, cascade = map(contents_of, ("network_3", "cascade_2"))
+    kept = {name: one for name, one in cascade.group().items() if name.startswith(_CASCADES_OWN)}
+    kept |= {name: one for name, one in network.group().items() if name.startswith(_WITH_CUES)}
+    first = int(cascade.group()["tracking_step"])
+    steps = [contents_of("network_2").group("steps.0")]
+    while stage := cascade.group(f"steps.{first + len(steps) - 1}"):
+        steps.append(stage)
+    added = {
+        "steps": list(map(Exact, steps)),
+        "tracking_step": 1,
+        "tracking": {name: Exact(cascade.group(name)) for name in ("judge", "presence")},
+    }
+    return extended(network, kept, added)
+
+
 if __name__ == "__main__":
-    for model in map(pdmcore.load, (cascade_file(), network_file())):
-        model.save(STORED / f"{model.kind}_3.pdm")
+    for name, make in {
+        "cascade": cascade_file,
+        "network": network_file,
+        "staged": staged_file,
+    }.items():
+        model = pdmcore.load(make())
+        model.save(STORED / f"{name}_3.pdm")
         fit = model.fit(STORED / "hand.ppm", box_of(np.loadtxt(STORED / "hand.txt")))
-        np.savetxt(STORED / f"{model.kind}_3.txt", fit.points, "%.3f")
+        np.savetxt(STORED / f"{name}_3.txt", fit.points, "%.3f")

@@ -77,6 +77,7 @@ def test_the_models_of_version_3_hold_every_part_that_it_added():
     assert all(b'"version":"3"' in path.read_bytes() for path in paths)
     tensors = [one for path in paths for one in safetensors.numpy.load_file(path).items()]
     kinds = (".convolution.", ".sum.", ".refinements.", ".refinement.", "attributes.1.")
+    kinds += ("tracking.judge.", "tracking.presence.")
     assert [kind for kind in kinds if not any(kind in name for name, _ in tensors)] == []
     outputs = {values.tobytes() for name, values in tensors if name.endswith(".output")}
     assert outputs >= {b"points", b"depth", b"attributes"}

@@ -129,6 +129,7 @@ def test_training_on_something_other_than_a_dataset_says_what_is_needed(fitter, 
     "options",
     [
         {"sigmas": "3"},
+        {"caution": 0},
         {"detector": "no"},
         {"cancel": True},
         {"progress": "bar"},

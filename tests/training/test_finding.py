@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+import pytest
 
 import pdmcore
 from pdmcore import synthetic
@@ -42,6 +43,19 @@ def test_a_thin_object_is_found_in_its_usual_place_and_elsewhere(trained, margin
             for image, points in (rod(seed, centre) for seed in range(100, 130))
         ]
         margin(f"rods: share found at {centre}", np.mean(found), above=0.8)
+
+
+@pytest.mark.slow
+def test_a_cautious_model_needs_a_plainer_object(trained, margin):
+    data = rods([(130, 50)] * 20)
+    usual = trained("rods", pdmcore.Cascade.train, data, quality="fast")
+    cautious = trained("cautious rods", pdmcore.Cascade.train, data, quality="fast", caution=100)
+    lost = []
+    for seed, share in enumerate(np.linspace(0, 0.6, 100), 100):
+        clutter = synthetic.background(seed, size=(400, 240))
+        faint = cv2.addWeighted(rod(seed, (130, 50))[0], share, clutter, 1 - share, 0)
+        lost.append(bool(usual.find(faint)) - bool(cautious.find(faint)))
+    margin("rods: share of faint ones that caution loses", np.mean(lost), above=0.05)
 
 
 def places_of(data):

@@ -26,23 +26,28 @@ std::vector<Pose> read_poses(const Tensors& tensors, const std::string& name, in
 
 }  // namespace
 
+Assessor::Assessor(const Tensors& tensors, const ShapeSpace& space, ScratchPlan& plan)
+    : judge(read_judge(tensors.group("judge"), space, plan)) {
+  if (!tensors.has("presence")) return;
+  if (judge->experts() == nullptr) tensors.fail("presence", "needs a judge with experts");
+  presence.emplace(tensors.group("presence"), plan, *judge->experts());
+}
+
 ModelData::ModelData(std::string_view model_kind, const Tensors& tensors)
     : kind(model_kind), space(tensors.group("shape")), findings(plan.workspace<Findings>()) {
+  // This comes before the steps, so that it reads none of their cues.
+  if (tensors.has("tracking")) tracking.emplace(tensors.group("tracking"), space, plan);
   for (const Tensors& step : tensors.list("steps", 1, limits::kSteps)) {
-    steps.push_back(read_step(step, space, plan));
-    // A tracker may begin at any step, and the judge needs a network's cues from the same search.
-    if (steps.size() > 1 && !plan[findings].mean_cues.empty()) {
-      tensors.fail("steps", "hold a network, which must be the only step");
+    if (!steps.empty() && step.has("network")) {
+      tensors.fail("steps", "hold a network that is not the first step");
     }
+    steps.push_back(read_step(step, space, plan));
   }
-  judge = read_judge(tensors.group("judge"), space, plan);
-  if (tensors.has("presence")) {
-    if (judge->experts() == nullptr) tensors.fail("presence", "needs a judge with experts");
-    presence.emplace(tensors.group("presence"), plan, *judge->experts());
-  }
+  assessor = Assessor(tensors, space, plan);
   if (tensors.has("attributes")) {
-    if (judge->experts() == nullptr) tensors.fail("attributes", "need a judge with experts");
-    attributes = Attributes(tensors, space, plan, *judge->experts());
+    const Experts* experts = assessor.judge->experts();
+    if (experts == nullptr) tensors.fail("attributes", "need a judge with experts");
+    attributes = Attributes(tensors, space, plan, *experts);
   }
   has_depth = !plan[findings].depth.empty();
   const int tracking_step = tensors.integer("tracking_step", 0, static_cast<int>(steps.size()) - 1);
@@ -53,7 +58,7 @@ ModelData::ModelData(std::string_view model_kind, const Tensors& tensors)
   sizes_from_largest = is_set("sizes_from_largest");
   orientations = read_poses(tensors, "orientations", 1);
   retries = read_poses(tensors, "retries", 0);
-  refits = list_refits(tracking_step, space.reflects(), retries);
+  refits = list_refits(tracking_step, tracking.has_value(), space.reflects(), retries);
   if (tensors.has("detector")) detector = read_detector(tensors.group("detector"), space, plan);
   if (tensors.has("places")) places = UsualPlaces(tensors);
   if (kind == "aam" && tensors.has("appearance")) {

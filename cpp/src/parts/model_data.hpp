@@ -14,6 +14,17 @@
 
 namespace pdmcore {
 
+/// What says how good a search's result is.
+struct Assessor {
+  Assessor() = default;
+  /// It reads the cues of those steps that the plan already has.
+  Assessor(const Tensors& tensors, const ShapeSpace& space, ScratchPlan& plan);
+
+  std::unique_ptr<Judge> judge;
+  /// Without this, the judge alone says whether there is an object.
+  std::optional<Presence> presence;
+};
+
 struct ModelData {
   ModelData(std::string_view model_kind, const Tensors& tensors);
 
@@ -25,9 +36,9 @@ struct ModelData {
   ScratchPlan plan;
   ShapeSpace space;
   std::vector<std::unique_ptr<Step>> steps;
-  std::unique_ptr<Judge> judge;
-  /// Without this, the judge alone says whether there is an object.
-  std::optional<Presence> presence;
+  Assessor assessor;
+  /// For a search that skips a network, and so lacks its cues.
+  std::optional<Assessor> tracking;
   Attributes attributes;
   WorkspaceKey<Findings> findings;
   bool has_depth = false;

@@ -78,7 +78,7 @@ PointwiseJudge::PointwiseJudge(const Tensors& tensors, const ShapeSpace& space, 
       error_gains_(tensors.floats("error_gains", {2}, 0, 1e3F)),
       hidden_error_(tensors.number("hidden_error", 0, 1e3F)),
       blind_error_(tensors.number("blind_error", 0, 1e3F)),
-      workspace_(plan.workspace<Workspace>()) {
+      workspace_(plan.own_workspace<Workspace>()) {
   const int count = space.points();
   if (experts_.descriptors().count() != count) tensors.fail("experts", "leaves out points");
   const std::vector<Signs> signs(round_up(count, Signs::kCount));
@@ -146,7 +146,7 @@ const Matrix& PointwiseJudge::gather_cues(Scratch& scratch, const Shape& shape) 
     std::fill_n(work.cues.row(row++), count, sum / static_cast<float>(count));
 
   const Findings& findings = scratch[findings_];
-  for (int cue = 0; cue < findings.cues.rows(); ++cue) {
+  for (int cue = 0; kCues + 2 * cue < cue_count_; ++cue) {
     std::copy_n(findings.cues.row(cue), count, work.cues.row(kCues + 2 * cue));
     std::fill_n(work.cues.row(kCues + 2 * cue + 1), count, findings.mean_cues[cue]);
   }

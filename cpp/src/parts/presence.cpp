@@ -37,8 +37,8 @@ float Presence::chance(Scratch& scratch, const Shape& shape) const {
   const std::vector<float>& of_steps = scratch[findings_].mean_cues;
   float log_odds = gain_ * static_cast<float>(sums[0]) + bias_;
   log_odds = std::inner_product(values.begin(), values.end(), cue_weights_.begin(), log_odds);
-  return sigmoid(std::inner_product(of_steps.begin(), of_steps.end(),
-                                    cue_weights_.begin() + kOwnCues, log_odds));
+  return sigmoid(std::inner_product(cue_weights_.begin() + kOwnCues, cue_weights_.end(),
+                                    of_steps.begin(), log_odds));
 }
 
 }  // namespace pdmcore

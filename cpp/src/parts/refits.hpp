@@ -23,15 +23,23 @@ struct Refit {
   int first_step = 0;
   /// How far it can correct its start: the points' mean move, as a share of the object's size.
   float reach = std::numeric_limits<float>::infinity();
+  /// Whether it skips a network. The next refit knows far more, and replaces it if it is made.
+  bool is_provisional = false;
 };
 
 /// Cheapest and likeliest first. A model with no `retries` gives the same fit from every start.
-inline std::vector<Refit> list_refits(int tracking_step, bool reflects,
+inline std::vector<Refit> list_refits(int tracking_step, bool skips_network, bool reflects,
                                       std::span<const Pose> retries) {
   /// The fine steps alone correct a move of about this share of the object's size.
   constexpr float kFineReach = 0.02F;
+  /// They are left a larger one if the next refit is a network, which costs several times as much.
+  constexpr float kReachBeforeNetwork = 0.04F;
   std::vector<Refit> refits;
-  if (tracking_step > 0) refits.push_back({.first_step = tracking_step, .reach = kFineReach});
+  if (tracking_step > 0) {
+    refits.push_back({.first_step = tracking_step,
+                      .reach = skips_network ? kReachBeforeNetwork : kFineReach,
+                      .is_provisional = skips_network});
+  }
   refits.emplace_back();
   if (retries.empty()) return refits;
   refits.push_back({.start = Refit::Start::kMeanShape});

@@ -34,6 +34,12 @@ class ScratchPlan {
     for (std::size_t index = 0; index < workspaces_.size(); ++index) {
       if (std::any_cast<Workspace>(&workspaces_[index]) != nullptr) return {index};
     }
+    return own_workspace<Workspace>();
+  }
+
+  /// The key to a new workspace, for a part whose buffers must have just its own sizes.
+  template <typename Workspace>
+  WorkspaceKey<Workspace> own_workspace() {
     workspaces_.emplace_back(Workspace{});
     return {workspaces_.size() - 1};
   }

@@ -18,7 +18,8 @@ void fit_candidate(Search& search, const Candidate& candidate) {
   search.attempt(candidate.pose);
   const float confidence = search.confidence();
   if (confidence >= kSureFrom) {
-    if (confidence < search.model().judge->polishes_below()) search.attempt(search.shape().pose);
+    const Judge& judge = *search.model().assessor.judge;
+    if (confidence < judge.polishes_below()) search.attempt(search.shape().pose);
   } else if (search.presence() >= kPromisingFrom) {
     search.retry(kCandidateRetries);
   }

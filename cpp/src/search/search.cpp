@@ -118,6 +118,7 @@ void Search::begin_steps(Shape& shape, int first_step) {
   scratch_.obey_pins(shape, kStartDeviation);
   scratch_.record(shape);
   step_ = first_step;
+  assessor_ = first_step > 0 && model().tracking ? &*model().tracking : &model().assessor;
 }
 
 void Search::run_steps(Shape& shape) {
@@ -161,13 +162,13 @@ void Search::resume(Point drift) {
 
 void Search::judge_trial() {
   const Stopwatch stopwatch(scratch_.step_times, model().steps.size());
-  const Verdict verdict = model().judge->assess(
+  const Verdict verdict = assessor_->judge->assess(
       scratch_, trial_.shape, {.uncertainty = trial_.uncertainty, .visibility = trial_.visibility});
   work_done_ += kJudgingWork;
   trial_.verdict = verdict;
-  const auto& presence = model().presence;
+  const auto& presence = assessor_->presence;
   if (presence && verdict.presence > 0) {
-    trial_.limit_by(presence->chance(scratch_, trial_.shape), model().judge->blind_error());
+    trial_.limit_by(presence->chance(scratch_, trial_.shape), assessor_->judge->blind_error());
   }
   trial_.depth = scratch_[model().findings].depth;
   model().attributes.estimate(scratch_, trial_.shape, trial_.attributes);
@@ -188,7 +189,7 @@ void Search::retry(int most) {
     // The first retry keeps the pose that was found, and begins again from the mean shape.
     attempt(retries_ == 0 ? best_.shape.pose : retried_start_ * changes[retries_ - 1]);
     ++retries_;
-    if (!model().judge->trusts_agreement()) continue;
+    if (!model().assessor.judge->trusts_agreement()) continue;
     const float size = model().space.extent() * best_.shape.pose.scale();
     const float gap = mean_distance(trial_.shape.points, best_.shape.points);
     if (gap < kAgreeingWithin * size) ++agreeing;
@@ -199,7 +200,7 @@ void Search::retry(int most) {
 void Search::exhaust_retries() {
   retry(1 + static_cast<int>(model().retries.size()));
   if (!best_.verdict || confidence() >= kSureFrom) return;
-  const float penalty = model().judge->best_of_n_penalty();
+  const float penalty = model().assessor.judge->best_of_n_penalty();
   for (float* chance : {&best_.verdict->presence, &best_.verdict->confidence}) {
     *chance /= *chance + penalty * (1 - *chance);
   }
@@ -249,7 +250,7 @@ void Search::report_unseen(const Shape& shape, Fit& fit) const {
   std::ranges::fill(fit.depth, 0.0F);
   model().attributes.guess(fit.attributes);
   std::ranges::fill(fit.visibility, kUnknownVisibility);
-  std::ranges::fill(fit.uncertainty, model().judge->blind_error() * fit.pose.scale());
+  std::ranges::fill(fit.uncertainty, model().assessor.judge->blind_error() * fit.pose.scale());
   fit.confidence = 0;
   fit.status = Status::kDeadline;
   obey(scratch_.pins, fit);

@@ -113,8 +113,9 @@ class Search {
   Shape start_;
   bool has_best_ = false;
   bool is_suspended_ = false;
-  std::size_t step_ = 0;  ///< the first that the trial has not finished
-  int retries_ = 0;       ///< since `forget`
+  std::size_t step_ = 0;                ///< the first that the trial has not finished
+  const Assessor* assessor_ = nullptr;  ///< of the trial
+  int retries_ = 0;                     ///< since `forget`
   Pose retried_start_;
   Work work_done_ = 0;
 };

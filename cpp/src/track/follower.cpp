@@ -105,11 +105,13 @@ void Follower::resume(Point drift) {
 void Follower::end_step() {
   if (!search_->judged()) return;
   estimate_.take(*search_);
-  if (estimate_.fit.confidence < kClearlyWorse * usual_confidence_ ||
-      estimate_.presence < kLostBelow) {
+  const Refit& first = refits_.front();
+  const float confidence = estimate_.fit.confidence;
+  if (confidence < kClearlyWorse * usual_confidence_ || estimate_.presence < kLostBelow) {
     need_ = Need::kRecovery;
-  } else if (distance_from(prediction_) > refits_.front().reach) {
-    need_ = Need::kLargeMove;
+  } else if (distance_from(prediction_) > first.reach ||
+             (first.is_provisional && confidence < kSureFrom)) {
+    need_ = Need::kWholeFit;
   } else {
     if (backoff_left_ == 0) need_ = Need::kRetry;
     backoff_left_ = std::max(backoff_left_ - 1, 0);
@@ -121,7 +123,7 @@ void Follower::end_step() {
 
 bool Follower::wants_refit() const {
   if (need_ == Need::kNothing || refits_.size() == 1) return false;
-  if (need_ == Need::kLargeMove) return true;
+  if (need_ == Need::kWholeFit) return true;
   if (estimate_.fit.confidence >= kSureFrom) return false;
   const Work work = search_->work_done() + last_work_;
   return need_ == Need::kRecovery ? next_refit_ == 1 || work <= kFrameWork : work <= kRetryWork;
@@ -132,19 +134,20 @@ bool Follower::refit() {
   if (!search_->judged()) return false;
   // After a large move the estimate is less exact than its confidence says, so a refit with
   // slightly lower odds may replace it.
-  const float odds_factor = need_ == Need::kLargeMove ? kClearlyWorse : 1;
+  const float odds_factor = need_ == Need::kWholeFit ? kClearlyWorse : 1;
+  const bool overrules = next_refit_ == 1 && refits_.front().is_provisional;
   if (++next_refit_ == refits_.size()) {
     next_refit_ = 1;
     backoff_ = backoff_left_ = std::min(2 * backoff_ + 1, kMaxRefitBackoff);
   }
   if (need_ != Need::kRecovery || next_refit_ == 1) need_ = Need::kNothing;
-  return beats_odds(search_->confidence(), estimate_.fit.confidence, odds_factor) ||
+  return overrules || beats_odds(search_->confidence(), estimate_.fit.confidence, odds_factor) ||
          (estimate_.presence < kLostBelow && search_->presence() > estimate_.presence);
 }
 
 void Follower::take_refit() {
   estimate_.take(*search_);
-  if (estimate_.fit.confidence > usual_confidence_) need_ = Need::kNothing;
+  if (estimate_.fit.confidence > kClearlyWorse * usual_confidence_) need_ = Need::kNothing;
 }
 
 void Follower::run_refit(const Refit& refit) {

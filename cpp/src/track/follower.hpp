@@ -56,9 +56,10 @@ class Follower {
   /// Why the result of `step` may need further refits.
   enum class Need {
     kNothing,
-    kRetry,      ///< the confidence is no worse than usual, but may be low
-    kLargeMove,  ///< the points moved further than the first refit can be relied on to follow
-    kRecovery,   ///< the confidence has dropped, or the object seems to be gone
+    kRetry,     ///< the confidence is no worse than usual, but may be low
+    kWholeFit,  ///< the points moved beyond the first refit's reach, or it is provisional and
+                ///< unsure
+    kRecovery,  ///< the confidence has dropped, or the object seems to be gone
   };
 
   void end_step();

@@ -25,6 +25,7 @@ SEARCHES = ("learned", "appearance")
 DETECTORS = ("template", "network")
 _LEAST_EXAMPLES = 256
 _MOST_THREADS = 1024
+_MOST_STAGES = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +41,7 @@ class Options:
     tolerance: float | tuple[float, float] | None = None
     detector: bool | str = True
     backgrounds: PathLike | Iterable[ImageLike] | None = None
+    caution: float = 1.0
     examples: int | None = None
     checkpoint: PathLike | None = None
     seed: int = 0
@@ -65,6 +67,8 @@ class Options:
             check_choice("detector", self.detector, DETECTORS)
         else:
             _check_switch("detector", self.detector)
+        if not isinstance(self.caution, Real) or not 0.01 <= self.caution <= 100:
+            raise InputError(f"caution must be from 0.01 to 100, not {self.caution!r}")
         self._check_sources()
         check_count("seed", self.seed, 0, 2**63 - 1)
         if self.threads is not None:
@@ -181,9 +185,11 @@ class NetworkOptions(Options):
     start: Model | PathLike | None = None
     architecture: Architecture | None = None
     whole_image: bool | None = None
+    stages: int = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        check_count("stages", self.stages, 0, _MOST_STAGES)
         if self.quality is not None:
             check_choice("quality", self.quality, QUALITIES)
         if self.start is not None and not isinstance(self.start, str | os.PathLike):
@@ -196,6 +202,8 @@ class NetworkOptions(Options):
             )
         if self.whole_image and self.detector == "network":
             raise InputError("a Network that looks at the whole image has no use for a detector")
+        if self.whole_image and self.stages:
+            raise InputError("stages= needs a shape to follow, so it rules out whole_image=True")
 
     @property
     def has_network(self) -> bool:

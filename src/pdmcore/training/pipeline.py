@@ -1,6 +1,6 @@
 """The course of every training: from a method and a Dataset to a model's file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,13 +11,14 @@ from pdmcore.evaluation.report import Report
 from pdmcore.label_checks import warn_of_findings
 from pdmcore.model.file import encode
 from pdmcore.model.model import Model
-from pdmcore.model.parts.whole import ModelParts
+from pdmcore.model.parts.base import Detector
+from pdmcore.model.parts.whole import Assessor, ModelParts
 from pdmcore.training import held_out
 from pdmcore.training.blas import one_blas_thread
 from pdmcore.training.confidence import presets
 from pdmcore.training.confidence.attributes import train_attributes
 from pdmcore.training.confidence.calibration import calibrated
-from pdmcore.training.confidence.judge import Tolerance, blank_judges, train_judges
+from pdmcore.training.confidence.judge import Tolerance, blank_judges, tolerance_for, train_judges
 from pdmcore.training.confidence.mining import joined, mine_mistakes
 from pdmcore.training.confidence.presence import train_presence
 from pdmcore.training.confidence.trials import run_searches
@@ -26,6 +27,7 @@ from pdmcore.training.folds import FINAL, FOLDS, MODELS
 from pdmcore.training.method import Method
 from pdmcore.training.search import TrainedSearch
 from pdmcore.training.session import Session
+from pdmcore.training.steps.experts import TrainedExperts
 from pdmcore.training.suitability import require_trainable
 
 _SIGNIFICANT_DIGITS = 4  # of the figures in `model.training`
@@ -38,6 +40,8 @@ class Assembly:
     method: Method
     session: Session
     search: TrainedSearch
+    experts: TrainedExperts
+    detectors: Sequence[Detector]
     models: list[ModelParts]  # the fold models, then the final one
     tolerance: Tolerance
 
@@ -94,35 +98,53 @@ def assemble(method: Method, session: Session) -> Assembly:
     search, experts = method.search(session)
     # Presence learns from the detector's mistakes, so there is a detector even if none is kept.
     detectors = method.detectors(session)
-    blanks = blank_judges(session, search, experts)
-    if not method.learns_confidence:
+    if method.learns_confidence:
+        models, tolerance = _with_confidence(method, session, search, experts, detectors)
+    else:
+        blanks = blank_judges(session, search, experts)
         models = [search.parts(session, at, blanks[at], detectors[at]) for at in range(MODELS)]
-        models = [presets.with_preset_confidence(one) for one in models]
-        return Assembly(
-            method=method,
-            session=session,
-            search=search,
-            models=models,
-            tolerance=presets.TOLERANCE,
-        )
+        models, tolerance = list(map(presets.with_preset_confidence, models)), presets.TOLERANCE
+    if not session.options.detector:
+        models = [replace(one, detector=None) for one in models]
+    elif method.learns_confidence and not session.whole_image:
+        places = usual_places(session)
+        models = [replace(one, places=own) for one, own in zip(models, places, strict=True)]
+    return Assembly(
+        method=method,
+        session=session,
+        search=search,
+        experts=experts,
+        detectors=detectors,
+        models=models,
+        tolerance=tolerance,
+    )
+
+
+def _with_confidence(
+    method: Method,
+    session: Session,
+    search: TrainedSearch,
+    experts: TrainedExperts,
+    detectors: Sequence[Detector],
+    tolerance: Tolerance | None = None,
+) -> tuple[list[ModelParts], Tolerance]:
+    """Each model, with the judge and the presence that this search needs."""
+    blanks = blank_judges(session, search, experts)
     observers = [
         _core.Observer(search.build(session, at, blanks[at], detectors[at])) for at in range(MODELS)
     ]
     judged, on_objects = run_searches(session, search, observers)
-    judges, tolerance = train_judges(session, blanks, judged)
+    tolerance = tolerance or tolerance_for(session, judged)
+    judges = train_judges(session, blanks, judged, tolerance)
     judges = calibrated(session, search, judges, tolerance)
     models = [search.parts(session, at, judges[at], detectors[at]) for at in range(MODELS)]
     mined = joined([on_objects, mine_mistakes(session, search, observers, tolerance.mean)])
-    presences = train_presence(session, mined, caution=method.caution)
+    caution = method.caution * session.options.caution
+    if search.starts_near:  # It finds nothing new, so it needs no caution.
+        mined, caution = mined.without_shape_cue(), 1
+    presences = train_presence(session, mined, caution=caution)
     models = [replace(one, presence=own) for one, own in zip(models, presences, strict=True)]
-    if not session.options.detector:
-        models = [replace(one, detector=None) for one in models]
-    elif not session.whole_image:
-        places = usual_places(session)
-        models = [replace(one, places=own) for one, own in zip(models, places, strict=True)]
-    return Assembly(
-        method=method, session=session, search=search, models=models, tolerance=tolerance
-    )
+    return models, tolerance
 
 
 def finish(assembly: Assembly, facts: Mapping[str, object] | None = None) -> bytes:
@@ -142,9 +164,21 @@ def finish(assembly: Assembly, facts: Mapping[str, object] | None = None) -> byt
         **session.scenes.record(),
         **(facts or {}),
     }
-    final = assembly.models[FINAL]
-    attributes = train_attributes(session, search, final.judge)
-    final = replace(final, attributes=attributes, appearance=search.appearance)
+    final = replace(assembly.models[FINAL], appearance=search.appearance)
+    judge = final.judge
+    if search.skips_network:
+        search = search.as_tracked()
+        tracked, _ = _with_confidence(
+            assembly.method,
+            session,
+            search,
+            assembly.experts,
+            assembly.detectors,
+            assembly.tolerance,
+        )
+        judge = tracked[FINAL].judge
+        final = replace(final, tracking=Assessor(judge=judge, presence=tracked[FINAL].presence))
+    final = replace(final, attributes=train_attributes(session, search, judge))
     return assembly.file(final, training)
 
 

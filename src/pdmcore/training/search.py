@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Self
 
 from pdmcore import _core
 from pdmcore._base.arrays import Array
@@ -13,6 +14,10 @@ from pdmcore.model.parts.whole import AppearancePart, ModelParts
 from pdmcore.training.orientations import retries
 from pdmcore.training.session import Session
 from pdmcore.training.states import as_pairs
+
+# After one frame, a fit that began near the truth is near it whatever the image shows. After
+# several it has drifted wherever the image says too little.
+_TRACKED_FRAMES = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,8 +32,25 @@ class TrainedSearch:
     step_cues: int = 0  # how many cues the steps give the judge, for each point
     turned_starts: bool = True  # whether retries and `find` also start from other angles
     most_retries: int | None = None
+    starts_near: bool = False  # whether it begins where a tracker would, and not from a box
     appearance: AppearancePart | None = None
     facts: Mapping[str, str | float] = field(default_factory=dict)  # for `model.training`
+
+    @property
+    def skips_network(self) -> bool:
+        """Whether a tracker's first refit leaves out the step that gives cues."""
+        return self.step_cues > 0 and self.tracking_step > 0
+
+    def as_tracked(self) -> Self:
+        """What a tracker makes of an object in a few frames, if it runs only its first refit."""
+        return replace(
+            self,
+            steps=[own[self.tracking_step :] * _TRACKED_FRAMES for own in self.steps],
+            tracking_step=0,
+            step_cues=0,
+            most_retries=0,
+            starts_near=True,
+        )
 
     def parts(
         self, session: Session, model: int, judge: Judge, detector: Detector | None = None

@@ -86,6 +86,12 @@ _TRAINING: dict[str, dict[str, dict[str, Any]]] = {
             "(default: one for each core)",
             "metavar": "N",
         },
+        "caution": {
+            "type": float,
+            "metavar": "FACTOR",
+            "help": "how much worse it is to find an object that is not there than to miss one "
+            "(default: 1)",
+        },
         "tolerance": {
             "type": float,
             "metavar": "SHARE",
@@ -111,6 +117,12 @@ _TRAINING: dict[str, dict[str, dict[str, Any]]] = {
             "action": _SWITCH,
             "help": "whether the network sees the whole picture, and not a crop round the object "
             "(default: if the points move apart before a fixed camera)",
+        },
+        "stages": {
+            "type": int,
+            "metavar": "N",
+            "help": "how many of a cascade's fine stages follow the network, and track without it "
+            "while they are sure; for objects that bend little (default: 0)",
         },
         "widths": {
             "type": _whole_numbers,

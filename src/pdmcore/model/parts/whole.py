@@ -27,6 +27,14 @@ class AppearancePart(Part):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
+class Assessor(Part):
+    """What says how good a search's result is."""
+
+    judge: Judge
+    presence: Presence | None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class ModelParts(Part):
     """A whole model. A pose here is a row of scale, angle, x, y and whether it is mirrored."""
 
@@ -37,6 +45,7 @@ class ModelParts(Part):
     retries: Array  # (poses, 5) further starts for a doubtful fit, relative to the first
     judge: Judge
     presence: Presence | None = None
+    tracking: Assessor | None = None  # for a search that skips a network, and so lacks its cues
     attributes: tuple[Attribute, ...] = ()
     appearance: AppearancePart | None = None
     detector: Detector | None = None

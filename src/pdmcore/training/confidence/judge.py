@@ -68,12 +68,11 @@ def blank_judges(
 
 
 def train_judges(
-    session: Session, blanks: Sequence[PointwiseJudge], fits: JudgedFits
-) -> tuple[list[PointwiseJudge], Tolerance]:
+    session: Session, blanks: Sequence[PointwiseJudge], fits: JudgedFits, tolerance: Tolerance
+) -> list[PointwiseJudge]:
     """Completes the blank judges, from the fits in which they gathered cues."""
     extent = session.basis.extent
-    plain_errors = fits.errors[(fits.kinds == SceneKind.PLAIN) & fits.tested]
-    tolerance = _tolerance(plain_errors, session.options.tolerance or _DEFAULT_POINT_TOLERANCE)
+    plain_errors = _plain_errors(fits)
     astray = tolerance.astray(fits.errors, fits.visible)
     right = tolerance.is_met(fits.errors, fits.visible)
     fit_weights = _fit_weights(fits, right, astray)
@@ -94,19 +93,24 @@ def train_judges(
         "hidden_error": min(_HIDDEN_ERROR * usual_errors.max(), _DEFAULT_POINT_TOLERANCE) * extent,
         "blind_error": _BLIND_ERROR * extent,
     }
-    return [replace(blank, **learned) for blank in blanks], tolerance
+    return [replace(blank, **learned) for blank in blanks]
 
 
-def _tolerance(plain_errors: Array, given: float | tuple[float, float]) -> Tolerance:
+def tolerance_for(session: Session, fits: JudgedFits) -> Tolerance:
     """A caller gives the limits of a point and of the mean, or of a point alone."""
+    given = session.options.tolerance or _DEFAULT_POINT_TOLERANCE
     if isinstance(given, tuple):
         return Tolerance(point=float(given[0]), mean=float(given[1]))
     point = given
-    usual = np.median(np.nanmean(plain_errors, axis=1))
+    usual = np.median(np.nanmean(_plain_errors(fits), axis=1))
     mean = float(np.clip(_MEAN_TOLERANCE * usual, *_MEAN_TOLERANCE_RANGE))
     # A caller who allows points more allows their mean more.
     mean = min(mean * max(1, point / _DEFAULT_POINT_TOLERANCE), point)
     return Tolerance(mean=float(mean), point=float(point))
+
+
+def _plain_errors(fits: JudgedFits) -> Array:
+    return np.asarray(fits.errors[(fits.kinds == SceneKind.PLAIN) & fits.tested])
 
 
 def _fit_weights(fits: JudgedFits, right: Array, astray: Array) -> Array:

@@ -21,6 +21,7 @@ from pdmcore.training.states import as_complex
 
 Record = TypeVar("Record", bound=Any)
 
+_SHAPE_CUE = 1  # among those of presence, in the core's order
 _MOST_POINTS = 128  # whose descriptors presence reads; more would only overlap
 _MIRRORED = 200  # scenes, however few the photos are, as nothing else is so like the object
 # Each further photo brings surroundings that are worth searching.
@@ -67,6 +68,13 @@ class MinedFits:
             cues=seen["presence_cues"][:count],
             errors=errors,
         )
+
+    def without_shape_cue(self) -> Self:
+        """The same, but silent on how unlikely each shape is.
+
+        A tracker's start brings its shape along, whether or not the object is still there.
+        """
+        return replace(self, cues=self.cues * (np.arange(self.cues.shape[1]) != _SHAPE_CUE))
 
 
 def joined(records: Sequence[Record]) -> Record:

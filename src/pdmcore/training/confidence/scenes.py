@@ -16,7 +16,7 @@ from pdmcore._base.arrays import Array
 from pdmcore.training.examples.augmentation import Augmentation, augment
 from pdmcore.training.examples.content import DisplacePart, Occlude
 from pdmcore.training.examples.lighting import RELIGHT
-from pdmcore.training.examples.starts import box_starts
+from pdmcore.training.examples.starts import box_starts, jittered
 from pdmcore.training.examples.variants import Rendering
 from pdmcore.training.folds import FINAL
 from pdmcore.training.search import TrainedSearch
@@ -44,6 +44,7 @@ _SMALL_SHARE = 0.4  # of the objects, which are drawn smaller than the steps wou
 _SMALLEST_ZOOM = 0.37
 _MARGIN = 0.5  # as a share of the object's size
 
+_NEAR_RANGE = (0.01, 0.06)  # how far off a tracker's start is, as a share of the object's size
 _ASTRAY_LOG_SCALE = 0.25  # a deviation
 _ASTRAY_ROTATION = 0.5  # a deviation, in radians
 _ASTRAY_SHIFT = 0.22  # a deviation, as a share of the object's size
@@ -126,7 +127,11 @@ class Scenes:
         session, basis, turned = self._session, self._session.basis, self._search.turned_starts
         rows = np.repeat(self._chosen, each)
         points, rotations = session.examples.points[rows], session.rotations[rows]
-        starts = box_starts(basis, points, rotations, rng, turned=turned)
+        if self._search.starts_near:
+            errors = basis.extent * rng.uniform(*_NEAR_RANGE, len(rows))
+            starts = jittered(basis, basis.states(points), errors, rng)
+        else:
+            starts = box_starts(basis, points, rotations, rng, turned=turned)
         astray = np.flatnonzero(np.repeat(self.kinds == SceneKind.ASTRAY, each))
         log_scale = rng.normal(0, _ASTRAY_LOG_SCALE, len(astray))
         rotation = rng.normal(0, _ASTRAY_ROTATION if turned else 0, len(astray))

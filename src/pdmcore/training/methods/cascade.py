@@ -3,7 +3,7 @@
 The constants were tuned on the training images of the data sets in support/trials.py.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -120,10 +120,24 @@ class CascadeMethod(Method):
         search = self._stages(session)
         validation = Validation(session, search)
         search = with_prior(session, validation.iterated(search, step=-1), validation)
-        experts = experts_at(session, search.finest_scale)
-        if session.may_leave_model:
-            search = with_refinement(search, experts, validation)
-        return search, experts
+        return _with_experts(session, search, validation)
+
+    def fine_stages(
+        self, session: Session, coarse: TrainedSearch, count: int
+    ) -> tuple[TrainedSearch, TrainedExperts]:
+        """Another fitter's search, and then so many stages, with which a tracker begins."""
+        budget, descent = self.budget, self._descent(session)
+        descent.follow(coarse)
+        scale = descent.next_scale(budget.samples_per_error, budget.width_range)
+        for _ in range(count):
+            self._add_stage(session, descent, scale, budget.most_rank)
+        search = replace(
+            coarse,
+            steps=[(*own, *fine) for own, fine in zip(coarse.steps, descent.finish(), strict=True)],
+            tracking_step=len(coarse.steps[0]),
+            finest_scale=scale,
+        )
+        return _with_experts(session, search, Validation(session, search))
 
     def _stages(self, session: Session) -> TrainedSearch:
         budget = self.budget
@@ -140,12 +154,7 @@ class CascadeMethod(Method):
             wanted = descent.next_scale(self._samples_per_error(stage), widths)
             if stage < budget.stages or (stage < n_refining and wanted > _LEAST_REFINEMENT * scale):
                 scale = wanted
-            points = session.basis.spread_points(budget.least_gap / scale, budget.most_descriptors)
-            descent.add_stage(
-                Descriptors(scale=scale, points=points),
-                most_rank=min(budget.most_rank, _FIRST_RANK * 2**stage),
-                most_inputs=session.for_dataset_size(budget.most_inputs),
-            )
+            self._add_stage(session, descent, scale, min(budget.most_rank, _FIRST_RANK * 2**stage))
             errors.append(descent.median_error())
         return TrainedSearch(
             kind="cascade",
@@ -153,6 +162,17 @@ class CascadeMethod(Method):
             tracking_step=len(errors) - _TRACKING_STAGES,
             finest_scale=scale,
             facts={"quality": self.options.quality},
+        )
+
+    def _add_stage(
+        self, session: Session, descent: SupervisedDescent, scale: float, most_rank: int
+    ) -> None:
+        budget = self.budget
+        points = session.basis.spread_points(budget.least_gap / scale, budget.most_descriptors)
+        descent.add_stage(
+            Descriptors(scale=scale, points=points),
+            most_rank=most_rank,
+            most_inputs=session.for_dataset_size(budget.most_inputs),
         )
 
     def _descent(self, session: Session) -> SupervisedDescent:
@@ -166,3 +186,12 @@ class CascadeMethod(Method):
         stages = (0, self.budget.stages - 1)
         values = (_FIRST_SAMPLES_PER_ERROR, self.budget.samples_per_error)
         return float(np.interp(stage, stages, values))
+
+
+def _with_experts(
+    session: Session, search: TrainedSearch, validation: Validation
+) -> tuple[TrainedSearch, TrainedExperts]:
+    experts = experts_at(session, search.finest_scale)
+    if session.may_leave_model:
+        search = with_refinement(search, experts, validation)
+    return search, experts

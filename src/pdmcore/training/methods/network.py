@@ -24,12 +24,14 @@ from pdmcore.training.examples.sources import CLOSE_UP, FILL, needs_whole_image
 from pdmcore.training.folds import FOLDS, MODELS
 from pdmcore.training.inheriting import heirs, turning
 from pdmcore.training.method import Method
+from pdmcore.training.methods.cascade import CascadeMethod
 from pdmcore.training.methods.curriculum import whole_image_curriculum, window_curriculum
 from pdmcore.training.network.learner import Learner, TrainedNetwork
 from pdmcore.training.network.process import require_jax
-from pdmcore.training.options import NetworkOptions
+from pdmcore.training.options import CascadeOptions, NetworkOptions
 from pdmcore.training.search import TrainedSearch
 from pdmcore.training.session import Session
+from pdmcore.training.shape_models import MOST_MODES
 from pdmcore.training.states import as_complex, longer_side
 from pdmcore.training.steps.experts import TrainedExperts
 from pdmcore.training.steps.fusion import fused
@@ -86,8 +88,12 @@ class NetworkMethod(Method):
         self._trunk()  # An impossible start is refused before any picture is read.
         options = self.options
         whole_image = options.whole_image
-        if whole_image is None:
-            whole_image = options.detector != "network" and needs_whole_image(data.without_depth())
+        if options.stages and data.shapes.shape[2] == 3:
+            raise InputError(
+                "stages= cannot follow depth: leave it out, or train on data.without_depth()"
+            )
+        if whole_image is None and options.detector != "network" and not options.stages:
+            whole_image = needs_whole_image(data.without_depth())
         if whole_image and options.reflect is None:
             # Parts that move apart have not turned over, however the shape may look.
             options = replace(options, reflect=False)
@@ -97,6 +103,7 @@ class NetworkMethod(Method):
             monitor,
             n_examples=_SHAPE_EXAMPLES,
             colour=True,
+            most_modes=self._cascade.budget.most_modes if options.stages else MOST_MODES,
             whole_image=bool(whole_image),
         )
 
@@ -111,7 +118,7 @@ class NetworkMethod(Method):
                 close_up=CLOSE_UP if whole_image else None,
                 fill=None if whole_image else FILL,
                 iterations=1 if whole_image else _MOST_PASSES,
-                attribute_count=len(session.data.attributes) or None,
+                attribute_count=self._attribute_count(session) or None,
                 operations=operations,
             )
             for operations in [self._network.held_out] * FOLDS + [self._network.final]
@@ -126,6 +133,8 @@ class NetworkMethod(Method):
             most_retries=0 if whole_image else _RETRIES,
             facts={"quality": self.options.chosen_quality, "whole_image": whole_image},
         )
+        if self.options.stages:
+            return self._cascade.fine_stages(session, search, self.options.stages)
         return fused(session, search, steps)
 
     def detectors(self, session: Session) -> Sequence[Detector]:
@@ -144,6 +153,14 @@ class NetworkMethod(Method):
     @property
     def _budget(self) -> NetworkBudget:
         return _BUDGETS[self.options.chosen_quality]
+
+    @property
+    def _cascade(self) -> CascadeMethod:
+        return CascadeMethod(CascadeOptions(quality=self.options.chosen_quality))
+
+    def _attribute_count(self, session: Session) -> int:
+        """Of those that the network estimates: none, if a tracker may skip the network."""
+        return 0 if self.options.stages else len(session.data.attributes)
 
     def _train_network(self, session: Session) -> TrainedNetwork:
         side, budget = self._side(session.whole_image), self._budget
@@ -199,11 +216,11 @@ class NetworkMethod(Method):
         heads = [head("points", trunk[-1].output, 2 * n_points)]
         if session.depths is not None:
             heads.append(head("depth", trunk[-1].output, n_points))
-        if attributes := session.data.attributes:
+        if count := self._attribute_count(session):
             # They are read from the last of the coarsest maps, which sees the whole object.
             sizes = map_sizes(trunk)
             coarsest = max(reversed(sizes), key=lambda name: sizes[name][0])
-            heads.append(head("attributes", coarsest, 2 * len(attributes)))
+            heads.append(head("attributes", coarsest, 2 * count))
         return (*trunk, *heads)
 
     def _first_layers(self, session: Session) -> list[Convolution]:

@@ -10,13 +10,16 @@ import numpy as np
 
 from pdmcore._base.arrays import Array
 from pdmcore.model.parts.features import Descriptors, Texture
+from pdmcore.model.parts.judge import PointwiseJudge
 from pdmcore.model.parts.steps import RegressionStep
+from pdmcore.training.examples.augmentation import augment
 from pdmcore.training.examples.lighting import RELIGHT
 from pdmcore.training.examples.starts import WIDE_SHARE, box_starts, jittered
-from pdmcore.training.folds import MODELS
+from pdmcore.training.folds import FOLDS, MODELS
+from pdmcore.training.search import TrainedSearch, fit_from
 from pdmcore.training.session import Session
 from pdmcore.training.solvers.stage import Patches, Stage
-from pdmcore.training.states import POSE_TERMS
+from pdmcore.training.states import POSE_TERMS, as_complex
 
 LEAST_GROWTH = 1.65
 """Each stage should be this many times as fine as the last, on average. Fold models of a few photos
@@ -56,6 +59,7 @@ class SupervisedDescent:
         self._rng = rng
         self._steps: list[list[RegressionStep]] = [[] for _ in range(MODELS)]
         self._penalty = _FIRST_PENALTY
+        self._stages_done = 0
         examples, basis, scarcity = session.examples, session.basis, session.scarcity
         wide_share = WIDE_SHARE + scarcity * (_SCARCE_WIDE_SHARE - WIDE_SHARE)
 
@@ -71,6 +75,28 @@ class SupervisedDescent:
         true_shape = rng.random(len(self._states)) < _TRUE_SHAPE_SHARE
         self._states[true_shape, POSE_TERMS:] = self._targets[true_shape, POSE_TERMS:]
         self._median_error = self._measure_error()
+
+    def follow(self, search: TrainedSearch) -> None:
+        """Lets another search take the place of the coarse stages: the starts become its fits."""
+        session, examples, basis = self._session, self._session.examples, self._session.basis
+        judge = PointwiseJudge.blind(basis.n_points, search.finest_scale, search.step_cues)
+        models = [search.build(session, fold, judge) for fold in range(FOLDS)]
+        chained = np.flatnonzero(~self._restarts).reshape(len(examples), -1)
+
+        def fits_to(index: int, rng: np.random.Generator) -> Array:
+            rows = chained[index]
+            scene = examples.draw(
+                index, scale=search.finest_scale, colour=search.reads_colour, occluded=True
+            )
+            augment(scene, RELIGHT, rng)
+            model, starts = models[self._folds[rows[0]]], scene.place(self._states[rows])
+            fits = [fit_from(model, scene.image, start).points for start in basis.points(starts)]
+            return scene.to_model(as_complex(np.array(fits)))
+
+        fitted = session.workers.map_random(fits_to, len(examples), self._rng)
+        self._states[chained.ravel()] = basis.states(np.concatenate(fitted))
+        self._median_error = self._measure_error()
+        self._stages_done = _FIRST_LOCAL_STAGE
 
     def median_error(self) -> float:
         """Of the starts that have been through the whole chain, held out, in model units."""
@@ -103,15 +129,14 @@ class SupervisedDescent:
         if isinstance(features, Descriptors):
             patches = Patches.of(features)
         basis = self._session.basis
-        number = len(self._steps[0])
-        states = self._states if number == 0 else self._restarted()
+        states = self._states if self._stages_done == 0 else self._restarted()
         values = self._measure(features, states)
         workers = self._session.workers
         stage = Stage(
             basis, features, values=values, states=states, folds=self._folds, workers=workers
         )
         has_local = False
-        if patches is not None and number >= _FIRST_LOCAL_STAGE:
+        if patches is not None and self._stages_done >= _FIRST_LOCAL_STAGE:
             stage.add_local(patches, self._labels, self._restarts)
             has_local = True
 
@@ -125,6 +150,7 @@ class SupervisedDescent:
         held_out_changes, new_steps = stage.finish(row_weights, most_rank)
         self._states = basis.advance(states, held_out_changes)
         self._median_error = self._measure_error()
+        self._stages_done += 1
         for steps, step in zip(self._steps, new_steps, strict=True):
             steps.append(step)
 
