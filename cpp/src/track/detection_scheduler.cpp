@@ -7,6 +7,8 @@ namespace {
 
 // A round of the whole frame spends this share of its budget on scanning, and the rest on fitting.
 constexpr float kScanShare = 0.6F;
+// While an object is followed, the search for others takes at most this much of each frame.
+constexpr Work kSideSearchWork = 200;
 // A first frame has no earlier result to fall back on. This much covers the usual orientations.
 constexpr Work kFirstFrameWork = 20000;
 // A frame that comes this long after the last, as in a time-lapse, is searched as a first frame is.
@@ -82,8 +84,9 @@ void DetectionScheduler::run(const FrameOptions& frame, Work work_done) {
   // Pins are for a held object, if there is one.
   search_.scratch().pins = table_->followed().empty() ? frame.pinned : std::span<const Pin>{};
   is_thorough_ = frame.whole_search || (is_first_frame_ && !frame.deadline);
-  work_budget_ =
-      frame.whole_search ? INFINITY : (is_thorough_ ? kFirstFrameWork : kFrameWork - work_done);
+  const Work most = table_->followed().empty() ? kFrameWork : kSideSearchWork;
+  const Work spare = std::min(kFrameWork - work_done, most);
+  work_budget_ = frame.whole_search ? INFINITY : (is_thorough_ ? kFirstFrameWork : spare);
   const ImageView& image = search_.scratch().pyramid.image();
   is_only_view_ =
       (frame.whole_search && scene_change_.change(image) > kNewScene) || is_first_frame_;
