@@ -186,12 +186,15 @@ def _crop(image: Array, shape: Array, object_size: float, colour: bool, whole: b
     top = max(0, int(low.imag - margin))
     piece = image[top : int(high.imag + margin) + 1, left : int(high.real + margin) + 1]
     zoom = min(1.0, object_size / side)
-    levels = [_reduced(piece, zoom, colour)]
+    has_colour = colour and image.ndim == 3
+    levels = [_reduced(piece, zoom, has_colour)]
     while min(levels[-1].shape[:2]) >= _SMALLEST_HALVED:
-        levels.append(_reduced(levels[-1], 0.5, colour))
+        levels.append(_reduced(levels[-1], 0.5, has_colour))
+    # A grey photo's three channels are views of its one, and take no memory.
+    channels = [np.broadcast_to(np.atleast_3d(one), (*one.shape[:2], 3)) for one in levels]
     return Crop(
-        grey=[_reduced(level, 1, colour=False) for level in levels] if colour else levels,
-        colour=levels if colour else [],
+        grey=[_reduced(level, 1, colour=False) for level in levels] if has_colour else levels,
+        colour=channels if colour else [],
         origin=complex(left, top),
         zoom=zoom,
     )
