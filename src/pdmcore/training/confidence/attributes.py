@@ -53,6 +53,7 @@ def _observed(
     """Fits the photos unrotated, since an attribute may depend on the object's angle.
 
     Returns each fit's sample, and a row for each fit of all that the core's Observer reports.
+    The poses have the labels' angles.
     """
     rng, n_photos = session.generator("attributes"), len(session.data)
     count = int(np.clip(_FITS_PER_PHOTO * n_photos, *_FIT_RANGE))
@@ -65,6 +66,10 @@ def _observed(
         start = picture.points + _START_SHIFT * picture.size * complex(*rng.normal(size=2))
         seen = observer.from_starts(picture.image, as_pairs(start))
         del seen["point_cues"]
+        # The fit's own angle is noisy. Its weight would shrink, and fall short at a large turn.
+        fitted = as_complex(seen["points"].reshape(-1, 2))
+        to_labels = np.angle(np.vdot(fitted - fitted.mean(), picture.points))
+        seen["poses"][:, :2] = as_pairs(as_complex(seen["poses"]) * np.exp(1j * to_labels))
         return seen
 
     rows = session.workers.map_random(observe, count, rng)
