@@ -9,12 +9,14 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from recipes.arrays import Array
+from recipes.cameras import poorly_taken_round
 from recipes.sources import PANORAMAS, Source
 from recipes.teacher import Kind, Teacher
 from recipes.workspace import Lot, Picture, Workspace
 
 _SIDE = 320  # pixels on the longer side, which is all that training keeps
 _VIEW_SIZE = (_SIDE, 240)
+_POOR_SIDE = 200  # pixels
 _LEAST_PIECE = 0.4  # of a picture's shorter side
 _CLEARANCE = 0.15  # between an object's points and its surroundings, as a share of its size
 _LEAST_STRIP = 96  # pixels
@@ -61,6 +63,13 @@ def surroundings(lot: Lot, count: int, rng: np.random.Generator) -> Iterator[Pic
         widest = max(strips, key=lambda strip: min(strip.shape[:2]))
         if min(widest.shape[:2]) >= _LEAST_STRIP:
             yield widest, []
+
+
+def poor_backgrounds(paths: list[Path], count: int, rng: np.random.Generator) -> Iterator[Picture]:
+    """So many pieces of these pictures, poorly taken, so that a fault gives no object away."""
+    middle = _POOR_SIDE * np.array([(0.25, 0.25), (0.75, 0.75)])
+    for _ in range(count):
+        yield poorly_taken_round(random_square(paths, _POOR_SIDE, rng), middle, rng), []
 
 
 def random_square(paths: list[Path], side: int, rng: np.random.Generator) -> Array:

@@ -42,6 +42,12 @@ def poorly_taken(picture: Picture, rng: np.random.Generator) -> Picture:
     return np.asarray(cv2.imdecode(compressed, cv2.IMREAD_UNCHANGED)), objects
 
 
+def poorly_taken_round(image: Array, points: Array, rng: np.random.Generator) -> Array:
+    """A picture with no object, with the faults that it would have if one lay at these points."""
+    stand_in = Labels(points=points, visible=np.ones(len(points), bool), attributes={}, subject="")
+    return poorly_taken((image, [stand_in]), rng)[0]
+
+
 def poor_copies(lot: Lot, count: int, rng: np.random.Generator) -> Iterator[Picture]:
     """So many of the lot's pictures, each poorly taken."""
     for index in rng.permutation(len(lot))[:count]:

@@ -3,13 +3,14 @@
 import argparse
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import pdmcore
 from recipes.sources import Source, credits_for
 from recipes.workspace import Workspace
 
 
-def parser_for(kind: str, *, examples: int) -> argparse.ArgumentParser:
+def parser_for(kind: str, examples: int, usual: pdmcore.Architecture) -> argparse.ArgumentParser:
     """The arguments of `python -m recipes.KIND`."""
     parser = argparse.ArgumentParser(
         f"python -m recipes.{kind}",
@@ -23,7 +24,11 @@ def parser_for(kind: str, *, examples: int) -> argparse.ArgumentParser:
     add("--share", type=_share, default=1, help="of the usual material, for a trial")
     add("--material-only", action="store_true", help="stop before the training")
     add("--examples", type=int, default=examples, help="as `train` takes it")
-    add("--seed", type=int, default=0, help="as `train` takes it; the hand gets new renders too")
+    add("--widths", type=int, nargs="+", default=usual.widths, help="of pdmcore.Architecture")
+    add("--blocks", type=int, nargs="+", default=usual.blocks, help="likewise")
+    add("--side", type=int, default=usual.side, help="likewise")
+    add("--start", help=f"a Network of that size or less to begin from, such as ready:{kind}")
+    add("--seed", type=int, default=0, help="as `train` takes it; it gives new renders too")
     add("--threads", type=int, help="as `train` takes it")
     return parser
 
@@ -34,9 +39,13 @@ def workspace_of(arguments: argparse.Namespace) -> Workspace:
     return Workspace(sources=arguments.sources, folder=folder, share=arguments.share)
 
 
-def training_options(arguments: argparse.Namespace) -> dict[str, object]:
+def training_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """Those that the command line sets for either recipe."""
     return {
+        "architecture": pdmcore.Architecture(
+            widths=arguments.widths, blocks=arguments.blocks, side=arguments.side
+        ),
+        "start": pdmcore.load(arguments.start) if arguments.start else None,
         "examples": arguments.examples,
         "checkpoint": arguments.work / f"{arguments.name}.checkpoint",
         "seed": arguments.seed,

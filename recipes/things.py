@@ -13,9 +13,9 @@ import numpy as np
 
 from recipes.arrays import Array
 from recipes.backgrounds import random_square
-from recipes.cameras import poorly_taken
+from recipes.cameras import poorly_taken_round
 from recipes.staging import staged, wall
-from recipes.workspace import Labels, Picture
+from recipes.workspace import Picture
 
 _SIDE = 160  # pixels
 _SIZE_RANGE = (55, 100)  # pixels along the body
@@ -48,8 +48,7 @@ def things(backgrounds: list[Path], count: int, rng: np.random.Generator) -> Ite
         image = staged([_drawn(parts, backgrounds, rng)], size, backgrounds, rng)
         if rng.random() < _POOR_SHARE:
             ends = _SIDE / 2 + np.outer([-0.5, 0.5], [axis.real, axis.imag])
-            thing = Labels(points=ends, visible=np.ones(2, bool), attributes={}, subject="")
-            image, _ = poorly_taken((image, [thing]), rng)
+            image = poorly_taken_round(image, ends, rng)
         yield image, []
 
 

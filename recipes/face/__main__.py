@@ -1,24 +1,23 @@
 """Remakes `ready:face`: python -m recipes.face SOURCES WORK"""
 
+import pdmcore
 from recipes import command
 from recipes.face.material import SOURCES, gather
 from recipes.face.model import train
 
-_EXAMPLES = 1_600_000  # the detector is a Cascade's only network
+_EXAMPLES = 2_400_000
+_ARCHITECTURE = pdmcore.Architecture(widths=(24, 32, 64), blocks=(0, 0, 2), side=64)
 
 
 def main() -> None:
     """Runs whatever the work folder does not hold yet."""
-    parser = command.parser_for("face", examples=_EXAMPLES)
-    parser.add_argument("--quality", default="balanced", help="as `train` takes it")
-    arguments = parser.parse_args()
+    arguments = command.parser_for("face", _EXAMPLES, _ARCHITECTURE).parse_args()
+    options = command.training_options(arguments)
 
-    data, backgrounds = gather(command.workspace_of(arguments))
+    data, backgrounds = gather(command.workspace_of(arguments), arguments.seed)
     print(f"{len(data)} faces and {len(backgrounds)} backgrounds", flush=True)
     if not arguments.material_only:
-        options = command.training_options(arguments)
-        model = train(data, backgrounds, quality=arguments.quality, **options)
-        command.save(model, SOURCES, arguments)
+        command.save(train(data, backgrounds, **options), SOURCES, arguments)
 
 
 if __name__ == "__main__":

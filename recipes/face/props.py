@@ -9,14 +9,15 @@ import numpy as np
 
 from recipes.arrays import Array
 from recipes.face import landmarks as marks
-from recipes.face.painting import areas, mottle, paint, shade, strokes, tone_at
+from recipes.face.painting import areas, grey_of, mottle, paint, shade, strokes, tone_at
 from recipes.face.template import Placement
 
 _CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 25))
 _LENS_STANDOFF = 2.3  # centimetres before the eye
 _DARK_GLASSES_SHARE = 0.35
 _STRANDS = 90
-_FINGER_STEPS = np.linspace(0, 1, 5)[:, None]
+_HAND_SIDE_RANGE = (1.6, 2.6)  # over the face's size; the hand spans half of its render's side
+_HAND_DEGREES = 45  # a deviation
 
 
 def glasses(image: Array, mesh: Array, placement: Placement, rng: np.random.Generator) -> Array:
@@ -72,31 +73,19 @@ def hair(image: Array, mesh: Array, rng: np.random.Generator) -> Array:
     return cover
 
 
-def hand(image: Array, points: Array, rng: np.random.Generator) -> Array:
-    """A palm and some fingers in the face's own tone, reaching in from below or from a side."""
+def hand(image: Array, points: Array, drawn: Array, rng: np.random.Generator) -> Array:
+    """A BGRA render of a hand, in the face's own tone. It reaches in from below or from a side."""
     size = float(np.ptp(points, axis=0).max())
-    target = points[rng.choice([*range(2, 15), *range(48, 60), 30, 36, 45])]
-    angle = rng.normal(-np.pi / 2, 0.9)
-    along = size * np.array([np.cos(angle), np.sin(angle)])
-    across = along[::-1] * (1, -1)
-    tone = tone_at(image, points[27:36]) * rng.uniform(0.75, 1.2)
-    tones = tone * (1 + 0.08 * mottle(image, 14, rng))
-    knuckles = target - 0.35 * along
-    palm = knuckles + np.outer(0.3 * _CIRCLE.real - 0.22, along)
-    palm += np.outer(0.26 * _CIRCLE.imag, across)
-    covers = [areas(image, [palm], 0.7)]
-    fan = rng.uniform(0, 0.6)
-    for offset in rng.permutation([-0.18, -0.06, 0.06, 0.18])[: rng.integers(1, 7)]:
-        length = rng.uniform(0.45, 0.6) - 0.5 * abs(offset)
-        finger = (
-            knuckles + offset * across + _FINGER_STEPS * (length * along + fan * offset * across)
-        )
-        covers.append(strokes(image, [finger], round(0.11 * size), 0.7))
-    for cover in covers:
-        rounded = cv2.blur(cover, (7, 7))
-        shade(image, rounded, 0.65)
-        paint(image, cover, tones * (0.45 + 0.55 * rounded))
-    return np.asarray(np.max(covers, axis=0))
+    zoom = size * rng.uniform(*_HAND_SIDE_RANGE) / len(drawn)
+    middle = len(drawn) / 2
+    move = cv2.getRotationMatrix2D((middle, middle), rng.normal(0, _HAND_DEGREES), zoom)
+    move[:, 2] += rng.choice(points) + size * rng.normal((0, 0.3), 0.15) - middle
+    moved = cv2.warpAffine(drawn[:, :: rng.choice([-1, 1])], move, image.shape[::-1])
+    grey, cover = grey_of(moved[..., :3]), moved[..., 3] / np.float32(255)
+    tone = tone_at(image, points[27:36]) * rng.uniform(0.7, 1.3)
+    shade(image, cv2.blur(cover, (15, 15)), rng.uniform(0.5, 1))
+    image += tone * (1 + cover.sum()) / (1 + grey.sum()) * grey - cover * image
+    return np.asarray(cover)
 
 
 def thing(image: Array, points: Array, texture: Array, rng: np.random.Generator) -> Array:

@@ -42,8 +42,11 @@ _IDENTITY_SHARE = 0.55  # of a random person's difference from the mean, which i
 _STRETCH = (0.04, 0.04, 0.1)  # deviations along the head's axes; the teacher's depth is a guess
 _YAW_DEGREES = (23, 52)  # a deviation, and the most
 _PITCH_DEGREES = (11, 28)  # a deviation, and the most, from the usual pitch of a portrait
+_MOST_FACING_YAW = 22  # a photograph that is turned further shows too little of its far side
+_FURTHER_DEGREES = 12  # the most by which such a one is turned further still
 _PORTRAIT_PITCH = 9  # degrees, by the teacher's depth
 _RELIT_SHARE = 0.55
+_AMBIENT_RANGE = (0.05, 0.8)  # the share of the light that reaches the shadows
 _PARTED_FROM = 0.25  # centimetres by which the lips must part for the mouth to be painted
 _OPAQUE_RINGS = (1, 2, 2, 3)  # chosen from at random: the rings that hide the background
 
@@ -59,15 +62,19 @@ def random_expression(head: Head, rng: np.random.Generator) -> Array:
 
 
 class Redrawer:
-    """Draws heads that face the camera, or nearly, in new poses."""
+    """Draws heads in new poses."""
 
     def __init__(self, template: Template, head: Head, side: int) -> None:
         self._template = template
         self._head = head
         self._renderer = Renderer(side)
 
-    def random_turn(self, rng: np.random.Generator) -> Rotation:
-        """A yaw and a pitch."""
+    def random_turn(self, own: Rotation, rng: np.random.Generator) -> Rotation:
+        """A yaw and a pitch, for a head that has its `own` in its photograph."""
+        own_yaw = own.as_euler("YXZ", degrees=True)[0]
+        if abs(own_yaw) > _MOST_FACING_YAW:
+            further = np.sign(own_yaw) * rng.uniform(0, _FURTHER_DEGREES)
+            return Rotation.from_euler("y", further, degrees=True) * own
         yaw, pitch = (
             np.clip(rng.normal(0, deviation), -most, most)
             for deviation, most in (_YAW_DEGREES, _PITCH_DEGREES)
@@ -127,9 +134,9 @@ class Redrawer:
     def _light(self, vertices: Array, rng: np.random.Generator) -> Array:
         if rng.random() > _RELIT_SHARE:
             return np.ones(len(vertices))
-        to_lamp = rng.normal((0, -0.35, -0.6), (0.9, 0.6, 0.3))
+        to_lamp = rng.normal((0, -0.35, -0.6), (1.2, 0.7, 0.4))
         facing = normals(vertices, self._template.triangles) @ to_lamp / np.linalg.norm(to_lamp)
-        ambient = rng.uniform(0.15, 0.8)
+        ambient = np.exp(rng.uniform(*np.log(_AMBIENT_RANGE)))
         light = ambient + (1 - ambient) * np.maximum(facing, 0)
         return np.asarray(light * rng.uniform(0.85, 1.15) / np.quantile(light, 0.85))
 

@@ -13,6 +13,7 @@ from scipy.spatial.transform import Rotation
 from pdmcore.ready import head_pose
 from recipes.arrays import Array
 from recipes.backgrounds import random_square
+from recipes.cameras import poorly_taken
 from recipes.face import props, retouching
 from recipes.face.ict import Head
 from recipes.face.landmarks import eye_aspect_ratio
@@ -27,24 +28,26 @@ SIDE = 256
 
 _ZOOM_RANGE = (0.85, 1.0)  # from the photographs' standard frame
 _ROLL_DEGREES = (8, 20)  # a deviation, and the most
-_MOST_YAW = 58  # degrees; the teacher is unreliable beyond
-_MOST_REDRAWN_YAW = 22  # a photograph that is turned further shows too little of one side
-_STUDIO_WEIGHT = 0.7  # the other photographs are more varied, and are used more often
+_TURNED_WEIGHT = 2  # photographs near profile are few, and are used more often
+_TURNED_FROM = 35  # degrees of yaw
+_DARK_ROOM_RANGE = (0.05, 0.5)  # the gain of the background, behind a face that is lit
 _SHUT_WEIGHT = 2  # photographs with shut eyes are few, and are used more often
 _SHUT_BELOW = 0.13  # the eye aspect ratio below which eyes are shut
 _OPEN_FROM = 0.2  # the eye aspect ratio from which eyes are open enough to paint lids over
 _SHARES = {
-    "redrawn": 0.72,
+    "redrawn": 0.5,
+    "poorly taken": 0.3,
+    "dark room": 0.15,
     "dark skin": 0.2,
     "made up": 0.25,
     "bearded": 0.1,
     "shut eyes": 0.13,
     "lowered lids": 0.07,
     "winking": 0.08,
-    "glasses": 0.12,
-    "hair": 0.14,
+    "glasses": 0.1,
+    "hair": 0.1,
     "hat": 0.05,
-    "hand": 0.08,
+    "hand": 0.16,
     "mask": 0.025,
     "thing": 0.08,
 }
@@ -56,23 +59,28 @@ _HIDDEN_FROM = 0.6  # a point is hidden if a prop covers this share of its pixel
 
 
 class SampleMaker:
-    """Makes samples from labelled photographs."""
+    """Makes samples from labelled photographs. `hands` are BGRA renders, to lay over faces."""
 
     def __init__(
-        self, photos: list[Photo], template: Template, head: Head, backgrounds: list[Path]
+        self,
+        photos: list[Photo],
+        template: Template,
+        head: Head,
+        backgrounds: list[Path],
+        hands: list[Array],
     ):
         self._photos = photos
         self._template = template
         self._backgrounds = backgrounds
+        self._hands = hands
         self._redrawer = Redrawer(template, head, SIDE)
         turns = [template.place(photo).turn for photo in photos]
-        self._yaws = np.array([abs(turn.as_euler("YXZ", degrees=True)[0]) for turn in turns])
+        yaws = np.array([turn.as_euler("YXZ", degrees=True)[0] for turn in turns])
         self._openness = np.array([eye_aspect_ratio(template.label(p.mesh)) for p in photos])
-        weights = np.where([photo.is_studio for photo in photos], _STUDIO_WEIGHT, 1)
+        weights = np.where(abs(yaws) > _TURNED_FROM, _TURNED_WEIGHT, 1.0)
         weights *= np.where(self._openness < _SHUT_BELOW, _SHUT_WEIGHT, 1)
         # Most photographs are tight crops, and those that show hair and shoulders teach more.
-        weights *= np.square([photo.inside.mean() for photo in photos])
-        weights *= self._yaws < _MOST_YAW
+        weights *= [photo.inside.mean() for photo in photos]
         self._chances = weights / weights.sum()
 
     def draw(self, count: int, rng: np.random.Generator) -> Iterator[Picture]:
@@ -88,12 +96,15 @@ class SampleMaker:
         grey, mesh = _retouched(photo, has, rng)
         texture = np.dstack([grey.clip(0, 255).astype(np.uint8), photo.inside])
         scene, clutter = self._background(rng), self._background(rng)
+        if "dark room" in has:
+            scene *= rng.uniform(*_DARK_ROOM_RANGE)
         zoom = rng.uniform(*_ZOOM_RANGE)
         deviation, most = _ROLL_DEGREES
         roll = float(np.clip(rng.normal(0, deviation), -most, most))
-        if "redrawn" in has and self._yaws[person] < _MOST_REDRAWN_YAW:
-            turn = Rotation.from_euler("z", roll, degrees=True) * self._redrawer.random_turn(rng)
-            scale = zoom * self._template.place(photo).scale
+        if "redrawn" in has:
+            own = self._template.place(photo)
+            turn = self._redrawer.random_turn(own.turn, rng)
+            turn, scale = Rotation.from_euler("z", roll, degrees=True) * turn, zoom * own.scale
             shift = (SIDE / 2, SIDE / 2, 0) - scale * turn.apply(self._template.mean.mean(axis=0))
             placement = Placement(scale=scale, turn=turn, shift=shift)
             mesh = self._redrawer.draw(scene, texture, mesh, placement, rng)
@@ -115,14 +126,17 @@ class SampleMaker:
         if "hat" in has:
             covers.append(props.hat(scene, mesh, clutter, rng))
         if "hand" in has:
-            covers.append(props.hand(scene, points, rng))
+            covers.append(
+                props.hand(scene, points, self._hands[rng.integers(len(self._hands))], rng)
+            )
         if "thing" in has:
             covers.append(props.thing(scene, points, clutter, rng))
         x, y = np.rint(points).astype(int).clip(0, SIDE - 1).T
         visible = np.max([cover[y, x] for cover in covers], axis=0) < _HIDDEN_FROM
         angles = head_pose(points)._asdict()
         labels = Labels(points=points, visible=visible, attributes=angles, subject=f"face {person}")
-        return scene.clip(0, 255).astype(np.uint8), [labels]
+        picture = scene.clip(0, 255).astype(np.uint8), [labels]
+        return poorly_taken(picture, rng) if "poorly taken" in has else picture
 
     def _background(self, rng: np.random.Generator) -> Array:
         return grey_of(random_square(self._backgrounds, SIDE, rng)).astype(np.float32)

@@ -12,6 +12,7 @@ import pytest
 import pdmcore
 from pdmcore import synthetic
 from recipes import sources
+from recipes.face import props
 from recipes.hand import photos
 from recipes.hand.labels import either_way
 from recipes.mistakes import mistakes
@@ -42,7 +43,7 @@ def is_public(name):
 def test_the_recipes_use_only_public_names():
     files = (ROOT / "recipes").rglob("*.py")
     used = {name for file in files for name in names_from_pdmcore(file.read_text("utf-8"))}
-    assert {"pdmcore.Network.train", "pdmcore.Cascade.train"} <= used
+    assert {"pdmcore.Network.train", "pdmcore.Architecture"} <= used
     assert [name for name in used if not is_public(name)] == []
 
 
@@ -92,6 +93,16 @@ def test_things_lie_in_the_middle_and_have_no_labels(tmp_path):
     assert np.mean(np.array(edges)[:, 20:70, 20:70]) > 2 * np.mean(edges)
 
 
+def test_a_hand_before_a_face_takes_the_faces_tone():
+    drawn = cv2.circle(np.zeros((160, 160, 4), np.uint8), (80, 80), 30, (200, 200, 200, 255), -1)
+    rng = np.random.default_rng(0)
+    image, points = np.full((256, 256), 60, np.float32), rng.uniform(70, 190, (68, 2))
+    cover = props.hand(image, points, drawn, rng)
+    assert (cover == 1).sum() > 1000
+    assert 40 < image[cover == 1].mean() < 80
+    assert image[0, 0] == 60
+
+
 def test_a_mistake_is_a_square_round_the_fit(tmp_path):
     image = cv2.circle(np.zeros((300, 400, 3), np.uint8), (250, 100), 20, [255] * 3, -1)
     cv2.imwrite(str(tmp_path / "disc.png"), image)
@@ -139,8 +150,8 @@ def test_a_photograph_on_which_the_teacher_disagrees_with_itself_is_left_out(tmp
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("kind", "fitter"), [("hand", "network"), ("face", "cascade")])
-def test_a_recipe_trains_with_its_one_call(kind, fitter, tmp_path):
+@pytest.mark.parametrize("kind", ["hand", "face"])
+def test_a_recipe_trains_with_its_one_call(kind, tmp_path):
     pytest.importorskip("jax")
     recipe = importlib.import_module(f"recipes.{kind}.model")
     data = synthetic.hands(12).replace(attributes={"number": np.arange(12.0)})
@@ -149,7 +160,7 @@ def test_a_recipe_trains_with_its_one_call(kind, fitter, tmp_path):
     backgrounds = [synthetic.background(seed) for seed in range(3)]
     model = recipe.train(data, backgrounds, examples=1024, quality="fast", checkpoint=tmp_path)
     fit = model.fit(data.image(0), start=data.shapes[0, :, :2])
-    assert model.kind == fitter
+    assert model.kind == "network"
     assert list(fit.attributes) == ["number"]
     assert (fit.depth is not None) == (kind == "hand")
     assert (tmp_path / "detector.npz").exists()
