@@ -118,7 +118,8 @@ void Search::begin_steps(Shape& shape, int first_step) {
   scratch_.obey_pins(shape, kStartDeviation);
   scratch_.record(shape);
   step_ = first_step;
-  assessor_ = first_step > 0 && model().tracking ? &*model().tracking : &model().assessor;
+  const std::optional<Assessor>& tracking = model().tracking;
+  assessor_ = first_step > 0 && tracking ? &*tracking : &model().assessor;
 }
 
 void Search::run_steps(Shape& shape) {
