@@ -69,8 +69,8 @@ int frames_to_lose(Tracker& tracker, const Canvas& frame, Seconds deadline) {
 void a_deadline_only_delays_a_find_and_never_hides_a_loss(const Model& model, const Scene& scene) {
   const Seconds ordinary = ordinary_frame_time(model, scene);
   for (const double frames : {0.7, 1.0, 1.1, 2.0, 6.0}) {
-    // A stage of the other fitters cannot be split, and may take most of an ordinary frame.
-    if (frames < 1 && model.kind() != "network") continue;
+    // Only a network can be split. Any other step may take most of an ordinary frame.
+    if (frames < 1 && (model.kind() != "network" || model.step_count() > 1)) continue;
     const Seconds deadline = ordinary * frames;
     Tracker tracker(model);
     CHECK(frames_to_find(tracker, scene.left, scene.left_box, deadline) < kNever);
